@@ -1,0 +1,1 @@
+"""The Django app: models hold the constraints, services write, and views and commands translate."""

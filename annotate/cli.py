@@ -1,0 +1,68 @@
+"""The `headtail` command."""
+
+import io
+import os
+import sys
+from difflib import get_close_matches
+
+COMMANDS = {
+    "Run": {
+        "demo": "Start with a ready table and two studies, and open the browser",
+        "serve": "Start the web server and the job worker",
+        "researcher": "Print a link that makes an account or resets its password",
+    },
+    "Corpus to table": {
+        "count": "Count the attributes of a corpus's words",
+        "import_counts": "Read rows of word, attribute and count",
+        "rank": "Build a table of each word's most similar words",
+        "import_table": "Read a ready-made table of head, tail and score",
+        "neighbours": "Show a word's list",
+        "explain": "Show a pair's variables and shared attributes",
+    },
+    "Studies": {
+        "sample": "Draw a study from a table",
+        "invite": "Give an annotator a personal link",
+        "import_labels": "Read labels or judgments into a study",
+        "retrain": "Train the models on a study's labels, and rate them",
+        "export": "Write labels, judgments, rates, counts or a table to a file",
+    },
+}
+SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
+
+
+def usage() -> str:
+    lines = ["usage: headtail COMMAND [options]    (headtail COMMAND --help lists them)"]
+    for title, group in COMMANDS.items():
+        lines += ["", title, *(f"  {name:<15}{summary}" for name, summary in group.items())]
+    return "\n".join(lines)
+
+
+def main() -> None:
+    # Words may be in any script, whatever the console's code page.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(usage())
+        return
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("headtail"))
+        return
+
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Error: {error}")
+    name = arguments[0].replace("-", "_")
+    if name != "help" and name not in get_commands():
+        near = "".join(f" Did you mean {match}?" for match in get_close_matches(name, SUMMARIES, 1))
+        sys.exit(f"Error: there is no command “{arguments[0]}”.{near} See headtail --help.")
+    execute_from_command_line(["headtail", name, *arguments[1:]])

@@ -1,0 +1,10 @@
+"""The limits on what the server takes. docs/formats.md lists them with those on files."""
+
+MOST_UPLOAD_BYTES = 4 * 2**30
+MOST_STUDY_PAIRS = 1_000_000
+MOST_OVERLAP = 100
+MOST_BATCH = 1000  # judgments or slips in one exchange
+MOST_HELD = 200  # pairs that one annotator holds
+MOST_KNOWN_PAIRS = 1000  # practice and check pairs of a study
+MOST_INVITATIONS = 2000  # at a time
+MOST_CROWD_SIGN_UPS = 600  # a minute, for each study

@@ -1,0 +1,119 @@
+"""What every command shares: a ready database, --json, progress, and errors without tracebacks."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
+
+from annotate.cli import SUMMARIES
+from annotate.server.database import ensure_database
+from simcore.errors import cause_of
+from simcore.progress import Progress
+
+_DJANGO_OPTIONS = ("verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks")
+
+
+class HeadtailCommand(BaseCommand):
+    """A subclass's `run` returns the result as JSON, and `describe` puts it into words."""
+
+    requires_system_checks = ()
+    suppressed_base_arguments = {"--version", *(f"--{o.replace('_', '-')}" for o in _DJANGO_OPTIONS)}
+    progress: Progress
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        self.help = self.help or f"{SUMMARIES.get(subcommand)}."
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        return parser
+
+    def run(self, *args: Any, **options: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def describe(self, result: dict[str, Any]) -> str:
+        return str(result.get("message", ""))
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.as_json = options.pop("json")
+        ours = {k: v for k, v in options.items() if k not in (*_DJANGO_OPTIONS, "stdout", "stderr")}
+        try:
+            ensure_database()
+            with _progress_bar() as self.progress:
+                result = self.run(**ours)
+            if result:
+                self.show(result)
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except DatabaseError as error:
+            raise CommandError(f"The database refused: {error}") from error
+        except Exception as error:
+            if cause := cause_of(error):
+                raise CommandError(cause) from error
+            raise
+
+    def show(self, result: dict[str, Any]) -> None:
+        self.stdout.write(json.dumps(result, ensure_ascii=False) if self.as_json else self.describe(result))
+        if result.get("warning"):
+            self.stderr.write(f"Warning: {result['warning']}")
+
+
+def add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="the file's encoding, where the guess is wrong")
+
+
+def link_to(path: str) -> str:
+    return (settings.PUBLIC_URL or "http://127.0.0.1:8000") + path
+
+
+def columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """Lay out a table in plain text: words to the left, numbers to the right."""
+    from rich.cells import cell_len
+
+    def shown(value: Any) -> str:
+        if isinstance(value, str):
+            return "".join(c if c.isprintable() else repr(c)[1:-1] for c in value)
+        return "–" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
+
+    rows = list(rows)
+    cells = [list(header), *([shown(value) for value in row] for row in rows)]
+    is_text = [any(isinstance(row[k], str) for row in rows) for k in range(len(header))]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, width: int, text: bool) -> str:
+        return cell + " " * (width - cell_len(cell)) if text else cell.rjust(width)
+
+    return "\n".join("  ".join(map(padded, row, widths, is_text)).rstrip() for row in cells)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    """Show a bar on a terminal, and elsewhere the name of each stage, on standard error."""
+    bar, last = None, ""
+
+    def report(stage: str, share: float) -> None:
+        nonlocal bar, last
+        if sys.stderr.isatty():
+            if bar is None:
+                from rich import console, progress
+
+                bar = progress.Progress(console=console.Console(stderr=True), transient=True, redirect_stdout=False)
+                bar.start()
+                bar.add_task(stage, total=1)
+            bar.update(bar.task_ids[0], description=stage, completed=share)
+        elif stage != last:
+            print(f"{stage}…", file=sys.stderr)
+        last = stage
+
+    try:
+        yield report
+    finally:
+        if bar:
+            bar.stop()

@@ -1,0 +1,49 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotate.management.base import HeadtailCommand
+from annotate.models import Counts
+from annotate.services import tables
+from annotate.services.accounts import first_researcher
+from simcore.recipes import CONTEXTS, OPTIONS
+
+_AS_ARGUMENT: dict[type, dict[str, Any]] = {
+    int: {"type": int, "metavar": "N"},
+    bool: {"action": "store_true", "default": None},
+    list: {"action": "extend", "type": lambda text: text.split(","), "metavar": "A,B"},
+}
+
+
+def add_recipe(parser: ArgumentParser) -> None:
+    about = " ".join(f"{name}: {text}" for name, text in CONTEXTS.items())
+    parser.add_argument("--context", choices=CONTEXTS, default="dependency", help=about)
+    groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(o.group for o in OPTIONS)}
+    for option in OPTIONS:
+        how = _AS_ARGUMENT.get(option.kind, {"choices": option.choices})
+        groups[option.group].add_argument(f"--{option.name.replace('_', '-')}", help=option.help, **how)
+
+
+class CountsCommand(HeadtailCommand):
+    def summary(self, counts: Counts) -> dict[str, Any]:
+        return {"counts": counts.name, **counts.report, "recipe": counts.recipe}
+
+    def describe(self, result: dict[str, Any]) -> str:
+        source = "{tokens:,} tokens" if "tokens" in result else "{rows:,} rows ({read_as})"
+        sizes = "{counts}: {words:,} words, {attributes:,} attributes and {cells:,} cells from "
+        lines = [(sizes + source + ".").format(**result)]
+        lines += ["  Dropped {count:,} {what} {why}.".format(**step) for step in result["dropped"]]
+        if left_out := result.get("files_left_out"):
+            lines.append(f"  Left out {len(left_out):,} files: {', '.join(left_out[:5])}{', …' * (len(left_out) > 5)}")
+        return "\n".join(lines)
+
+
+class Command(CountsCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="COUNTS")
+        parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
+        parser.add_argument("--threads", type=int, metavar="N")
+        add_recipe(parser)
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        return self.summary(tables.count(owner=first_researcher(), progress=self.progress, **options))

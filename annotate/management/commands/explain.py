@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotate.management.base import HeadtailCommand, columns
+from annotate.models import Table
+from simcore.terms import ABSENT, VARIABLES
+
+SHOWN = 30
+
+
+class Command(HeadtailCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        for name in ("table", "head", "tail"):
+            parser.add_argument(name, metavar=name.upper())
+
+    def run(self, table: str, head: str, tail: str) -> dict[str, Any]:
+        opened = Table.named(table).open()
+        self.absent = f">{opened.recipe['top']}"
+        found = opened.explain(head, tail)
+        return {"variables": found.variables, "shared": [s._asdict() for s in found.shared]}
+
+    def describe(self, result: dict[str, Any]) -> str:
+        values = [
+            (name, self.absent if name in ("Rank", "Knar") and value == ABSENT else value, VARIABLES[name])
+            for name, value in result["variables"].items()
+        ]
+        parts, shared = [columns(["Variable", "Value", "Meaning"], values)], result["shared"]
+        if shared:
+            rows = [list(row.values()) for row in shared[:SHOWN]]
+            parts.append(columns(["Shared attribute", "Head", "Tail", "Contribution"], rows))
+        if len(shared) > SHOWN:
+            parts.append(f"… and {len(shared) - SHOWN:,} more; --json lists them all.")
+        return "\n\n".join(parts)

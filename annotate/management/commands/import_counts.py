@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotate.management.base import add_encoding
+from annotate.management.commands.count import CountsCommand
+from annotate.services import tables
+from annotate.services.accounts import first_researcher
+
+
+class Command(CountsCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="COUNTS")
+        parser.add_argument("path", metavar="FILE", type=Path)
+        add_encoding(parser)
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        return self.summary(tables.import_counts(owner=first_researcher(), progress=self.progress, **options))

@@ -1,0 +1,47 @@
+"""Slow work, queued by a page and done by the worker."""
+
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    title = models.CharField(max_length=200)
+    task = models.CharField(max_length=100)  # a service, as module.function
+    arguments = models.JSONField()
+    created = models.DateTimeField(default=timezone.now)
+
+    state = models.CharField(max_length=9, choices=State, default=State.WAITING, db_index=True)
+    attempt = models.PositiveIntegerField(default=0)
+    heartbeat = models.DateTimeField(null=True)
+    stage = models.CharField(max_length=100, blank=True)
+    share = models.FloatField(default=0)
+    message = models.TextField(blank=True)  # why it failed, or what it did
+    result = models.CharField(max_length=300, blank=True)  # the address of what it made
+
+    class Meta:
+        ordering = ["-created"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.id])
+
+    @property
+    def active(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.RUNNING)
+
+    @property
+    def uploads(self) -> Path:
+        return settings.HOME / "uploads" / self.id.hex

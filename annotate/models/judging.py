@@ -1,0 +1,112 @@
+"""Annotators and what they do. Judgments are only ever added; each correction is a record of its own."""
+
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotate.models.studies import Pair, Study
+from annotate.models.work import one_of
+from simcore.terms import EASES, KINDS, MOST_WORD_LENGTH, SENSES
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Annotator(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="annotators", db_index=False)
+    name = models.CharField(max_length=MOST_WORD_LENGTH)
+    kind = models.CharField(max_length=8, choices=one_of(KINDS), default="person")
+    from_crowd = models.BooleanField(default=False)
+    token = models.CharField(max_length=43, unique=True, default=new_secret)  # in the invitation
+    key = models.CharField(max_length=43, unique=True, default=new_secret)  # `as` in an exchange
+    quota = models.PositiveIntegerField(null=True, blank=True)
+    revoked = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)  # as the latest Exclusion says
+    created = models.DateTimeField(default=timezone.now)
+    consented = models.DateTimeField(null=True)
+    consented_to = models.TextField(blank=True)
+
+    # Kept by services.pool and services.exchange.
+    seen = models.DateTimeField(null=True)
+    holds_until = models.DateTimeField(null=True)
+    cursor = models.BigIntegerField(default=0)  # the pair where the search for new ones starts
+    answers = models.IntegerField(default=0)  # of any role
+    done = models.IntegerField(default=0)  # sampled pairs judged
+    done_open = models.IntegerField(default=0)  # those of them that still want judgments
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_annotator_a_name")]
+        indexes = [
+            models.Index(fields=["study", "seen"], name="annotators_seen"),
+            models.Index(fields=["study", "holds_until"], name="annotators_holding"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> str:
+        return reverse("join", args=[self.token])
+
+
+class Hold(models.Model):
+    """A pair that waits in an annotator's browser. Ids run in the order of showing."""
+
+    pair = models.ForeignKey(Pair, models.CASCADE, db_index=False, related_name="holds")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="holds")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pair", "annotator"], name="one_hold_each")]
+
+
+class Judgment(models.Model):
+    pair = models.ForeignKey(Pair, models.PROTECT, db_index=False, related_name="judgments")
+    annotator = models.ForeignKey(Annotator, models.PROTECT, related_name="judgments")
+    sense = models.CharField(max_length=4, choices=one_of(SENSES))
+    ease = models.CharField(max_length=6, choices=one_of(EASES), blank=True)
+    ms = models.PositiveIntegerField(null=True)
+    sequence = models.PositiveIntegerField(null=True)  # its place among the annotator's answers
+    guidelines = models.PositiveIntegerField(null=True)  # the version that was shown
+    late = models.BooleanField(default=False)  # it came after a pause, closure or revocation
+    time = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["pair", "annotator"], name="one_judgment_each"),
+            models.CheckConstraint(condition=Q(sense__in=SENSES, ease__in=(*EASES, "")), name="known_answer"),
+        ]
+
+
+class Slip(models.Model):
+    """The annotator says that a judgment was mis-keyed. It stays, and counts for nothing."""
+
+    judgment = models.OneToOneField(Judgment, models.PROTECT, primary_key=True)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Decision(models.Model):
+    """A researcher's decision. The latest on a subject stands. `by` is empty if it was imported."""
+
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+        ordering = ["id"]
+
+
+class Ruling(Decision):
+    pair = models.ForeignKey(Pair, models.PROTECT, related_name="rulings")
+    sense = models.CharField(max_length=4, choices=one_of(SENSES))
+
+
+class Exclusion(Decision):
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="exclusions")
+    excluded = models.BooleanField()  # false takes the annotator back in
+    reason = models.TextField()

@@ -1,0 +1,84 @@
+"""A study, its pairs and its guidelines."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotate.models.stored import Table
+from annotate.models.work import Work, one_of
+from simcore.terms import EASES, KINDS, SENSES, SPLITS
+
+
+class Study(Work):
+    noun = "study"
+    shared_through = ("colleagues",)
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    table = models.ForeignKey(Table, models.SET_NULL, null=True, related_name="studies")
+    colleagues = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
+    state = models.CharField(max_length=6, choices=State, default=State.OPEN)
+    overlap = models.PositiveIntegerField(default=1)
+    overlap_share = models.FloatField(default=1)  # of the pairs; the others get one judgment
+    consent = models.TextField(blank=True)
+    check_every = models.PositiveIntegerField(default=10)
+
+    crowd_token = models.CharField(max_length=43, blank=True, db_index=True)
+    crowd_quota = models.PositiveIntegerField(null=True, blank=True)
+    completion_code = models.CharField(max_length=100, blank=True)
+    completion_url = models.URLField(max_length=500, blank=True)
+
+    # Running totals, so that an exchange need not count. services.pool keeps them.
+    open_pairs = models.IntegerField(default=0)
+    open_places = models.IntegerField(default=0)  # judgments still wanted
+    guidelines_version = models.PositiveIntegerField(default=1)
+
+
+class Guidelines(models.Model):
+    """What the study adds to the standard guide. An edit makes a new version."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="guidelines")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_text_a_version")]
+
+
+class Pair(models.Model):
+    class Role(models.TextChoices):
+        SAMPLE = "sample"
+        PRACTICE = "practice"
+        CHECK = "check"
+
+    # Random, so that it tells an annotator nothing of split, rank or role.
+    id = models.BigIntegerField(primary_key=True)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
+    role = models.CharField(max_length=8, choices=Role, default=Role.SAMPLE)
+    serial = models.PositiveIntegerField()  # the order of sampling or import
+    head = models.TextField()
+    tail = models.TextField()
+    split = models.CharField(max_length=5, choices=one_of(SPLITS), blank=True)
+    random = models.BooleanField(default=True)  # false if a model chose the pair
+    variables = models.JSONField(default=dict)
+
+    # A ready-made label, or the known answer of a practice or check pair.
+    given_sense = models.CharField(max_length=4, choices=one_of(SENSES), blank=True)
+    given_ease = models.CharField(max_length=6, choices=one_of(EASES), blank=True)
+    given_kind = models.CharField(max_length=8, choices=one_of(KINDS), blank=True)
+    feedback = models.TextField(blank=True)
+
+    wanted = models.IntegerField()
+    # Running totals, kept by services.pool: `wanted` less the valid judgments, and the holds.
+    missing = models.IntegerField()
+    held = models.IntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "role", "serial"], name="one_pair_a_serial")]
+        indexes = [models.Index(fields=["study", "id"], condition=Q(missing__gt=F("held")), name="free_pairs")]

@@ -1,0 +1,1 @@
+"""The running installation: its database, web server, job worker and log."""

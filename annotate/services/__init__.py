@@ -1,0 +1,1 @@
+"""What Headtail does. Pages, commands and the API all call these functions."""

@@ -1,0 +1,35 @@
+"""The demo: a real table, a finished study and a fresh one."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from annotate.models import Counts, Study, Table
+from simcore.progress import Progress, silent
+
+DATA = Path(__file__).resolve().parent.parent / "demo"
+NAME, FINISHED, FRESH = "demo", "demo-finished", "demo-fresh"
+
+
+def prepare(*, owner: User, progress: Progress = silent) -> None:
+    """Make what is still missing. Once that has all been done, leave the user's changes alone."""
+    ready = settings.HOME / "demo-ready"
+    if ready.exists():
+        return
+    from annotate.services import importing, runs, sampling, tables
+
+    counts = Counts.objects.filter(name=NAME).first() or tables.import_counts(
+        owner=owner, name=NAME, path=DATA / "counts.tsv.xz", progress=progress
+    )
+    table = Table.objects.filter(name=NAME).first() or tables.rank(
+        owner=owner, name=NAME, counts=counts, progress=progress
+    )
+    finished = importing.import_labels(
+        owner=owner, name=FINISHED, path=DATA / "judgments.tsv", table=table, kind="model"
+    ).study
+    if not finished.runs.exists():
+        runs.retrain(study=finished, progress=progress)
+    if not Study.objects.filter(name=FRESH).exists():
+        sampling.sample(owner=owner, name=FRESH, table=table, seed=1)
+    ready.touch()

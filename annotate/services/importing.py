@@ -1,0 +1,186 @@
+"""Importing labels and judgments: all or nothing, never overwriting, and harmless to repeat."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotate.models import Annotator, Exclusion, Judgment, Ruling, Slip, Study, Table
+from annotate.services import pool
+from annotate.services.pairs import add_pairs, as_json
+from annotate.services.records import judgments_of, pairs_of
+from annotate.services.sql import changing, insert_frame, run_each
+from simcore.errors import HeadtailError, require_choice
+from simcore.files.rows import Rows
+from simcore.judging.files import WORDS, read_labels, settle_splits
+from simcore.progress import Progress, silent
+from simcore.terms import KINDS, VARIABLES
+from simcore.words import normal
+
+_IS_JUDGMENT = pl.col("Annotator") != ""
+
+
+@dataclass
+class Imported:
+    study: Study
+    read_as: str
+    rows: int
+    pairs: int = 0
+    judgments: int = 0
+    labels: int = 0
+    without_variables: int = 0
+
+    def __str__(self) -> str:
+        lacking = f" {self.without_variables:,} of the file's pairs have no variables."
+        return (
+            f"Read {self.rows:,} rows ({self.read_as}). New in {self.study}: {self.pairs:,} pairs, "
+            f"{self.judgments:,} judgments, {self.labels:,} ready-made labels."
+            + lacking * bool(self.without_variables)
+        )
+
+    def get_absolute_url(self) -> str:
+        return self.study.get_absolute_url()
+
+
+def import_labels(
+    *,
+    owner: User,
+    name: str,
+    path: Path,
+    table: Table | None = None,
+    kind: str | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
+    must_be_new: bool = False,
+    progress: Progress = silent,
+) -> Imported:
+    """Create the study if it is new. `kind` says who labelled the rows that do not say it."""
+    require_choice("kind", kind or "imported", KINDS)
+    known = None if must_be_new else Study.objects.filter(name=normal(name)).first()
+    study = known or Study(owner=owner, name=Study.free_name(name))
+    if table and study.table and table != study.table:
+        raise HeadtailError(f"The variables of {study} come from the table {study.table}, not {table}.")
+    progress("Reading", 0)
+    rows = read_labels(path, encoding)
+    rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
+    offered = _pairs_in(rows, table or study.table)
+    progress("Saving", 0.5)
+    with transaction.atomic():
+        if not known:
+            study.recipe = {"imported_from": rows.name, "seed": seed}
+            study.save()
+        with changing(study.pk):
+            if table and not study.table:
+                study.table, study.recipe = table, study.recipe | table.provenance
+                study.save(update_fields=["table", "recipe"])
+            done = Imported(study, rows.how_read, len(rows.frame))
+            done.without_variables = len(offered.filter(pl.all_horizontal(pl.col(*VARIABLES).is_null())))
+            _store(done, rows, offered, seed)
+    return done
+
+
+def _pairs_in(rows: Rows, table: Table | None) -> pl.DataFrame:
+    """The file's pairs, with its own variables where it has them and else the table's."""
+    given = rows.frame.filter(~_IS_JUDGMENT).select(
+        *WORDS, GivenSense="Sense", GivenEase="Ease", GivenKind=pl.col("Kind").fill_null("imported")
+    )
+    firsts = pl.col("Random", "Ruling", *VARIABLES).first(ignore_nulls=True)
+    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(firsts)
+    pairs = pairs.join(given, on=WORDS, how="left", maintain_order="left")
+    if table:
+        from simcore.similarity.sampling import with_variables
+
+        return with_variables(pairs, table.open())
+    return pairs
+
+
+def _store(done: Imported, rows: Rows, offered: pl.DataFrame, seed: int) -> None:
+    study = done.study
+    stored = pairs_of(study, VARIABLES)
+    settle_splits(rows, stored, seed)
+    _refuse_overwriting(rows, study, stored)
+    offered = offered.join(rows.frame.select(*WORDS, "Split").unique(WORDS), on=WORDS, maintain_order="left")
+    new = offered.join(stored, on=WORDS, how="anti", maintain_order="left")
+    new = new.with_columns(add_pairs(study, new, list(VARIABLES)))
+    old = offered.join(stored, on=WORDS, suffix="_stored")
+    done.pairs, done.labels = len(new), new["GivenSense"].count() + _fill_in(old)
+    ruled = pl.concat([part.select("pair", "Ruling") for part in (new, old.filter(pl.col("Ruling_stored").is_null()))])
+    Ruling.objects.bulk_create(Ruling(pair_id=pair, sense=sense) for pair, sense in ruled.drop_nulls().rows())
+    ids = pl.concat([part.select(*WORDS, "pair") for part in (new, old)])
+    judgments = rows.frame.filter(_IS_JUDGMENT).drop("pair").join(ids, on=WORDS, maintain_order="left")
+    if len(judgments):
+        done.judgments = _add_judgments(study, judgments, rows.name)
+        pool.recount(study)
+
+
+def _refuse_overwriting(rows: Rows, study: Study, stored: pl.DataFrame) -> None:
+    """Join each row with what the study has for it, and refuse those that differ."""
+    given = stored.select("pair", Annotator=pl.lit(""), had="GivenSense", had_ease="GivenEase")
+    judged = judgments_of(study).select("pair", "Annotator", had="Sense", had_ease="Ease")
+    kinds = pl.DataFrame(list(study.annotators.values_list("name", "kind")), {"Annotator": pl.String, "had_kind": pl.String}, orient="row")
+    rows.frame = (
+        rows.frame.join(stored.select(*WORDS, "pair", had_ruling="Ruling"), on=WORDS, how="left", maintain_order="left")
+        .join(pl.concat([given, judged]), on=["pair", "Annotator"], how="left", maintain_order="left")
+        .join(kinds, on="Annotator", how="left", maintain_order="left")
+    )
+    rows.forbid(
+        (pl.col("Sense") != pl.col("had")) | (pl.col("Ease") != pl.col("had_ease")),
+        "the study already has another answer for {Head} and {Tail}, and an answer is never "
+        "overwritten. Import into a new study, or under another Annotator.",
+    )
+    rows.forbid(pl.col("Ruling") != pl.col("had_ruling"), "the study has another ruling on {Head} and {Tail}.")
+    rows.forbid(pl.col("Kind") != pl.col("had_kind"), "{Annotator} is of the kind {had_kind} in this study.")
+    rows.refuse_if_wrong()
+
+
+def _fill_in(old: pl.DataFrame) -> int:
+    """Give known pairs the ready-made labels and variables that they lack. Return the labels' number."""
+    labels = old.filter(pl.col("GivenSense").is_not_null(), pl.col("GivenSense_stored").is_null())
+    run_each(
+        "UPDATE annotate_pair SET given_sense = %s, given_ease = %s, given_kind = %s WHERE id = %s",
+        labels.select("GivenSense", pl.col("GivenEase").fill_null(""), "GivenKind", "pair").rows(),
+    )
+    gains = [pl.col(name).is_not_null() & pl.col(f"{name}_stored").is_null() for name in VARIABLES]
+    richer = old.filter(pl.any_horizontal(gains))
+    richer = richer.with_columns(pl.coalesce(f"{name}_stored", name).alias(name) for name in VARIABLES)
+    run_each(
+        "UPDATE annotate_pair SET variables = %s WHERE id = %s",
+        richer.select(as_json(richer, list(VARIABLES)), "pair").rows(),
+    )
+    return len(labels)
+
+
+def _add_judgments(study: Study, judgments: pl.DataFrame, file: str) -> int:
+    known = set(study.annotators.values_list("name", flat=True))
+    people = judgments.group_by("Annotator", maintain_order=True).agg(
+        pl.col("Kind").first(ignore_nulls=True).fill_null("imported"), pl.col("Excluded").any()
+    )
+    added = Annotator.objects.bulk_create(
+        Annotator(study=study, name=name, kind=kind, excluded=excluded)
+        for name, kind, excluded in people.rows()
+        if name not in known
+    )
+    Exclusion.objects.bulk_create(
+        Exclusion(annotator=annotator, excluded=True, reason=f"Excluded in {file}")
+        for annotator in added
+        if annotator.excluded
+    )
+    ids = dict(study.annotators.values_list("name", "id"))
+    new = judgments.filter(pl.col("had").is_null()).select(
+        pair_id="pair",
+        annotator_id=pl.col("Annotator").replace_strict(ids, return_dtype=pl.Int64),
+        sense="Sense",
+        ease=pl.col("Ease").fill_null(""),
+        ms="Ms",
+        sequence="Sequence",
+        guidelines="Guidelines",
+        late="Late",
+        time=pl.col("Time").dt.strftime("%Y-%m-%d %H:%M:%S"),
+    )
+    insert_frame(Judgment, new)
+    if judgments["Slip"].any():
+        slips = judgments_of(study).filter(~pl.col("Slip")).join(judgments.filter("Slip"), on=["pair", "Annotator"])
+        Slip.objects.bulk_create(Slip(judgment_id=judgment) for judgment in slips["id"])
+    return len(new)

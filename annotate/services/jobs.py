@@ -1,0 +1,90 @@
+"""Queueing slow work. A job names a service function and carries its arguments as JSON."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import models
+from django.utils import timezone
+
+from annotate.models import Job
+from simcore.errors import HeadtailError
+
+SILENCE = timedelta(seconds=30)  # A running job that is silent for longer has lost its worker.
+
+
+def start(title: str, task: str, by: User, **arguments: Any) -> Job:
+    """Queue `task`. Rows and uploaded files among the arguments arrive as rows and paths."""
+    job = Job(owner=by, title=title[:200], task=task)
+    try:
+        job.arguments = {name: _packed(value, job) for name, value in arguments.items()}
+        job.save()
+    except BaseException:
+        shutil.rmtree(job.uploads, ignore_errors=True)
+        raise
+    return job
+
+
+def _packed(value: Any, job: Job) -> Any:
+    if isinstance(value, list | tuple | models.QuerySet):
+        return [_packed(item, job) for item in value]
+    if isinstance(value, models.Model):
+        return {"row": [value._meta.label, value.pk]}
+    if isinstance(value, UploadedFile):
+        return {"file": _keep_upload(value.name or "upload", value.chunks(), job)}
+    return {"value": value}
+
+
+def _keep_upload(name: str, chunks: Iterable[bytes], job: Job) -> str:
+    """Keep the name, which tells the format and appears in messages, in a folder of its own."""
+    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).encode()[-200:].decode(errors="ignore")
+    number = len(list(job.uploads.glob("*")))
+    path = job.uploads / str(number) / safe
+    path.parent.mkdir(parents=True)
+    with path.open("wb") as file:
+        file.writelines(chunks)
+    return path.relative_to(job.uploads).as_posix()
+
+
+def arguments_of(job: Job) -> dict[str, Any]:
+    def unpacked(value: Any) -> Any:
+        if isinstance(value, list):
+            return [unpacked(item) for item in value]
+        if "row" in value:
+            model = apps.get_model(value["row"][0])
+            if row := model._default_manager.filter(pk=value["row"][1]).first():
+                return row
+            raise HeadtailError(f"The {model._meta.verbose_name} of this job has been deleted.")
+        return job.uploads / Path(value["file"]) if "file" in value else value["value"]
+
+    return {name: unpacked(value) for name, value in job.arguments.items()}
+
+
+def cancel(job: Job) -> None:
+    """The worker stops at its next report of progress."""
+    active = Job.objects.filter(pk=job.pk, state__in=[Job.State.WAITING, Job.State.RUNNING])
+    active.update(state=Job.State.CANCELLED)
+
+
+def run_again(job: Job) -> None:
+    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    ended.update(state=Job.State.WAITING, stage="", share=0, message="")
+
+
+def discard(job: Job) -> None:
+    if not job.active:
+        shutil.rmtree(job.uploads, ignore_errors=True)
+        job.delete()
+
+
+def mark_abandoned() -> None:
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - SILENCE)
+    if silent.exists():
+        message = "The worker was stopped before it finished: it was killed, or ran out of memory."
+        silent.update(state=Job.State.FAILED, message=message)

@@ -1,0 +1,68 @@
+"""Plain SQL for the two places where the ORM is too slow: the exchange, and whole studies."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from django.db import connection, models, transaction
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# SQLite makes a waiting writer sleep and retry. Threads that queue here go in without delay.
+_sqlite_turn = threading.RLock()
+BATCH = 50_000
+
+
+def rows(query: str, *values: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(query, values)
+        return cursor.fetchall()
+
+
+def run_each(statement: str, values: Iterable[Sequence[Any]]) -> None:
+    if values := list(values):
+        with connection.cursor() as cursor:
+            cursor.executemany(statement, values)
+
+
+def slots(values: Sequence[Any]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+@contextmanager
+def changing(study_id: int) -> Iterator[None]:
+    """A transaction that has the study to itself, across threads and processes."""
+    is_sqlite = connection.vendor == "sqlite"
+    with _sqlite_turn if is_sqlite else nullcontext(), transaction.atomic():
+        if not is_sqlite:
+            rows("SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE", study_id)
+        yield
+
+
+def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:
+    """Insert rows whose columns are named as in the model's table."""
+    columns = ", ".join(map(connection.ops.quote_name, frame.columns))
+    into = f"{model._meta.db_table} ({columns})"
+    with connection.cursor() as cursor:
+        for part in frame.iter_slices(BATCH):
+            if connection.vendor == "sqlite":
+                cursor.executemany(f"INSERT INTO {into} VALUES ({slots(frame.columns)})", part.rows())
+                continue
+            with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN (FORMAT csv)") as copy:
+                copy.write(part.write_csv(include_header=False))
+
+
+def read_frame(query: models.QuerySet, columns: Mapping[str, tuple[Any, Any]]) -> "pl.DataFrame":
+    """Fetch a frame. Each column is a name with its field or expression, and its type."""
+    import polars as pl
+
+    fields, types = zip(*columns.values(), strict=True)
+    statement, values = query.values_list(*fields).query.sql_with_params()
+    parts = [pl.DataFrame(schema=dict(zip(columns, types, strict=True)))]
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        while batch := cursor.fetchmany(BATCH):
+            parts.append(pl.DataFrame(batch, parts[0].schema, orient="row"))
+    return pl.concat(parts, rechunk=True)

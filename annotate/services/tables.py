@@ -1,0 +1,70 @@
+"""Making counts and tables."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.contrib.auth.models import User
+
+import simcore
+from annotate.models import Counts, Table
+from annotate.models.stored import Stored
+from simcore.progress import Progress, silent
+
+S = TypeVar("S", bound=Stored)
+
+
+def count(
+    *, owner: User, name: str, paths: Sequence[Path], progress: Progress = silent, **options: Any
+) -> Counts:
+    name = Counts.free_name(name)
+    return keep_counts(owner, name, simcore.count_corpus(paths, progress=progress, **options), progress)
+
+
+def import_counts(
+    *, owner: User, name: str, path: Path, encoding: str | None = None, progress: Progress = silent
+) -> Counts:
+    name = Counts.free_name(name)
+    progress("Reading", 0)
+    return keep_counts(owner, name, simcore.read_counts(path, encoding), progress)
+
+
+def rank(*, owner: User, name: str, counts: Counts, progress: Progress = silent, **options: Any) -> Table:
+    name = Table.free_name(name)
+    return keep_table(owner, name, counts, simcore.rank(counts.open(), progress=progress, **options), progress)
+
+
+def import_table(
+    *, owner: User, name: str, path: Path, counts: Counts | None = None, progress: Progress = silent, **options: Any
+) -> Table:
+    name = Table.free_name(name)
+    progress("Reading", 0)
+    table = simcore.read_table(path, counts.open() if counts else None, **options)
+    return keep_table(owner, name, counts, table, progress)
+
+
+def keep_counts(owner: User, name: str, counts: "simcore.Counts", progress: Progress) -> Counts:
+    report = counts.sizes | counts.report
+    return _keep(Counts(owner=owner, name=name, recipe=counts.recipe, report=report), counts, progress)
+
+
+def keep_table(owner: User, name: str, counts: Counts | None, table: "simcore.Table", progress: Progress) -> Table:
+    from simcore.similarity.variables import warning_if_too_small
+
+    report = {**table.sizes, "warning": warning_if_too_small(table)}
+    return _keep(Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report), table, progress)
+
+
+def _keep(row: S, data: "simcore.Counts | simcore.Table", progress: Progress) -> S:
+    """The folder comes first, so that no row ever points to less than a whole one."""
+    progress("Saving", 0)
+    try:
+        data.save(row.folder)
+        progress("Saving", 1)
+        row.free_name(row.name)
+        row.save()
+    except BaseException:
+        shutil.rmtree(row.folder, ignore_errors=True)
+        raise
+    return row

@@ -1,0 +1,99 @@
+"""Plain text: split and lower-cased, lemmatised with simplemma, or parsed with spaCy."""
+
+import importlib
+import re
+import threading
+from collections.abc import Callable
+from functools import cache, partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from simcore.corpus.tokens import Block, Column, Reader, Tokens, after_last_line, column_of
+from simcore.errors import HeadtailError, InputError
+from simcore.recipes import CountRecipe
+from simcore.words import normal
+
+_ABBREVIATION = r"\b[[A-Z]--[AEIOU]][[a-z]--[aeiouy]]{1,2}\.|\b(?:\p{L}\.){2,}"  # Mrs.  e.g.
+_WORD = r"\d+(?:[.,]\d+)+|[\w--_]+(?:['’-][\w--_]+)*"
+_STOP = r"""[.!?…]+["'”’»)\]]*(?:\s|$)|[。！？।؟\n]"""
+
+_spacy_lock = threading.Lock()
+
+
+def text_reader(recipe: CountRecipe) -> Reader:
+    cut = (lambda data: data.rfind(b"\n\n") + 1) if recipe.wrapped else after_last_line
+    if recipe.parse:
+        return Reader("parsed text", cut, partial(_parse, nlp=_spacy_model(recipe.parse), recipe=recipe))
+    lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else str.lower
+    return Reader("plain text", cut, partial(_split, lemma=lemma, recipe=recipe))
+
+
+def _text(block: Block, recipe: CountRecipe) -> str:
+    text = normal(block.data.decode())
+    return re.sub(r"(?<=\S)[ \t]*\n(?=[ \t]*\S)", " ", text) if recipe.wrapped else text
+
+
+def _split(block: Block, lemma: Callable[[str], str], recipe: CountRecipe) -> Tokens:
+    """A sentence ends at a line's end, or at . ! ? before a space. Other punctuation is dropped."""
+    text = pl.Series([_text(block, recipe)])
+    pieces = text.str.extract_all(f"{_ABBREVIATION}|{_WORD}|{_STOP}").explode().drop_nulls()
+    distinct = pieces.unique(maintain_order=True)
+    forms = Column(pieces.cast(pl.Enum(distinct)).to_physical().to_numpy(), distinct.to_list())
+    is_word = forms.test(lambda form: any(map(str.isalnum, form)))
+    starts = np.append(True, ~is_word[:-1])[is_word]
+    forms = forms.at(is_word)
+    lemmas = Column(forms.ids, [lemma(form) for form in forms.strings])
+    return Tokens(lemmas, starts, capitals=forms.test(lambda form: form[0].isupper()))
+
+
+def _parse(block: Block, nlp: Any, recipe: CountRecipe) -> Tokens:
+    lines = [" ".join(line.split()) for line in _text(block, recipe).split("\n")]
+    if max(map(len, lines)) > nlp.max_length:
+        raise InputError(block.file, None, f"has a line past spaCy's {nlp.max_length:,} characters.")
+    lemmas: list[str] = []
+    starts, tags, heads, relations = [], [], [], []
+    with _spacy_lock:
+        for doc in nlp.pipe(filter(None, lines), batch_size=64):
+            offset = len(lemmas)
+            for token in doc:
+                lemmas.append(normal(token.lemma_ or token.text))
+                starts.append(token.i == 0 or bool(token.is_sent_start))
+                tags.append(token.tag_ if recipe.tag_column == "xpos" else token.pos_ or token.tag_)
+                heads.append(-1 if token.head.i == token.i else offset + token.head.i)
+                relations.append(token.dep_)
+    return Tokens(
+        column_of(lemmas),
+        np.array(starts, bool),
+        tags=column_of(tags),
+        heads=np.array(heads, np.int64),
+        relations=column_of(relations),
+    )
+
+
+def _extra(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise HeadtailError(f"This needs {name}. Install Headtail with its `text` extra.") from None
+
+
+def _lemmatiser(language: str) -> Callable[[str], str]:
+    lemmatize = _extra("simplemma").lemmatize
+    try:
+        lemmatize("a", language)
+    except ValueError:
+        raise HeadtailError(f"simplemma has no language “{language}”. Use a code such as fi.") from None
+    return lambda form: normal(lemmatize(form, language)).lower()
+
+
+@cache
+def _spacy_model(name: str) -> Any:
+    try:
+        return _extra("spacy").load(name, exclude=["ner"])
+    except OSError:
+        raise HeadtailError(
+            f"spaCy has no model “{name}” here. Install one: python -m spacy download en_core_web_sm"
+        ) from None

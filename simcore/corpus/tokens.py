@@ -1,0 +1,68 @@
+"""What every corpus reader yields: whole sentences, as arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Column(NamedTuple):
+    """One string for each token, as numbers into a list of distinct strings."""
+
+    ids: np.ndarray
+    strings: list[str]
+
+    def test(self, holds: Callable[[str], bool]) -> np.ndarray:
+        """Ask a question once of each string in use, and return the answer for each token."""
+        answers = np.zeros(len(self.strings), bool)
+        used = self.used()
+        answers[used] = [holds(self.strings[i]) for i in used.tolist()]
+        return answers[self.ids]
+
+    def used(self) -> np.ndarray:
+        return np.flatnonzero(np.bincount(self.ids, minlength=len(self.strings)))
+
+    def at(self, places: np.ndarray) -> "Column":
+        return Column(self.ids[places], self.strings)
+
+
+def column_of(texts: list[str]) -> Column:
+    ids: dict[str, int] = {}
+    return Column(np.array([ids.setdefault(t, len(ids)) for t in texts], np.int32), list(ids))
+
+
+@dataclass
+class Tokens:
+    """A part that the format lacks is None."""
+
+    lemmas: Column
+    starts: np.ndarray  # true for the first token of a sentence
+    tags: Column | None = None
+    capitals: np.ndarray | None = None  # true for a capitalised token, where the lemma hides it
+    heads: np.ndarray | None = None  # the governor's place among these tokens, or -1
+    relations: Column | None = None
+    links: tuple[np.ndarray, Column] | None = None  # source places, and what each is aligned to
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+
+class Block(NamedTuple):
+    """Whole sentences of a file, as UTF-8 with plain line feeds."""
+
+    data: bytes
+    file: str
+    first_line: int
+
+
+class Reader(NamedTuple):
+    """One file's format: where a block may end (0 if nowhere), and how to read one."""
+
+    name: str
+    cut: Callable[[bytes], int]
+    parse: Callable[[Block], Tokens]
+
+
+def after_last_line(data: bytes) -> int:
+    return data.rfind(b"\n") + 1

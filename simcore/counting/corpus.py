@@ -1,0 +1,141 @@
+"""Counting a corpus: one streaming pass, then the cut-offs."""
+
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from simcore.corpus.reading import Paths, blocks, find_files, parse
+from simcore.corpus.tokens import Block, Reader, Tokens
+from simcore.counting.counts import Counts
+from simcore.counting.cutoffs import Cutoffs
+from simcore.counting.links import LEMMA_BITS, LinkCounter
+from simcore.counting.proximity import ProximityCounter
+from simcore.counting.tags import Marks, mark
+from simcore.counting.tally import Histogram, Vocabulary
+from simcore.errors import HeadtailError, InputError
+from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.recipes import CountRecipe
+from simcore.words import code_point_order, places
+
+TOKENS_PER_OCCURRENCE = 400_000  # gives about the thesis's threshold of 100 at the thesis's size
+_LACKS = {
+    "dependency": "has no dependency trees. The sentence and window contexts would work",
+    "translation": "has no word alignments. The translation context needs lines of source, target "
+    "and i-j links; the sentence and window contexts would work",
+}
+
+
+@dataclass
+class _Census:
+    """What the pass has seen of the corpus."""
+
+    lemmas: Vocabulary = field(default_factory=lambda: Vocabulary("distinct words", LEMMA_BITS))
+    words: Histogram = field(default_factory=Histogram)
+    names: Histogram = field(default_factory=Histogram)
+    tags: Counter[str] = field(default_factory=Counter)
+    formats: dict[str, str] = field(default_factory=dict)
+    linked: set[str] = field(default_factory=set)  # the files that serve the context
+    tokens: int = 0
+    sentences: int = 0
+
+    def add(self, tokens: Tokens, marks: Marks) -> None:
+        ids = self.lemmas.number(tokens.lemmas.at(marks.word))
+        self.words.add(ids)
+        self.names.add(ids[marks.name[marks.word]])
+        self.tokens += len(tokens)
+        self.sentences += int(tokens.starts.sum())
+        if tokens.tags and not len(ids):
+            seen = np.bincount(tokens.tags.ids)
+            self.tags.update({tokens.tags.strings[i]: seen[i] for i in np.flatnonzero(seen)})
+
+
+def count_corpus(
+    paths: Paths,
+    context: str = "dependency",
+    min_frequency: int | None = None,
+    *,
+    threads: int | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Counts:
+    """Count files and folders. `options` are the other fields of `simcore.recipes.CountRecipe`."""
+    recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
+    files, left_out = find_files(paths, recipe.exclude or ())
+    census, threads = _Census(), threads or default_threads()
+    with tempfile.TemporaryFile() as spool:
+        counter: Any = (
+            LinkCounter(recipe, census.lemmas)
+            if context in _LACKS
+            else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
+        )
+
+        def read(item: tuple[Reader, Block]) -> tuple[str, str, Tokens, Marks, Any]:
+            tokens = parse(*item)
+            marks = mark(tokens, recipe)
+            return item[1].file, item[0].name, tokens, marks, counter.extract(tokens, marks)
+
+        for file, format_name, tokens, marks, found in in_threads(read, blocks(files, recipe, progress), threads):
+            census.add(tokens, marks)
+            if len(tokens):
+                census.formats[file] = format_name
+            if found is not None:
+                census.linked.add(file)
+                counter.add(found)
+
+        lemmas = list(census.lemmas.ids)
+        frequency = census.words.upto(len(lemmas))
+        _require_words(census, recipe, frequency)
+        if recipe.min_frequency is None:
+            least = max(5, round(census.tokens / TOKENS_PER_OCCURRENCE))
+            recipe = replace(recipe, min_frequency=least)
+        progress("Counting", 0)
+        cutoffs = Cutoffs(recipe)
+        matrix, words, attributes = counter.matrix(frequency, places(code_point_order(lemmas)), cutoffs)
+    matrix, rows, columns = cutoffs.cells(matrix)
+    if not matrix.nnz:
+        dropped = "; ".join("{count:,} {what} {why}".format(**step) for step in cutoffs.dropped)
+        raise HeadtailError(
+            f"Nothing is left of {census.tokens:,} tokens after the cut-offs ({dropped}). "
+            "Lower them (--min-frequency 1 --stop-words 0 --min-cell 1), or bring more text."
+        )
+    words = words[rows]
+    return Counts(
+        matrix,
+        [lemmas[i] for i in words.tolist()],
+        attributes if len(columns) == len(attributes) else [attributes[i] for i in columns.tolist()],
+        frequency=frequency[words],
+        is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
+        recipe={**recipe.as_dict(), "files": [file.name for file in files]},
+        report={
+            "tokens": census.tokens,
+            "sentences": census.sentences,
+            "formats": sorted(set(census.formats.values())),
+            "files_left_out": [file.name for file in left_out],
+            "dropped": cutoffs.dropped,
+        },
+    )
+
+
+def _require_words(census: _Census, recipe: CountRecipe, frequency: np.ndarray) -> None:
+    """Say what a corpus lacks for this context, and what would work."""
+    if not census.tokens:
+        raise HeadtailError("The corpus has no tokens: its files are empty.")
+    for file, format_name in census.formats.items():
+        if file not in census.linked:
+            parsing = ", and so would a parse (--parse en_core_web_sm)"
+            hint = parsing if (format_name, recipe.context) == ("plain text", "dependency") else ""
+            raise InputError(file, None, f"read as {format_name}, it {_LACKS[recipe.context]}{hint}.")
+    if not frequency.any():
+        wanted = " or ".join(recipe.word_tags or ["anything but punctuation"])
+        tags = ", ".join(tag for tag, _ in census.tags.most_common(12) if tag not in ("", "_"))
+        raise HeadtailError(
+            f"No token is tagged {wanted}. "
+            + (
+                f"The commonest tags are {tags}: name the right ones (--word-tags, --attribute-tags)."
+                if tags
+                else "The corpus has no tags: use the sentence or window context, without tags."
+            )
+        )

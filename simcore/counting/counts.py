@@ -1,0 +1,103 @@
+"""The word-by-attribute count matrix."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from simcore.errors import HeadtailError
+from simcore.files.store import Folder, save_folder
+from simcore.words import capitalised, normal
+
+
+class Counts:
+    """How often each word has each attribute.
+
+    `matrix` has a row for each of `words` and a column for each of `attributes`. `frequency`
+    holds each word's tokens (its row sum where the corpus is unknown) and `is_name` marks names
+    (words with a capital, where the corpus is unknown). `recipe` says how the counts were made
+    and `report` what the cut-offs dropped.
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        words: Sequence[str],
+        attributes: Sequence[str],
+        *,
+        frequency: np.ndarray | None = None,
+        is_name: np.ndarray | None = None,
+        recipe: dict[str, Any] | None = None,
+        report: dict[str, Any] | None = None,
+    ) -> None:
+        self.matrix = _canonical(matrix)
+        self.words = [normal(word) for word in words]
+        self.attributes = list(attributes)
+        if self.matrix.shape != (len(words), len(attributes)):
+            raise HeadtailError(
+                f"The matrix has shape {self.matrix.shape}, but there are {len(words)} words "
+                f"and {len(attributes)} attributes."
+            )
+        if len(set(self.words)) < len(self.words):
+            raise HeadtailError("A word is listed twice. Add up its rows first.")
+        self.frequency = self.matrix.sum(axis=1) if frequency is None else frequency
+        self.is_name = capitalised(self.words) if is_name is None else is_name
+        self.recipe = recipe or {}
+        self.report = report or {}
+
+    def __repr__(self) -> str:
+        return "<Counts: {words:,} words, {attributes:,} attributes>".format(**self.sizes)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        words, attributes = self.matrix.shape
+        return {"words": words, "attributes": attributes, "cells": int(self.matrix.nnz)}
+
+    @cached_property
+    def attribute_totals(self) -> np.ndarray:
+        """Each attribute's count over all words."""
+        return np.bincount(self.matrix.indices, self.matrix.data, self.matrix.shape[1])
+
+    @cached_property
+    def attribute_words(self) -> np.ndarray:
+        """The number of words that have each attribute."""
+        return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
+
+    def save(self, folder: Path) -> None:
+        arrays = {name: getattr(self.matrix, name) for name in ("data", "indices", "indptr")}
+        parts = {name: getattr(self, name) for name in (*_STORED_ARRAYS, "words", "attributes")}
+        about = {"shape": self.matrix.shape, "recipe": self.recipe, "report": self.report}
+        save_folder(folder, about, arrays | parts)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Open saved counts, memory-mapped. They were checked when they were made."""
+        stored, counts = Folder(folder), cls.__new__(cls)
+        arrays = tuple(stored.array(name) for name in ("data", "indices", "indptr"))
+        counts.matrix = sparse.csr_array(arrays, shape=tuple(stored.about["shape"]))
+        counts.matrix.has_canonical_format = True
+        counts.words, counts.attributes = stored.json("words"), stored.json("attributes")
+        counts.recipe, counts.report = stored.about["recipe"], stored.about["report"]
+        for name in _STORED_ARRAYS:
+            setattr(counts, name, stored.array(name))
+        return counts
+
+
+_STORED_ARRAYS = ("frequency", "is_name", "attribute_totals", "attribute_words")
+
+
+def _canonical(matrix: Any) -> sparse.csr_array:
+    """Return float64 rows with sorted, distinct, positive cells; the caller's matrix is kept."""
+    rows = sparse.csr_array(matrix.astype(np.float64, copy=False))
+    if not (np.isfinite(rows.data).all() and (rows.data >= 0).all()):
+        raise HeadtailError("Counts must be finite and not negative.")
+    if not (rows.has_canonical_format and rows.data.all()):
+        rows = rows.copy()
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+    if max(rows.nnz, *rows.shape) < 2**31:
+        rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
+    return rows

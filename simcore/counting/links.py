@@ -1,0 +1,115 @@
+"""The dependency and translation contexts: a word's attributes are what it is linked to."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from simcore.corpus.tokens import Column, Tokens, column_of
+from simcore.counting.cutoffs import Cutoffs, by_frequency
+from simcore.counting.tags import Marks
+from simcore.counting.tally import Tally, Vocabulary
+from simcore.recipes import CountRecipe
+
+# A link is counted as one integer: its word, then its frame, then its other word.
+LEMMA_BITS, FRAME_BITS = 24, 16
+ADPOSITION_RELATION = "case"
+
+
+class Links(NamedTuple):
+    """A frame is the text before and after the other word, with a tab between: "-amod-\\t"."""
+
+    words: Column
+    frames: Column
+    others: Column
+
+
+class LinkCounter:
+    def __init__(self, recipe: CountRecipe, lemmas: Vocabulary) -> None:
+        self.recipe, self.lemmas = recipe, lemmas
+        self.frames = Vocabulary("relations", FRAME_BITS)
+        self.tally = Tally()
+
+    def extract(self, tokens: Tokens, marks: Marks) -> Links | None:
+        """Return a block's links, or None if it has none of the context's kind."""
+        if self.recipe.context == "dependency":
+            return _dependencies(tokens, marks, bool(self.recipe.adpositions))
+        if tokens.links is None:
+            return None
+        places, targets = tokens.links
+        kept = marks.word[places]
+        frames = Column(np.zeros(kept.sum(), np.int32), ["\t"])
+        return Links(tokens.lemmas.at(places[kept]), frames, targets.at(kept))
+
+    def add(self, links: Links) -> None:
+        keys = self.lemmas.number(links.words).astype(np.int64) << FRAME_BITS
+        keys = (keys | self.frames.number(links.frames)) << LEMMA_BITS
+        self.tally.add((keys | self.lemmas.number(links.others)).view(np.uint64))
+
+    def matrix(
+        self, frequency: np.ndarray, spelling: np.ndarray, cutoffs: Cutoffs
+    ) -> tuple[sparse.csr_array, np.ndarray, list[str]]:
+        """Return the counts of the chosen words, those words' numbers, and the attributes."""
+        words = cutoffs.frequent("words", frequency, spelling, cutoffs.stop_words(frequency, spelling))
+        row_of = np.full(len(frequency), -1, np.int32)
+        row_of[words] = np.arange(len(words))
+        keys, counts = self.tally.totals()
+        rows = row_of[keys >> (FRAME_BITS + LEMMA_BITS)]
+        kept = rows >= 0
+        attributes, columns = self._attributes(keys[kept] & (2 ** (FRAME_BITS + LEMMA_BITS) - 1))
+        shape = (len(words), len(attributes))
+        matrix = sparse.csr_array((counts[kept], (rows[kept], columns)), shape)
+        if self.recipe.max_attributes:
+            ranked = by_frequency(matrix.sum(axis=0), np.arange(len(attributes)))
+            chosen = np.sort(cutoffs.first("attributes", ranked))
+            matrix, attributes = matrix[:, chosen], attributes.gather(chosen)
+        return matrix, words, attributes.to_list()
+
+    def _attributes(self, keys: np.ndarray) -> tuple[pl.Series, np.ndarray]:
+        """Spell the attributes out in code point order, and return each key's column."""
+        distinct, which = np.unique(keys, return_inverse=True)
+        sides = [frame.split("\t") for frame in self.frames.ids]
+        before, after = (
+            pl.Series([side[k] for side in sides], dtype=pl.String).gather(distinct >> LEMMA_BITS)
+            for k in (0, 1)
+        )
+        lemmas = pl.Series(list(self.lemmas.ids), dtype=pl.String)
+        names = before + lemmas.gather(distinct & (2**LEMMA_BITS - 1)) + after
+        order = names.arg_sort()
+        names = names.gather(order)
+        columns = np.empty(len(names), np.int32)
+        columns[order.to_numpy()] = names.rle_id().to_numpy()
+        return names.filter(names.ne_missing(names.shift())), columns[which]
+
+
+def _dependencies(tokens: Tokens, marks: Marks, adpositions: bool) -> Links | None:
+    if tokens.heads is None or tokens.relations is None:
+        return None
+    relations = _with_adpositions(tokens, tokens.relations) if adpositions else tokens.relations
+    below = np.flatnonzero(tokens.heads >= 0)
+    above = tokens.heads[below]
+    down = below[marks.word[above] & marks.attribute[below]]
+    up = below[marks.word[below] & marks.attribute[above]]
+    used = relations.used()
+    number = np.zeros(len(relations.strings), np.int32)
+    number[used] = np.arange(0, 2 * len(used), 2)
+    names = [relations.strings[i] for i in used.tolist()]
+    frames = [frame for name in names for frame in (f"-{name}-\t", f"\t-{name}-")]
+    return Links(
+        tokens.lemmas.at(np.append(tokens.heads[down], up)),
+        Column(np.append(number[relations.ids[down]], number[relations.ids[up]] + 1), frames),
+        tokens.lemmas.at(np.append(down, tokens.heads[up])),
+    )
+
+
+def _with_adpositions(tokens: Tokens, relations: Column) -> Column:
+    """Extend a token's relation with its first `case` dependent: obl becomes obl:in."""
+    assert tokens.heads is not None
+    cases = np.flatnonzero(relations.test(ADPOSITION_RELATION.__eq__) & (tokens.heads >= 0))
+    marked, first = np.unique(tokens.heads[cases], return_index=True)
+    pairs = zip(relations.ids[marked].tolist(), tokens.lemmas.ids[cases[first]].tolist(), strict=True)
+    longer = column_of([f"{relations.strings[r]}:{tokens.lemmas.strings[a].lower()}" for r, a in pairs])
+    ids = relations.ids.copy()
+    ids[marked] = len(relations.strings) + longer.ids
+    return Column(ids, relations.strings + longer.strings)

@@ -1,0 +1,59 @@
+"""Immutable folders of memory-mapped arrays and JSON, with a format version."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simcore.errors import HeadtailError
+
+FORMAT = 1
+
+
+def save_folder(folder: Path, about: Mapping[str, Any], parts: Mapping[str, Any]) -> None:
+    """Write arrays as .npy and all else as JSON. The folder appears whole or not at all."""
+    draft = folder.with_name(f"{folder.name}.{uuid.uuid4().hex}.partial")
+    draft.mkdir(parents=True)
+    try:
+        for name, part in {**parts, "about": {"format": FORMAT, **about}}.items():
+            _save_part(draft / name, part)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _save_part(stem: Path, part: Any) -> None:
+    is_array = isinstance(part, np.ndarray)
+    with stem.with_suffix(".npy" if is_array else ".json").open("wb") as file:
+        if is_array:
+            np.save(file, part, allow_pickle=False)
+        else:
+            file.write(json.dumps(part, ensure_ascii=False).encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+class Folder:
+    """A folder written by `save_folder`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not (path / "about.json").is_file():
+            raise HeadtailError(f"{path} is missing, or holds no counts or table.")
+        self.about: dict[str, Any] = self.json("about")
+        if self.about["format"] > FORMAT:
+            raise HeadtailError(
+                f"{path} has format {self.about['format']}, and this Headtail reads up to "
+                f"format {FORMAT}. Upgrade Headtail to open it."
+            )
+
+    def array(self, name: str) -> np.ndarray:
+        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+
+    def json(self, name: str) -> Any:
+        return json.loads((self.path / f"{name}.json").read_bytes())

@@ -1,0 +1,1 @@
+"""From judgments to labels, and the files that carry both."""

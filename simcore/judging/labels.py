@@ -1,0 +1,106 @@
+"""How a pair's judgments make its label."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from simcore.terms import SPLITS, VARIABLES, WHOLE_VARIABLES
+
+PAIR = ["Head", "Tail", "Split"]
+VOTES = ["Judgments", "Good", "Bad", "Sure"]
+JUDGMENT_NOTES = ["Time", "Ms", "Sequence", "Guidelines", "Kind", "Slip", "Excluded", "Late"]
+# A label takes the kind of its least human vote, so that a model's work never passes for ours.
+_KINDS = pl.Enum(["person", "imported", "model"])
+
+
+@dataclass
+class Records:
+    """All that a study has gathered, apart from practice and check pairs.
+
+    `pairs` has pair (a key), Head, Tail, Split, Random, Wanted, Ruling, the ready-made label as
+    GivenSense, GivenEase and GivenKind, and any variables. `judgments` has pair, Annotator,
+    Sense, Ease and the `JUDGMENT_NOTES`.
+    """
+
+    pairs: pl.DataFrame
+    judgments: pl.DataFrame
+
+    @property
+    def valid(self) -> pl.DataFrame:
+        return self.judgments.filter(~pl.col("Slip") & ~pl.col("Excluded"))
+
+
+def labelled(records: Records) -> pl.DataFrame:
+    """Return every pair with its votes and, where it has a label, Sense, Ease and Kind.
+
+    Sense is the majority's, and a tie gives none. The label is sure when all agree on Sense and
+    over half were sure. A ruling overrides the majority and is unsure. A ready-made label stands
+    only on a pair without valid judgments.
+    """
+    votes = records.valid.group_by("pair").agg(
+        Judgments=pl.len(),
+        Good=(pl.col("Sense") == "good").sum(),
+        Bad=(pl.col("Sense") == "bad").sum(),
+        Sure=(pl.col("Ease") == "sure").sum(),
+        eased=pl.col("Ease").count(),
+        Kind=pl.col("Kind").cast(_KINDS).max().cast(pl.String),
+    )
+    pairs = records.pairs.join(votes, on="pair", how="left", maintain_order="left")
+    pairs = pairs.with_columns(pl.col(*VOTES, "eased").fill_null(0).cast(pl.Int64))
+    total, good, bad, sure = map(pl.col, VOTES)
+    ruled, unvoted = pl.col("Ruling").is_not_null(), total == 0
+    majority = pl.when(good > bad).then(pl.lit("good")).when(bad > good).then(pl.lit("bad"))
+    ease = (
+        pl.when(ruled).then(pl.lit("unsure"))
+        .when(unvoted).then("GivenEase")
+        .when(good == bad).then(None)
+        .when((good > 0) & (bad > 0)).then(pl.lit("unsure"))
+        .when(2 * sure > total).then(pl.lit("sure"))
+        .when(pl.col("eased") > 0).then(pl.lit("unsure"))
+    )  # fmt: skip
+    return pairs.with_columns(
+        Sense=pl.coalesce("Ruling", pl.when(unvoted).then("GivenSense").otherwise(majority)),
+        Ease=ease,
+        Kind=pl.coalesce("Kind", "GivenKind", pl.when(ruled).then(pl.lit("person"))),
+    ).drop("eased")
+
+
+def standing(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
+    """Count, for each split, the labelled pairs and the reasons why others are not."""
+    total, has_label = pl.col("Judgments"), pl.col("Sense").is_not_null()
+    counts = {
+        "pairs": pl.len(),
+        "labelled": has_label.sum(),
+        "unjudged": ((total == 0) & ~has_label).sum(),
+        "short": ((total > 0) & (total < pl.col("Wanted"))).sum(),
+        "tied": ((total > 0) & ~has_label).sum(),
+        "adjudicated": pl.col("Ruling").count(),
+        "model_labelled": (has_label & (pl.col("Kind") == "model")).sum(),
+        "not_random": (has_label & ~pl.col("Random")).sum(),
+    }
+    return {s: pairs.filter(Split=s).select(**counts).row(0, named=True) for s in SPLITS}
+
+
+def _variables(pairs: pl.DataFrame) -> list[pl.Expr]:
+    return [
+        pl.col(name).cast(pl.Int64 if name in WHOLE_VARIABLES else pl.Float64)
+        for name in VARIABLES
+        if name in pairs.columns and pairs[name].count()
+    ]
+
+
+def labels_frame(records: Records) -> pl.DataFrame:
+    """One row for each labelled pair."""
+    pairs = labelled(records).filter(pl.col("Sense").is_not_null())
+    return pairs.select(*PAIR, "Sense", "Ease", *_variables(records.pairs), *VOTES, "Kind", "Ruling", "Random")
+
+
+def judgments_frame(records: Records) -> pl.DataFrame:
+    """One row for each judgment, valid or not, and one without an Annotator for a ready-made label."""
+    given = records.pairs.filter(pl.col("GivenSense").is_not_null())
+    given = given.select("pair", Sense="GivenSense", Ease="GivenEase", Kind="GivenKind")
+    rows = pl.concat([records.judgments, given], how="diagonal")
+    rows = records.pairs.join(rows, on="pair", maintain_order="left_right")
+    return rows.select(
+        *PAIR, "Sense", "Ease", "Annotator", *JUDGMENT_NOTES, "Ruling", "Random", *_variables(records.pairs)
+    )

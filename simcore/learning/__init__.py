@@ -1,0 +1,1 @@
+"""From labels to a run: the models, and how well they do."""

@@ -1,0 +1,1 @@
+"""From counts to a table: weights, measures, the ranking kernel, and a pair's variables."""

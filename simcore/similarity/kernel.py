@@ -1,0 +1,216 @@
+"""The compiled loops that score every pair of words, in float64, for any measure.
+
+Two sweeps add up a measure's terms for a few heads at a time: one through each attribute's
+posting list, for sparse counts, and one against a dense tile of the heads, for fuller ones. Both
+return the entries that might belong on a list. A symmetric measure meets only the words before
+the head, and offers each score to both words.
+
+A sum starts at −0.0, which adding any term turns into something else, even +0.0. That tells a
+pair whose terms cancel from a pair that shares nothing.
+"""
+
+import types
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import overload
+
+from simcore.similarity import measures
+from simcore.similarity.layout import Sparse
+from simcore.similarity.lists import ENTRY, LOWEST, SLACK
+from simcore.similarity.measures import Measure
+
+TILE = 64  # heads in one call of a sweep
+BAND = 1024  # attributes of a tile that stay in the second-level cache together
+BLOCK = 256  # tails that meet a band while it is there
+RUN = 512  # terms computed, vectorised, before they are scattered
+UNTOUCHED = np.float64(-0.0).view(np.int64)
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nnan"}}
+u64 = np.uint64  # Unsigned indices spare numba its test for negative ones.
+
+
+class Words(NamedTuple):
+    rows: Sparse
+    totals: np.ndarray
+    spelling: np.ndarray  # each word's place in code point order
+    floors: np.ndarray
+    top: int
+
+
+_SQRT_HALF = np.float64(0.5**0.5).view(np.int64)
+# log2(m) = s × this polynomial in s², where s = (m − 1) / (m + 1) and √½ ≤ m < √2.
+# The coefficients come from Chebyshev interpolation, and the error is under 2e-14.
+_C0, _C1, _C2 = 2.8853900817778486, 0.9617966941139621, 0.5770779424355125
+_C3, _C4, _C5 = 0.4122092321475649, 0.31990686556431913, 0.282880085722808
+
+
+@overload(measures.log2, jit_options=OPTIONS)
+def _vector_log2(x: Any) -> Callable[[Any], Any]:
+    def log2(x: Any) -> Any:
+        bits = np.float64(x).view(np.int64)
+        exponent = (bits - _SQRT_HALF) >> 52
+        m = np.int64(bits - (exponent << 52)).view(np.float64)
+        s = (m - 1) / (m + 1)
+        z = s * s
+        series = _C0 + z * (_C1 + z * (_C2 + z * (_C3 + z * (_C4 + z * _C5))))
+        return np.int32(exponent) + s * series
+
+    return log2
+
+
+@njit(cache=True, **OPTIONS)
+def _aligned_zeros(size: int) -> np.ndarray:
+    """Zeros that start a cache line, so that no vector of a tile straddles two."""
+    room = np.zeros(size + 8)
+    return room[-np.int64(room.ctypes.data // 8) % 8 :][:size]
+
+
+@njit(cache=True, **OPTIONS)
+def _floor_of_top(merits: np.ndarray, top: int) -> float:
+    """Return a bound just under the `top`-th best merit: the `top`-th best of some groups' bests."""
+    groups = -(-2 * top // 64) * 64
+    bests = np.full(groups, LOWEST)
+    for start in range(0, len(merits), groups):
+        for k in range(min(groups, len(merits) - start)):
+            bests[u64(k)] = max(bests[u64(k)], merits[u64(start + k)])
+    low, high = bests.min(), bests.max()
+    if low == LOWEST:
+        low = np.where(bests > LOWEST, bests, high).min()
+        if (bests > LOWEST).sum() < top:
+            return LOWEST
+    for _ in range(12):
+        middle, reached = (low + high) / 2, 0
+        for k in range(groups):
+            reached += bests[u64(k)] >= middle
+        low, high = (middle, high) if reached >= top else (low, middle)
+    return low - SLACK
+
+
+# The functions below are templates: `sweeps` compiles a copy for each measure, with these bound.
+term: Callable[[float, float, float, float], float]
+finish: Callable[[float, float, float], float]
+SIGN: float
+SYMMETRIC: bool
+
+
+def offer(words: Words, head: int, sums: np.ndarray, entries: np.ndarray, found: int) -> int:
+    """Finish a head's sums, add the promising ones to `entries`, and return how many those are."""
+    _, totals, spelling, floors, top = words
+    size, bits, merits = len(sums), sums.view(np.int64), sums
+    own_total = totals[head]
+    for k in range(size):
+        merit = SIGN * finish(sums[u64(k)], own_total, totals[u64(k)])
+        merits[u64(k)] = merit if bits[u64(k)] != UNTOUCHED else -np.inf
+    if not SYMMETRIC:
+        merits[head] = -np.inf
+    floor = max(floors[head], _floor_of_top(merits, top))
+    flags = np.zeros(size // 8 * 8 + 8, np.uint8)
+    for k in range(size):
+        flags[u64(k)] = merits[u64(k)] >= (min(floor, floors[u64(k)]) if SYMMETRIC else floor)
+    for eighth, waiting in enumerate(flags.view(np.uint64)):
+        while waiting:
+            other = 8 * eighth + np.int64(trailing_zeros(waiting)) // 8
+            waiting &= waiting - u64(1)
+            entry = entries[found]
+            entry.head, entry.tail, entry.merit = head, spelling[other], merits[other]
+            found += merits[other] >= floor
+            if SYMMETRIC:
+                entry = entries[found]
+                entry.head, entry.tail, entry.merit = other, spelling[head], merits[other]
+                found += merits[other] >= floors[other]
+    return found
+
+
+def by_postings(words: Words, columns: Sparse, place: np.ndarray, first: int, last: int) -> np.ndarray:
+    rows, n_words = words.rows, len(words.totals)
+    starts, ends, ids, ys, gys = columns
+    sums, terms = _aligned_zeros(n_words), _aligned_zeros(RUN)
+    entries, found = np.empty(2 * TILE * n_words + 1, ENTRY), 0
+    for head in range(first, last):
+        met = sums[: head if SYMMETRIC else n_words]
+        met[:] = -0.0
+        for cell in range(rows.starts[head], rows.ends[head]):
+            attribute, x, gx = rows.ids[u64(cell)], rows.x[u64(cell)], rows.g[u64(cell)]
+            start, end = starts[attribute], place[u64(cell)] if SYMMETRIC else ends[attribute]
+            while start < end:
+                size = min(RUN, end - start)
+                for k in range((size + 7) & -8):
+                    terms[u64(k)] = term(x, ys[u64(start + k)], gx, gys[u64(start + k)])
+                for k in range(size):
+                    sums[ids[u64(start + k)]] += terms[u64(k)]
+                start += RUN
+        found = offer(words, head, met, entries, found)
+    return entries[:found].copy()
+
+
+def lane(xs: np.ndarray, gxs: np.ndarray, at: int, y: float, gy: float) -> float:
+    value = term(xs[at], y, gxs[at], gy)
+    return value if xs[at] != 0 else -0.0
+
+
+def by_tile(words: Words, n_attributes: int, first: int, last: int) -> np.ndarray:
+    starts, ends, ids, ys, gys = words.rows
+    heads, n_tails = last - first, last if SYMMETRIC else len(starts)
+    xs, gxs = _aligned_zeros(n_attributes * TILE), _aligned_zeros(n_attributes * TILE)
+    for head in range(first, last):
+        for cell in range(starts[head], ends[head]):
+            at = np.int64(ids[cell]) * TILE + head - first
+            xs[at], gxs[at] = ys[cell], gys[cell]
+    sums, block = np.empty((heads, n_tails)), _aligned_zeros(BLOCK * TILE)
+    for start in range(0, n_tails, BLOCK):
+        cursors = starts[start : min(start + BLOCK, n_tails)].copy()
+        block[:] = -0.0
+        for band_end in range(BAND, n_attributes + BAND, BAND):
+            for t in range(len(cursors)):
+                cell, end, own = cursors[t], ends[start + t], u64(t * TILE)
+                while cell + 4 <= end and ids[u64(cell + 3)] < band_end:
+                    c0, c1, c2, c3 = u64(cell), u64(cell + 1), u64(cell + 2), u64(cell + 3)
+                    a0, a1 = u64(ids[c0]) * u64(TILE), u64(ids[c1]) * u64(TILE)
+                    a2, a3 = u64(ids[c2]) * u64(TILE), u64(ids[c3]) * u64(TILE)
+                    y0, y1, y2, y3 = ys[c0], ys[c1], ys[c2], ys[c3]
+                    g0, g1, g2, g3 = gys[c0], gys[c1], gys[c2], gys[c3]
+                    for h in range(u64(heads)):
+                        near = lane(xs, gxs, a0 + h, y0, g0) + lane(xs, gxs, a1 + h, y1, g1)
+                        far = lane(xs, gxs, a2 + h, y2, g2) + lane(xs, gxs, a3 + h, y3, g3)
+                        block[own + h] += near + far
+                    cell += 4
+                cursors[t] = cell
+        for t in range(len(cursors)):
+            own = u64(t * TILE)
+            for cell in range(cursors[t], ends[start + t]):
+                a0, y0, g0 = u64(ids[cell]) * u64(TILE), ys[cell], gys[cell]
+                for h in range(u64(heads)):
+                    block[own + h] += lane(xs, gxs, a0 + h, y0, g0)
+        for k in range(heads):
+            for t in range(len(cursors)):
+                sums[u64(k), u64(start + t)] = block[u64(t * TILE + k)]
+    entries, found = np.empty(2 * TILE * n_tails + 1, ENTRY), 0
+    for head in range(first, last):
+        met = sums[head - first, : head if SYMMETRIC else n_tails]
+        found = offer(words, head, met, entries, found)
+    return entries[:found].copy()
+
+
+@cache
+def sweeps(measure: Measure) -> tuple[Any, Any]:
+    """Return the posting sweep and the tile sweep with a measure's formulas compiled in."""
+    scope = globals() | {
+        "term": njit(**OPTIONS)(measure.term),
+        "finish": njit(**OPTIONS)(measure.finish),
+        "SIGN": measure.sign,
+        "SYMMETRIC": measure.symmetric,
+    }
+    # numba files its cache under a function's name, and watches only this file for edits.
+    sources = (Path(__file__).with_name(name).read_bytes() for name in ("measures.py", "lists.py"))
+    edition = f"{measure.name}_{zlib.crc32(b''.join(sources)):x}"
+    for template in (offer, lane, by_postings, by_tile):
+        copy = types.FunctionType(template.__code__, scope)
+        copy.__qualname__ = f"{template.__name__}_{edition}"
+        scope[template.__name__] = njit(cache=True, forceinline=template is lane, **OPTIONS)(copy)
+    return scope["by_postings"], scope["by_tile"]
