@@ -21,7 +21,9 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 PUBLIC_URL = os.environ.get("HEADTAIL_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
-    raise ImproperlyConfigured("HEADTAIL_URL must look like https://headtail.example.org, without a path.")
+    raise ImproperlyConfigured(
+        "HEADTAIL_URL must look like https://headtail.example.org, without a path."
+    )
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 BEHIND_TLS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
@@ -74,7 +76,9 @@ def _database() -> Any:
     if url.startswith(("postgres://", "postgresql://")):
         return dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
     if url and not url.startswith("sqlite:///"):
-        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+        raise ImproperlyConfigured(
+            "DATABASE_URL must start with postgresql://. Unset it to use SQLite."
+        )
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": url.removeprefix("sqlite:///") or HOME / "headtail.sqlite3",
@@ -118,7 +122,9 @@ CSRF_FAILURE_VIEW = "annotate.views.errors.stale_form"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **dict.fromkeys(("default-src", "base-uri", "frame-ancestors"), ["'none'"]),
-        **dict.fromkeys(("script-src", "style-src", "img-src", "connect-src", "form-action"), ["'self'"]),
+        **dict.fromkeys(
+            ("script-src", "style-src", "img-src", "connect-src", "form-action"), ["'self'"]
+        ),
     }
 }
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000

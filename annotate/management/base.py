@@ -17,14 +17,25 @@ from annotate.server.database import ensure_database
 from simcore.errors import cause_of
 from simcore.progress import Progress
 
-_DJANGO_OPTIONS = ("verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks")
+_DJANGO_OPTIONS = (
+    "verbosity",
+    "settings",
+    "pythonpath",
+    "traceback",
+    "no_color",
+    "force_color",
+    "skip_checks",
+)
 
 
 class HeadtailCommand(BaseCommand):
     """A subclass's `run` returns the result as JSON, and `describe` puts it into words."""
 
     requires_system_checks = ()
-    suppressed_base_arguments = {"--version", *(f"--{o.replace('_', '-')}" for o in _DJANGO_OPTIONS)}
+    suppressed_base_arguments = {
+        "--version",
+        *(f"--{o.replace('_', '-')}" for o in _DJANGO_OPTIONS),
+    }
     progress: Progress
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
@@ -60,7 +71,9 @@ class HeadtailCommand(BaseCommand):
             raise
 
     def show(self, result: dict[str, Any]) -> None:
-        self.stdout.write(json.dumps(result, ensure_ascii=False) if self.as_json else self.describe(result))
+        self.stdout.write(
+            json.dumps(result, ensure_ascii=False) if self.as_json else self.describe(result)
+        )
         if result.get("warning"):
             self.stderr.write(f"Warning: {result['warning']}")
 
@@ -104,7 +117,9 @@ def _progress_bar() -> Iterator[Progress]:
             if bar is None:
                 from rich import console, progress
 
-                bar = progress.Progress(console=console.Console(stderr=True), transient=True, redirect_stdout=False)
+                bar = progress.Progress(
+                    console=console.Console(stderr=True), transient=True, redirect_stdout=False
+                )
                 bar.start()
                 bar.add_task(stage, total=1)
             bar.update(bar.task_ids[0], description=stage, completed=share)

@@ -41,7 +41,9 @@ class Annotator(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_annotator_a_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_annotator_a_name")
+        ]
         indexes = [
             models.Index(fields=["study", "seen"], name="annotators_seen"),
             models.Index(fields=["study", "holds_until"], name="annotators_holding"),
@@ -79,7 +81,9 @@ class Judgment(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["pair", "annotator"], name="one_judgment_each"),
-            models.CheckConstraint(condition=Q(sense__in=SENSES, ease__in=(*EASES, "")), name="known_answer"),
+            models.CheckConstraint(
+                condition=Q(sense__in=SENSES, ease__in=(*EASES, "")), name="known_answer"
+            ),
         ]
 
 

@@ -48,7 +48,9 @@ class Guidelines(models.Model):
 
     class Meta:
         ordering = ["-version"]
-        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_text_a_version")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "version"], name="one_text_a_version")
+        ]
 
 
 class Pair(models.Model):
@@ -80,5 +82,11 @@ class Pair(models.Model):
     held = models.IntegerField(default=0)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "role", "serial"], name="one_pair_a_serial")]
-        indexes = [models.Index(fields=["study", "id"], condition=Q(missing__gt=F("held")), name="free_pairs")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "role", "serial"], name="one_pair_a_serial")
+        ]
+        indexes = [
+            models.Index(
+                fields=["study", "id"], condition=Q(missing__gt=F("held")), name="free_pairs"
+            )
+        ]

@@ -62,5 +62,7 @@ class Work(models.Model):
                 "and underscores, starting with a letter or digit."
             )
         if cls._default_manager.filter(name=name).exists():
-            raise HeadtailError(f"The {cls.noun} name {quoted(name)} already exists. Choose another.")
+            raise HeadtailError(
+                f"The {cls.noun} name {quoted(name)} already exists. Choose another."
+            )
         return name

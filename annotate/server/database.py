@@ -14,7 +14,9 @@ def _pending() -> bool:
     executor = MigrationExecutor(connection)
     graph, applied = executor.loader.graph, executor.loader.applied_migrations
     if newer := [name for app, name in applied if app == "annotate" and (app, name) not in graph]:
-        raise HeadtailError(f"The database is from a newer Headtail ({newer[0]}). Upgrade Headtail to open it.")
+        raise HeadtailError(
+            f"The database is from a newer Headtail ({newer[0]}). Upgrade Headtail to open it."
+        )
     return bool(executor.migration_plan(graph.leaf_nodes()))
 
 

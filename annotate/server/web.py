@@ -34,7 +34,9 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server(address, family=family, backlog=1024)
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.args[0]) if type(error) is OSError else error
-        raise HeadtailError(f"Cannot listen on {host}, port {port}: {cause}. Try another --port.") from None
+        raise HeadtailError(
+            f"Cannot listen on {host}, port {port}: {cause}. Try another --port."
+        ) from None
 
 
 def address_of(listener: socket.socket) -> str:
@@ -44,7 +46,10 @@ def address_of(listener: socket.socket) -> str:
 
 def serve(listener: socket.socket) -> None:
     """Answer requests until Ctrl-C or a signal to end."""
-    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
+    proxy = {
+        "trusted_proxy": "*",
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],
@@ -65,7 +70,9 @@ def _keep_worker_alive() -> None:
     command = [sys.executable, "-P", "-m", "annotate", "worker", "--until-input-ends"]
     path = os.pathsep.join(filter(None, sys.path))
     while True:
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {"PYTHONPATH": path}) as worker:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, env=os.environ | {"PYTHONPATH": path}
+        ) as worker:
             status = worker.wait()
         time.sleep(1)
         log.warning("The job worker ended with status %s. Starting another.", status)

@@ -57,7 +57,9 @@ def _run(job: Job, row: models.QuerySet[Job]) -> None:
         log.info("Cancelled: %s", job.title)
     except Exception as error:
         log.warning("Failed: %s", job.title, exc_info=not isinstance(error, HeadtailError))
-        message = cause_of(error) or "Headtail met a fault of its own. The server's log has the details."
+        message = (
+            cause_of(error) or "Headtail met a fault of its own. The server's log has the details."
+        )
         running.update(state=Job.State.FAILED, message=message)
     else:
         # Even if a cancellation came too late to stop it, the work is done, and should say so.

@@ -25,7 +25,9 @@ def researcher_named(name: str) -> tuple[User, bool]:
     try:
         User._meta.get_field("username").clean(name, None)
     except ValidationError:
-        raise HeadtailError(f"{quoted(name)} cannot be a user name. Use letters, digits and @.+-_ only.") from None
+        raise HeadtailError(
+            f"{quoted(name)} cannot be a user name. Use letters, digits and @.+-_ only."
+        ) from None
     return User.objects.get_or_create(username=name, defaults={"password": make_password(None)})
 
 

@@ -32,7 +32,12 @@ class _Target(NamedTuple):
 
 
 def exchange(
-    *, study_id: int, key: str, judgments: Sequence[Any] = (), slips: Sequence[Any] = (), want: int | None = None
+    *,
+    study_id: int,
+    key: str,
+    judgments: Sequence[Any] = (),
+    slips: Sequence[Any] = (),
+    want: int | None = None,
 ) -> dict[str, Any] | None:
     """Return the reply once it is on disk, or None if the key is nobody's in this study.
 
@@ -45,7 +50,11 @@ def exchange(
             return None
         dealing.lapse_holds(study_id, now)
         saved = _record(seat, answers, now)
-        refused += [_refusal(a.pair, "This pair is not in the study.") for a in answers if a.pair not in saved]
+        refused += [
+            _refusal(a.pair, "This pair is not in the study.")
+            for a in answers
+            if a.pair not in saved
+        ]
         slipped = _mark_slips(seat, [pair for pair in slips if _is_id(pair)], now)
         if saved or slipped:
             seat = dealing.seat_of(study_id, key) or seat
@@ -81,7 +90,15 @@ def _checked(judgments: Sequence[Any]) -> tuple[list[Answer], list[dict[str, Any
         elif sense not in SENSES or ease not in EASES:
             refused.append(_refusal(pair, "Sense must be good or bad, and Ease sure or unsure."))
         else:
-            answers.append(Answer(given["pair"], sense, ease, small(given.get("ms")), small(given.get("guidelines"))))
+            answers.append(
+                Answer(
+                    given["pair"],
+                    sense,
+                    ease,
+                    small(given.get("ms")),
+                    small(given.get("guidelines")),
+                )
+            )
     return answers, refused
 
 
@@ -114,16 +131,33 @@ def _record(seat: Seat, answers: list[Answer], now: datetime) -> list[int]:
         "INSERT INTO annotate_judgment (pair_id, sense, ease, ms, guidelines, sequence, annotator_id, late, time)"
         " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)",
         (
-            (*a[:4], min(a.guidelines or seat.guidelines, seat.guidelines), place, seat.id, late, stamp(now))
+            (
+                *a[:4],
+                min(a.guidelines or seat.guidelines, seat.guidelines),
+                place,
+                seat.id,
+                late,
+                stamp(now),
+            )
             for place, a in enumerate(new, seat.answers + 1)
         ),
     )
-    pool.drop_holds(f"annotator_id = %s AND pair_id IN ({slots(new)})", seat.id, *(a.pair for a in new))
+    pool.drop_holds(
+        f"annotator_id = %s AND pair_id IN ({slots(new)})", seat.id, *(a.pair for a in new)
+    )
     missing = {a.pair: targets[a.pair].missing for a in new if targets[a.pair].is_sampled}
     run_each(
         "UPDATE annotate_annotator SET answers = answers + %s, done = done + %s,"
         " done_open = done_open + %s, holds_until = %s WHERE id = %s",
-        [(len(new), len(missing), sum(n > 0 for n in missing.values()), stamp(now + HOLD_TIME), seat.id)],
+        [
+            (
+                len(new),
+                len(missing),
+                sum(n > 0 for n in missing.values()),
+                stamp(now + HOLD_TIME),
+                seat.id,
+            )
+        ],
     )
     if not seat.excluded:
         pool.shift(seat.study, missing, -1)
@@ -151,7 +185,11 @@ def _stop(seat: Seat) -> str | None:
 
 def _standing(seat: Seat, hand: Hand, stop: str | None) -> dict[str, Any]:
     """Check pairs count like any others, since the numbers must not give them away."""
-    checks = dealing.checks_due(seat, seat.done + seat.remaining) - hand.checks_done if hand.checks else 0
+    checks = (
+        dealing.checks_due(seat, seat.done + seat.remaining) - hand.checks_done
+        if hand.checks
+        else 0
+    )
     checks = max(min(checks, len(hand.checks)), hand.holding("check"))
     remaining = 0 if stop == "finished" else seat.remaining + checks
     state = stop or ("open" if hand.held else "waiting" if remaining else "finished")

@@ -37,7 +37,8 @@ class Imported:
         return (
             f"Read {self.rows:,} rows ({self.read_as}). New in {self.study}: {self.pairs:,} pairs, "
             f"{self.judgments:,} judgments, {self.labels:,} ready-made labels."
-            + lacking * bool(self.without_variables)
+            + lacking
+            * bool(self.without_variables)
         )
 
     def get_absolute_url(self) -> str:
@@ -61,7 +62,9 @@ def import_labels(
     known = None if must_be_new else Study.objects.filter(name=normal(name)).first()
     study = known or Study(owner=owner, name=Study.free_name(name))
     if table and study.table and table != study.table:
-        raise HeadtailError(f"The variables of {study} come from the table {study.table}, not {table}.")
+        raise HeadtailError(
+            f"The variables of {study} come from the table {study.table}, not {table}."
+        )
     progress("Reading", 0)
     rows = read_labels(path, encoding)
     rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
@@ -76,7 +79,9 @@ def import_labels(
                 study.table, study.recipe = table, study.recipe | table.provenance
                 study.save(update_fields=["table", "recipe"])
             done = Imported(study, rows.how_read, len(rows.frame))
-            done.without_variables = len(offered.filter(pl.all_horizontal(pl.col(*VARIABLES).is_null())))
+            done.without_variables = len(
+                offered.filter(pl.all_horizontal(pl.col(*VARIABLES).is_null()))
+            )
             _store(done, rows, offered, seed)
     return done
 
@@ -101,15 +106,26 @@ def _store(done: Imported, rows: Rows, offered: pl.DataFrame, seed: int) -> None
     stored = pairs_of(study, VARIABLES)
     settle_splits(rows, stored, seed)
     _refuse_overwriting(rows, study, stored)
-    offered = offered.join(rows.frame.select(*WORDS, "Split").unique(WORDS), on=WORDS, maintain_order="left")
+    offered = offered.join(
+        rows.frame.select(*WORDS, "Split").unique(WORDS), on=WORDS, maintain_order="left"
+    )
     new = offered.join(stored, on=WORDS, how="anti", maintain_order="left")
     new = new.with_columns(add_pairs(study, new, list(VARIABLES)))
     old = offered.join(stored, on=WORDS, suffix="_stored")
     done.pairs, done.labels = len(new), new["GivenSense"].count() + _fill_in(old)
-    ruled = pl.concat([part.select("pair", "Ruling") for part in (new, old.filter(pl.col("Ruling_stored").is_null()))])
-    Ruling.objects.bulk_create(Ruling(pair_id=pair, sense=sense) for pair, sense in ruled.drop_nulls().rows())
+    ruled = pl.concat(
+        [
+            part.select("pair", "Ruling")
+            for part in (new, old.filter(pl.col("Ruling_stored").is_null()))
+        ]
+    )
+    Ruling.objects.bulk_create(
+        Ruling(pair_id=pair, sense=sense) for pair, sense in ruled.drop_nulls().rows()
+    )
     ids = pl.concat([part.select(*WORDS, "pair") for part in (new, old)])
-    judgments = rows.frame.filter(_IS_JUDGMENT).drop("pair").join(ids, on=WORDS, maintain_order="left")
+    judgments = (
+        rows.frame.filter(_IS_JUDGMENT).drop("pair").join(ids, on=WORDS, maintain_order="left")
+    )
     if len(judgments):
         done.judgments = _add_judgments(study, judgments, rows.name)
         pool.recount(study)
@@ -119,10 +135,21 @@ def _refuse_overwriting(rows: Rows, study: Study, stored: pl.DataFrame) -> None:
     """Join each row with what the study has for it, and refuse those that differ."""
     given = stored.select("pair", Annotator=pl.lit(""), had="GivenSense", had_ease="GivenEase")
     judged = judgments_of(study).select("pair", "Annotator", had="Sense", had_ease="Ease")
-    kinds = pl.DataFrame(list(study.annotators.values_list("name", "kind")), {"Annotator": pl.String, "had_kind": pl.String}, orient="row")
+    kinds = pl.DataFrame(
+        list(study.annotators.values_list("name", "kind")),
+        {"Annotator": pl.String, "had_kind": pl.String},
+        orient="row",
+    )
     rows.frame = (
-        rows.frame.join(stored.select(*WORDS, "pair", had_ruling="Ruling"), on=WORDS, how="left", maintain_order="left")
-        .join(pl.concat([given, judged]), on=["pair", "Annotator"], how="left", maintain_order="left")
+        rows.frame.join(
+            stored.select(*WORDS, "pair", had_ruling="Ruling"),
+            on=WORDS,
+            how="left",
+            maintain_order="left",
+        )
+        .join(
+            pl.concat([given, judged]), on=["pair", "Annotator"], how="left", maintain_order="left"
+        )
         .join(kinds, on="Annotator", how="left", maintain_order="left")
     )
     rows.forbid(
@@ -130,8 +157,13 @@ def _refuse_overwriting(rows: Rows, study: Study, stored: pl.DataFrame) -> None:
         "the study already has another answer for {Head} and {Tail}, and an answer is never "
         "overwritten. Import into a new study, or under another Annotator.",
     )
-    rows.forbid(pl.col("Ruling") != pl.col("had_ruling"), "the study has another ruling on {Head} and {Tail}.")
-    rows.forbid(pl.col("Kind") != pl.col("had_kind"), "{Annotator} is of the kind {had_kind} in this study.")
+    rows.forbid(
+        pl.col("Ruling") != pl.col("had_ruling"),
+        "the study has another ruling on {Head} and {Tail}.",
+    )
+    rows.forbid(
+        pl.col("Kind") != pl.col("had_kind"), "{Annotator} is of the kind {had_kind} in this study."
+    )
     rows.refuse_if_wrong()
 
 
@@ -144,7 +176,9 @@ def _fill_in(old: pl.DataFrame) -> int:
     )
     gains = [pl.col(name).is_not_null() & pl.col(f"{name}_stored").is_null() for name in VARIABLES]
     richer = old.filter(pl.any_horizontal(gains))
-    richer = richer.with_columns(pl.coalesce(f"{name}_stored", name).alias(name) for name in VARIABLES)
+    richer = richer.with_columns(
+        pl.coalesce(f"{name}_stored", name).alias(name) for name in VARIABLES
+    )
     run_each(
         "UPDATE annotate_pair SET variables = %s WHERE id = %s",
         richer.select(as_json(richer, list(VARIABLES)), "pair").rows(),
@@ -181,6 +215,10 @@ def _add_judgments(study: Study, judgments: pl.DataFrame, file: str) -> int:
     )
     insert_frame(Judgment, new)
     if judgments["Slip"].any():
-        slips = judgments_of(study).filter(~pl.col("Slip")).join(judgments.filter("Slip"), on=["pair", "Annotator"])
+        slips = (
+            judgments_of(study)
+            .filter(~pl.col("Slip"))
+            .join(judgments.filter("Slip"), on=["pair", "Annotator"])
+        )
         Slip.objects.bulk_create(Slip(judgment_id=judgment) for judgment in slips["id"])
     return len(new)

@@ -11,7 +11,14 @@ from annotate.models import Pair, Study
 from annotate.services.sql import insert_frame
 from simcore.errors import HeadtailError
 
-_DEFAULTS = {"Split": "", "Random": True, "GivenSense": "", "GivenEase": "", "GivenKind": "", "Feedback": ""}
+_DEFAULTS = {
+    "Split": "",
+    "Random": True,
+    "GivenSense": "",
+    "GivenEase": "",
+    "GivenKind": "",
+    "Feedback": "",
+}
 # Multiples of the golden ratio fall evenly on [0, 1), so any stretch of serials gives its share.
 _GOLDEN = 0.6180339887498949
 
@@ -26,7 +33,9 @@ def as_json(frame: pl.DataFrame, variables: list[str]) -> pl.Expr:
     return pl.struct(present).struct.json_encode() if present else pl.lit("{}")
 
 
-def add_pairs(study: Study, frame: pl.DataFrame, variables: list[str], role: str = "sample") -> pl.Series:
+def add_pairs(
+    study: Study, frame: pl.DataFrame, variables: list[str], role: str = "sample"
+) -> pl.Series:
     """Insert pairs inside `sql.changing`, and return their ids in the frame's order."""
     first = study.pairs.filter(role=role).aggregate(last=Max("serial", default=0))["last"] + 1
     if first + len(frame) - 1 > MOST_STUDY_PAIRS:
@@ -34,7 +43,9 @@ def add_pairs(study: Study, frame: pl.DataFrame, variables: list[str], role: str
     serials = np.arange(first, first + len(frame))
     wanted = wanted_for(study, serials) * (role == "sample")
     # JavaScript holds whole numbers exactly up to 2**53.
-    ids = pl.Series("pair", (np.frombuffer(os.urandom(8 * len(frame)), np.uint64) >> 11).astype(np.int64))
+    ids = pl.Series(
+        "pair", (np.frombuffer(os.urandom(8 * len(frame)), np.uint64) >> 11).astype(np.int64)
+    )
     frame = frame.with_columns(
         pl.col(name).fill_null(value) if name in frame else pl.lit(value).alias(name)
         for name, value in _DEFAULTS.items()
@@ -59,7 +70,8 @@ def add_pairs(study: Study, frame: pl.DataFrame, variables: list[str], role: str
     )
     insert_frame(Pair, rows.sort("id"))
     Study.objects.filter(pk=study.pk).update(
-        open_pairs=F("open_pairs") + int(np.count_nonzero(wanted)), open_places=F("open_places") + int(wanted.sum())
+        open_pairs=F("open_pairs") + int(np.count_nonzero(wanted)),
+        open_places=F("open_places") + int(wanted.sum()),
     )
     study.refresh_from_db(fields=["open_pairs", "open_places"])
     return ids

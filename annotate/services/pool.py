@@ -16,7 +16,9 @@ VALID = Q(slip=None, annotator__excluded=False)
 
 
 def _number(query: QuerySet, field: str) -> Coalesce:
-    counted = query.filter(**{field: OuterRef("pk")}).order_by().values(field).annotate(n=Count("*"))
+    counted = (
+        query.filter(**{field: OuterRef("pk")}).order_by().values(field).annotate(n=Count("*"))
+    )
     return Coalesce(Subquery(counted.values("n")), 0)
 
 
@@ -25,7 +27,9 @@ def recount(study: Study) -> None:
     sampled = study.pairs.filter(role=Pair.Role.SAMPLE)
     missing = F("wanted") - _number(Judgment.objects.filter(VALID), "pair")
     sampled.exclude(missing=missing).update(missing=missing)
-    Hold.objects.filter(annotator__study=study, pair__role=Pair.Role.SAMPLE, pair__missing__lte=0).delete()
+    Hold.objects.filter(
+        annotator__study=study, pair__role=Pair.Role.SAMPLE, pair__missing__lte=0
+    ).delete()
     held = _number(Hold.objects.all(), "pair")
     study.pairs.exclude(held=held).update(held=held)
     judged = Judgment.objects.filter(pair__role=Pair.Role.SAMPLE)
@@ -34,7 +38,9 @@ def recount(study: Study) -> None:
         done=_number(judged, "annotator"),
         done_open=_number(judged.filter(pair__missing__gt=0), "annotator"),
     )
-    totals = sampled.filter(missing__gt=0).aggregate(open_pairs=Count("*"), open_places=Sum("missing", default=0))
+    totals = sampled.filter(missing__gt=0).aggregate(
+        open_pairs=Count("*"), open_places=Sum("missing", default=0)
+    )
     Study.objects.filter(pk=study.pk).update(**totals)
     study.open_pairs, study.open_places = totals["open_pairs"], totals["open_places"]
 
@@ -43,7 +49,10 @@ def shift(study_id: int, missing: dict[int, int], change: int) -> None:
     """Some pairs, with the judgments now `missing`, have gained one (-1) or lost one (+1)."""
     if not missing:
         return
-    run_each("UPDATE annotate_pair SET missing = missing + %s WHERE id = %s", ((change, p) for p in missing))
+    run_each(
+        "UPDATE annotate_pair SET missing = missing + %s WHERE id = %s",
+        ((change, p) for p in missing),
+    )
     turned = [pair for pair, n in missing.items() if (n > 0) != (n + change > 0)]
     run_each(
         "UPDATE annotate_annotator SET done_open = done_open + %s"
@@ -61,7 +70,10 @@ def shift(study_id: int, missing: dict[int, int], change: int) -> None:
 
 
 def add_holds(annotator_id: int, pairs: Sequence[int]) -> None:
-    run_each("INSERT INTO annotate_hold (annotator_id, pair_id) VALUES (%s, %s)", ((annotator_id, p) for p in pairs))
+    run_each(
+        "INSERT INTO annotate_hold (annotator_id, pair_id) VALUES (%s, %s)",
+        ((annotator_id, p) for p in pairs),
+    )
     run_each("UPDATE annotate_pair SET held = held + 1 WHERE id = %s", ((p,) for p in pairs))
 
 

@@ -37,8 +37,13 @@ def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
     pairs = read_frame(study.pairs.filter(role="sample"), columns | as_text).sort("serial")
     if as_text:
         pairs = pairs.with_columns(pl.col("variables").str.json_decode(schema)).unnest("variables")
-    rulings = read_frame(Ruling.objects.filter(pair__study=study), {"pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)})
-    pairs = pairs.join(rulings.unique("pair", keep="last"), on="pair", how="left", maintain_order="left")
+    rulings = read_frame(
+        Ruling.objects.filter(pair__study=study),
+        {"pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
+    )
+    pairs = pairs.join(
+        rulings.unique("pair", keep="last"), on="pair", how="left", maintain_order="left"
+    )
     return pairs.with_columns(pl.col("GivenSense", "GivenEase", "GivenKind").replace("", None))
 
 
@@ -71,8 +76,14 @@ def judgments_of(study: Study, role: str = "sample", notes: bool = False) -> pl.
             "Excluded": ("excluded", pl.Boolean),
         },
     )
-    judgments = judgments.filter(~is_known if role == "sample" else is_known).join(annotators, on="annotator")
+    judgments = judgments.filter(~is_known if role == "sample" else is_known).join(
+        annotators, on="annotator"
+    )
     if notes:
         # Both databases print UTC, to the second or finer.
-        judgments = judgments.with_columns(pl.col("Time").str.slice(0, 19).str.replace(" ", "T") + "Z")
-    return judgments.with_columns(pl.col("Ease").replace("", None), Slip=pl.col("id").is_in(slips)).sort("id")
+        judgments = judgments.with_columns(
+            pl.col("Time").str.slice(0, 19).str.replace(" ", "T") + "Z"
+        )
+    return judgments.with_columns(
+        pl.col("Ease").replace("", None), Slip=pl.col("id").is_in(slips)
+    ).sort("id")

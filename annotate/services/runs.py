@@ -29,7 +29,9 @@ def retrain(*, study: Study, seed: int = 0, progress: Progress = silent) -> Run:
     settings = {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}}
     with changing(study.pk):
         number = study.runs.aggregate(last=Max("number", default=0))["last"] + 1
-        return study.runs.create(number=number, settings=settings, result=result, labels=stored.getvalue())
+        return study.runs.create(
+            number=number, settings=settings, result=result, labels=stored.getvalue()
+        )
 
 
 def run_of(study: Study, number: int | None = None) -> Run:
@@ -37,4 +39,6 @@ def run_of(study: Study, number: int | None = None) -> Run:
     runs = study.runs.defer("labels")
     if run := (runs if number is None else runs.filter(number=number)).first():
         return run
-    raise HeadtailError(f"{study} has no run {number}." if number else f"{study} has no run yet. Retrain it first.")
+    raise HeadtailError(
+        f"{study} has no run {number}." if number else f"{study} has no run yet. Retrain it first."
+    )

@@ -48,9 +48,14 @@ def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:
     with connection.cursor() as cursor:
         for part in frame.iter_slices(BATCH):
             if connection.vendor == "sqlite":
-                cursor.executemany(f"INSERT INTO {into} VALUES ({slots(frame.columns)})", part.rows())
+                cursor.executemany(
+                    f"INSERT INTO {into} VALUES ({slots(frame.columns)})", part.rows()
+                )
                 continue
-            with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN (FORMAT csv)") as copy:
+            with (
+                connection.wrap_database_errors,
+                cursor.copy(f"COPY {into} FROM STDIN (FORMAT csv)") as copy,
+            ):
                 copy.write(part.write_csv(include_header=False))
 
 

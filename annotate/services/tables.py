@@ -19,7 +19,9 @@ def count(
     *, owner: User, name: str, paths: Sequence[Path], progress: Progress = silent, **options: Any
 ) -> Counts:
     name = Counts.free_name(name)
-    return keep_counts(owner, name, simcore.count_corpus(paths, progress=progress, **options), progress)
+    return keep_counts(
+        owner, name, simcore.count_corpus(paths, progress=progress, **options), progress
+    )
 
 
 def import_counts(
@@ -30,13 +32,23 @@ def import_counts(
     return keep_counts(owner, name, simcore.read_counts(path, encoding), progress)
 
 
-def rank(*, owner: User, name: str, counts: Counts, progress: Progress = silent, **options: Any) -> Table:
+def rank(
+    *, owner: User, name: str, counts: Counts, progress: Progress = silent, **options: Any
+) -> Table:
     name = Table.free_name(name)
-    return keep_table(owner, name, counts, simcore.rank(counts.open(), progress=progress, **options), progress)
+    return keep_table(
+        owner, name, counts, simcore.rank(counts.open(), progress=progress, **options), progress
+    )
 
 
 def import_table(
-    *, owner: User, name: str, path: Path, counts: Counts | None = None, progress: Progress = silent, **options: Any
+    *,
+    owner: User,
+    name: str,
+    path: Path,
+    counts: Counts | None = None,
+    progress: Progress = silent,
+    **options: Any,
 ) -> Table:
     name = Table.free_name(name)
     progress("Reading", 0)
@@ -46,14 +58,22 @@ def import_table(
 
 def keep_counts(owner: User, name: str, counts: "simcore.Counts", progress: Progress) -> Counts:
     report = counts.sizes | counts.report
-    return _keep(Counts(owner=owner, name=name, recipe=counts.recipe, report=report), counts, progress)
+    return _keep(
+        Counts(owner=owner, name=name, recipe=counts.recipe, report=report), counts, progress
+    )
 
 
-def keep_table(owner: User, name: str, counts: Counts | None, table: "simcore.Table", progress: Progress) -> Table:
+def keep_table(
+    owner: User, name: str, counts: Counts | None, table: "simcore.Table", progress: Progress
+) -> Table:
     from simcore.similarity.variables import warning_if_too_small
 
     report = {**table.sizes, "warning": warning_if_too_small(table)}
-    return _keep(Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report), table, progress)
+    return _keep(
+        Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report),
+        table,
+        progress,
+    )
 
 
 def _keep(row: S, data: "simcore.Counts | simcore.Table", progress: Progress) -> S:

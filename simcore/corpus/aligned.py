@@ -18,7 +18,9 @@ def aligned_reader(file: str, recipe: CountRecipe) -> Reader:
     in_name = _LANGUAGES.search(file.lower())
     language = recipe.language or (in_name[1] if in_name else None)
     if not language and recipe.context == "translation":
-        cause = "its target language is unknown. Give it (--language nl), or name the file en-nl.tsv."
+        cause = (
+            "its target language is unknown. Give it (--language nl), or name the file en-nl.tsv."
+        )
         raise InputError(file, None, cause)
     return Reader("aligned text", after_last_line, partial(_parse, language=language))
 
@@ -31,7 +33,9 @@ def _parse(block: Block, language: str | None) -> Tokens:
             continue
         fields = line.split("\t")
         if len(fields) < 3 or any(field.strip() for field in fields[3:]):
-            cause = f"expected source, target and links with tabs between, found {len(fields)} parts."
+            cause = (
+                f"expected source, target and links with tabs between, found {len(fields)} parts."
+            )
             raise InputError(block.file, number, cause)
         source, target = ([token for token in side.split(" ") if token] for side in fields[:2])
         for link in dict.fromkeys(fields[2].split()):
@@ -48,4 +52,6 @@ def _parse(block: Block, language: str | None) -> Tokens:
         firsts.append(len(sources))
         sources += source
     starts = np.isin(np.arange(len(sources)), firsts)
-    return Tokens(column_of(sources), starts, links=(np.array(places, np.int64), column_of(targets)))
+    return Tokens(
+        column_of(sources), starts, links=(np.array(places, np.int64), column_of(targets))
+    )

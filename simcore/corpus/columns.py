@@ -48,10 +48,14 @@ def conll_reader(file: str, start: str, recipe: CountRecipe, strict: bool) -> Re
 def vertical_reader(file: str, start: str, recipe: CountRecipe) -> Reader:
     """Unless the file or the recipe names them, the columns are CWB's usual word, tag, lemma."""
     declared = _NAMED_COLUMNS.search(start)
-    lines = (line for line in start.split("\n") if line.strip() and not _ANY_TAG.match(line.encode()))
+    lines = (
+        line for line in start.split("\n") if line.strip() and not _ANY_TAG.match(line.encode())
+    )
     usual = ("word", "pos", "lemma")[: next(lines, "").rstrip().count("\t") + 1]
     roles = _roles(file, recipe.columns or (declared[1].split() if declared else usual))
-    return Reader("vertical", _before_last_sentence, partial(_parse_vertical, roles=roles, recipe=recipe))
+    return Reader(
+        "vertical", _before_last_sentence, partial(_parse_vertical, roles=roles, recipe=recipe)
+    )
 
 
 def _before_last_sentence(data: bytes) -> int:
@@ -81,8 +85,10 @@ def _parse_conll(block: Block, roles: dict[str, int], widths: range, recipe: Cou
         block,
         filled,
         (found < widths.start) | (found >= widths.stop),
-        lambda k: f"expected {widths[-1]} tab-separated columns, found {found[k]}. If an editor "
-        "turned the tabs into spaces, or the file was cut short, export it again.",
+        lambda k: (
+            f"expected {widths[-1]} tab-separated columns, found {found[k]}. If an editor "
+            "turned the tabs into spaces, or the file was cut short, export it again."
+        ),
     )
     breaks = None if "id" in roles else np.diff(lines.offsets, append=len(block.data)) == 1
     return _tokens(block, lines, filled, breaks, roles, recipe)
@@ -93,7 +99,9 @@ def _parse_vertical(block: Block, roles: dict[str, int], recipe: CountRecipe) ->
 
     def matching(pattern: re.Pattern[bytes]) -> np.ndarray:
         hit = np.zeros(len(lines.offsets), bool)
-        opens = np.flatnonzero(np.isin(np.frombuffer(block.data, np.uint8)[lines.offsets], [*b"< "]))
+        opens = np.flatnonzero(
+            np.isin(np.frombuffer(block.data, np.uint8)[lines.offsets], [*b"< "])
+        )
         hit[opens] = [bool(pattern.match(block.data, at)) for at in lines.offsets[opens].tolist()]
         return hit
 
@@ -105,11 +113,15 @@ def _parse_vertical(block: Block, roles: dict[str, int], recipe: CountRecipe) ->
         block,
         filled,
         found < needed,
-        lambda k: f"expected {needed} tab-separated columns, found {found[k]}. Name the columns "
-        "(--columns) if they are not word, tag and lemma.",
+        lambda k: (
+            f"expected {needed} tab-separated columns, found {found[k]}. Name the columns "
+            "(--columns) if they are not word, tag and lemma."
+        ),
     )
     lines.strings[:] = map(_vertical_value, lines.strings)
-    return _tokens(block, lines, filled, breaks if breaks.any() else lines.widths == 0, roles, recipe)
+    return _tokens(
+        block, lines, filled, breaks if breaks.any() else lines.widths == 0, roles, recipe
+    )
 
 
 def _vertical_value(text: str) -> str:
@@ -132,7 +144,11 @@ def _tokens(
 
     def column(role: str) -> Column:
         absent = role not in roles
-        ids = np.zeros(len(filled), np.int32) if absent else lines.ids[list(roles).index(role)][filled]
+        ids = (
+            np.zeros(len(filled), np.int32)
+            if absent
+            else lines.ids[list(roles).index(role)][filled]
+        )
         return Column(ids, lines.strings)
 
     def first_given(role: str, other: str) -> Column:
@@ -154,7 +170,9 @@ def _tokens(
         assert breaks is not None
         starts = np.diff(np.cumsum(breaks)[filled], prepend=-1) > 0
     tokens = Tokens(first_given("lemma", "form"), starts)
-    _refuse_first(block, filled, tokens.lemmas.ids == 0, lambda k: "the token has no form or lemma.")
+    _refuse_first(
+        block, filled, tokens.lemmas.ids == 0, lambda k: "the token has no form or lemma."
+    )
     if roles.keys() & {"upos", "xpos"}:
         tokens.tags = column("xpos") if recipe.tag_column == "xpos" else first_given("upos", "xpos")
     if roles.keys() >= {"head", "deprel"} and not column("head").test(MISSING.__contains__).all():
@@ -177,7 +195,9 @@ def _heads(block: Block, filled: np.ndarray, column: Column, starts: np.ndarray)
     return heads
 
 
-def _numbers(block: Block, filled: np.ndarray, column: Column, name: str, forbidden: int) -> np.ndarray:
+def _numbers(
+    block: Block, filled: np.ndarray, column: Column, name: str, forbidden: int
+) -> np.ndarray:
     def number(text: str) -> int:
         if re.fullmatch(r"[0-9]{1,9}", text):
             return int(text)
@@ -192,13 +212,17 @@ def _numbers(block: Block, filled: np.ndarray, column: Column, name: str, forbid
         block,
         filled,
         (numbers == MALFORMED) | (numbers == forbidden),
-        lambda k: f"{name} is {quoted(column.strings[column.ids[k]])}, not a token's number. "
-        "Name the columns (--columns) if they stand in another order.",
+        lambda k: (
+            f"{name} is {quoted(column.strings[column.ids[k]])}, not a token's number. "
+            "Name the columns (--columns) if they stand in another order."
+        ),
     )
     return numbers
 
 
-def _refuse_first(block: Block, filled: np.ndarray, wrong: np.ndarray, cause: Callable[[int], str]) -> None:
+def _refuse_first(
+    block: Block, filled: np.ndarray, wrong: np.ndarray, cause: Callable[[int], str]
+) -> None:
     if wrong.any():
         first = int(wrong.argmax())
         raise InputError(block.file, block.first_line + int(filled[first]), cause(first))

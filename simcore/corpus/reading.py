@@ -63,13 +63,17 @@ def _in_folder(folder: Path) -> tuple[list[Path], list[Path]]:
         if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts)
     ]
     for endings in FOLDER_ENDINGS:
-        chosen = {f for f in files if ending(f) in endings and not _ABOUT_A_CORPUS.fullmatch(f.name)}
+        chosen = {
+            f for f in files if ending(f) in endings and not _ABOUT_A_CORPUS.fullmatch(f.name)
+        }
         if chosen:
             return sorted(chosen), [file for file in files if file not in chosen]
     return [], files
 
 
-def blocks(files: list[Path], recipe: CountRecipe, progress: Progress) -> Iterator[tuple[Reader, Block]]:
+def blocks(
+    files: list[Path], recipe: CountRecipe, progress: Progress
+) -> Iterator[tuple[Reader, Block]]:
     total, done = sum(file.stat().st_size for file in files) or 1, 0
     for file in files:
         reader, rest, line = None, b"", 1

@@ -26,7 +26,9 @@ _spacy_lock = threading.Lock()
 def text_reader(recipe: CountRecipe) -> Reader:
     cut = (lambda data: data.rfind(b"\n\n") + 1) if recipe.wrapped else after_last_line
     if recipe.parse:
-        return Reader("parsed text", cut, partial(_parse, nlp=_spacy_model(recipe.parse), recipe=recipe))
+        return Reader(
+            "parsed text", cut, partial(_parse, nlp=_spacy_model(recipe.parse), recipe=recipe)
+        )
     lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else str.lower
     return Reader("plain text", cut, partial(_split, lemma=lemma, recipe=recipe))
 
@@ -52,7 +54,9 @@ def _split(block: Block, lemma: Callable[[str], str], recipe: CountRecipe) -> To
 def _parse(block: Block, nlp: Any, recipe: CountRecipe) -> Tokens:
     lines = [" ".join(line.split()) for line in _text(block, recipe).split("\n")]
     if max(map(len, lines)) > nlp.max_length:
-        raise InputError(block.file, None, f"has a line past spaCy's {nlp.max_length:,} characters.")
+        raise InputError(
+            block.file, None, f"has a line past spaCy's {nlp.max_length:,} characters."
+        )
     lemmas: list[str] = []
     starts, tags, heads, relations = [], [], [], []
     with _spacy_lock:
@@ -85,7 +89,9 @@ def _lemmatiser(language: str) -> Callable[[str], str]:
     try:
         lemmatize("a", language)
     except ValueError:
-        raise HeadtailError(f"simplemma has no language “{language}”. Use a code such as fi.") from None
+        raise HeadtailError(
+            f"simplemma has no language “{language}”. Use a code such as fi."
+        ) from None
     return lambda form: normal(lemmatize(form, language)).lower()
 
 

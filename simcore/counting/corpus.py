@@ -77,7 +77,9 @@ def count_corpus(
             marks = mark(tokens, recipe)
             return item[1].file, item[0].name, tokens, marks, counter.extract(tokens, marks)
 
-        for file, format_name, tokens, marks, found in in_threads(read, blocks(files, recipe, progress), threads):
+        for file, format_name, tokens, marks, found in in_threads(
+            read, blocks(files, recipe, progress), threads
+        ):
             census.add(tokens, marks)
             if len(tokens):
                 census.formats[file] = format_name
@@ -93,7 +95,9 @@ def count_corpus(
             recipe = replace(recipe, min_frequency=least)
         progress("Counting", 0)
         cutoffs = Cutoffs(recipe)
-        matrix, words, attributes = counter.matrix(frequency, places(code_point_order(lemmas)), cutoffs)
+        matrix, words, attributes = counter.matrix(
+            frequency, places(code_point_order(lemmas)), cutoffs
+        )
     matrix, rows, columns = cutoffs.cells(matrix)
     if not matrix.nnz:
         dropped = "; ".join("{count:,} {what} {why}".format(**step) for step in cutoffs.dropped)
@@ -105,7 +109,9 @@ def count_corpus(
     return Counts(
         matrix,
         [lemmas[i] for i in words.tolist()],
-        attributes if len(columns) == len(attributes) else [attributes[i] for i in columns.tolist()],
+        attributes
+        if len(columns) == len(attributes)
+        else [attributes[i] for i in columns.tolist()],
         frequency=frequency[words],
         is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
         recipe={**recipe.as_dict(), "files": [file.name for file in files]},
@@ -127,7 +133,9 @@ def _require_words(census: _Census, recipe: CountRecipe, frequency: np.ndarray) 
         if file not in census.linked:
             parsing = ", and so would a parse (--parse en_core_web_sm)"
             hint = parsing if (format_name, recipe.context) == ("plain text", "dependency") else ""
-            raise InputError(file, None, f"read as {format_name}, it {_LACKS[recipe.context]}{hint}.")
+            raise InputError(
+                file, None, f"read as {format_name}, it {_LACKS[recipe.context]}{hint}."
+            )
     if not frequency.any():
         wanted = " or ".join(recipe.word_tags or ["anything but punctuation"])
         tags = ", ".join(tag for tag, _ in census.tags.most_common(12) if tag not in ("", "_"))

@@ -48,11 +48,15 @@ class Cutoffs:
         """Drop small cells, then small and empty rows. Return the rest, its rows and its columns."""
         least_cell, least_sum = self.recipe.min_cell or 1, self.recipe.min_row_sum or 1
         small = matrix.data < least_cell
-        self._note(np.count_nonzero(matrix.data[small]), "cells", f"with a count under {least_cell}")
+        self._note(
+            np.count_nonzero(matrix.data[small]), "cells", f"with a count under {least_cell}"
+        )
         matrix.data[small] = 0
         matrix.eliminate_zeros()
         sums = matrix.sum(axis=1)
-        self._note(((sums > 0) & (sums < least_sum)).sum(), "words", f"with a row sum under {least_sum}")
+        self._note(
+            ((sums > 0) & (sums < least_sum)).sum(), "words", f"with a row sum under {least_sum}"
+        )
         self._note((sums == 0).sum(), "words", "left without attributes")
         rows = np.flatnonzero(sums >= least_sum)
         matrix = matrix[rows]
@@ -60,4 +64,8 @@ class Cutoffs:
         self._note((~used).sum(), "attributes", "left without words")
         columns = (np.cumsum(used) - 1).astype(matrix.indices.dtype)[matrix.indices]
         shape = (len(rows), int(used.sum()))
-        return sparse.csr_array((matrix.data, columns, matrix.indptr), shape), rows, np.flatnonzero(used)
+        return (
+            sparse.csr_array((matrix.data, columns, matrix.indptr), shape),
+            rows,
+            np.flatnonzero(used),
+        )

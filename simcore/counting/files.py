@@ -31,7 +31,9 @@ def read_counts(path: Path | str, encoding: str | None = None) -> Counts:
         raise InputError(rows.name, None, "every count is 0.")
     cells = rows.frame.with_columns(count=counts).filter(pl.col("count") > 0)
     (words, row), (attributes, column) = numbered(cells["word"]), numbered(cells["attribute"])
-    matrix = sparse.csr_array((cells["count"].to_numpy(), (row, column)), (len(words), len(attributes)))
+    matrix = sparse.csr_array(
+        (cells["count"].to_numpy(), (row, column)), (len(words), len(attributes))
+    )
     empty = rows.frame["word"].n_unique() - len(words) if len(cells) < len(counts) else 0
     dropped = [{"count": empty, "what": "words", "why": "left without attributes"}] if empty else []
     report = {"rows": len(counts), "read_as": rows.how_read, "dropped": dropped}
@@ -41,7 +43,9 @@ def read_counts(path: Path | str, encoding: str | None = None) -> Counts:
 def numbered(texts: pl.Series) -> tuple[list[str], np.ndarray]:
     """Return the distinct strings in code point order, and each row's place among them."""
     distinct = texts.unique().sort()
-    return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+    return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(
+        np.int32
+    )
 
 
 def counts_frame(counts: Counts) -> pl.DataFrame:

@@ -51,7 +51,9 @@ class LinkCounter:
         self, frequency: np.ndarray, spelling: np.ndarray, cutoffs: Cutoffs
     ) -> tuple[sparse.csr_array, np.ndarray, list[str]]:
         """Return the counts of the chosen words, those words' numbers, and the attributes."""
-        words = cutoffs.frequent("words", frequency, spelling, cutoffs.stop_words(frequency, spelling))
+        words = cutoffs.frequent(
+            "words", frequency, spelling, cutoffs.stop_words(frequency, spelling)
+        )
         row_of = np.full(len(frequency), -1, np.int32)
         row_of[words] = np.arange(len(words))
         keys, counts = self.tally.totals()
@@ -108,8 +110,12 @@ def _with_adpositions(tokens: Tokens, relations: Column) -> Column:
     assert tokens.heads is not None
     cases = np.flatnonzero(relations.test(ADPOSITION_RELATION.__eq__) & (tokens.heads >= 0))
     marked, first = np.unique(tokens.heads[cases], return_index=True)
-    pairs = zip(relations.ids[marked].tolist(), tokens.lemmas.ids[cases[first]].tolist(), strict=True)
-    longer = column_of([f"{relations.strings[r]}:{tokens.lemmas.strings[a].lower()}" for r, a in pairs])
+    pairs = zip(
+        relations.ids[marked].tolist(), tokens.lemmas.ids[cases[first]].tolist(), strict=True
+    )
+    longer = column_of(
+        [f"{relations.strings[r]}:{tokens.lemmas.strings[a].lower()}" for r, a in pairs]
+    )
     ids = relations.ids.copy()
     ids[marked] = len(relations.strings) + longer.ids
     return Column(ids, relations.strings + longer.strings)

@@ -33,7 +33,12 @@ class Places(NamedTuple):
 
 class ProximityCounter:
     def __init__(
-        self, recipe: CountRecipe, lemmas: Vocabulary, spool: IO[bytes], threads: int, progress: Progress
+        self,
+        recipe: CountRecipe,
+        lemmas: Vocabulary,
+        spool: IO[bytes],
+        threads: int,
+        progress: Progress,
     ) -> None:
         self.recipe, self.lemmas, self.spool = recipe, lemmas, spool
         self.threads, self.progress = threads, progress
@@ -43,7 +48,10 @@ class ProximityCounter:
     def extract(self, tokens: Tokens, marks: Marks) -> Places:
         kept = ~marks.punctuation
         sentence = np.cumsum(tokens.starts)[kept]
-        if not self.recipe.window and np.bincount(sentence, minlength=1).max() > MOST_SENTENCE_TOKENS:
+        if (
+            not self.recipe.window
+            and np.bincount(sentence, minlength=1).max() > MOST_SENTENCE_TOKENS
+        ):
             raise HeadtailError(
                 f"A sentence is past the limit of {MOST_SENTENCE_TOKENS:,} tokens. Mark the "
                 "sentences, or use the window context."
@@ -68,7 +76,9 @@ class ProximityCounter:
         size = len(frequency)
         stop_words = cutoffs.stop_words(self.everything.upto(size), spelling)
         words = cutoffs.frequent("words", frequency, spelling, stop_words)
-        attributes = cutoffs.frequent("attributes", self.as_attribute.upto(size), spelling, stop_words)
+        attributes = cutoffs.frequent(
+            "attributes", self.as_attribute.upto(size), spelling, stop_words
+        )
         row_of, column_of = np.full((2, size), -1, np.int32)
         row_of[words], column_of[attributes] = np.arange(len(words)), np.arange(len(attributes))
         matrix = sparse.csr_array((len(words), len(attributes)), dtype=np.int64)
@@ -125,7 +135,10 @@ def _occurrences(
         if code & WORD and row >= 0:
             k = starts[row + 1]
             starts[row + 1] += 1
-            spans[k, 0], spans[k, 1] = before[max(first, at - reach)], before[min(end, at + reach + 1)]
+            spans[k, 0], spans[k, 1] = (
+                before[max(first, at - reach)],
+                before[min(end, at + reach + 1)],
+            )
             spans[k, 2] = columns[before[at]] if before[at + 1] > before[at] else -1
     return starts[:-1], spans, columns
 

@@ -78,7 +78,9 @@ class Rows:
             values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         if (unread := ~values.is_finite().fill_null(False)).any():
             blank = text.str.to_lowercase().is_in(cells.BLANKS)
-            self.forbid(unread if required else unread & ~blank, f"{column} {{{column}}} is not a number.")
+            self.forbid(
+                unread if required else unread & ~blank, f"{column} {{{column}}} is not a number."
+            )
             values = values.set(unread, None)
         if whole:
             grouped = text.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$")
@@ -110,7 +112,9 @@ def read_rows(path: Path, layout: Layout, encoding: str | None = None) -> Rows:
     with reading(path) as (stream, _):
         data = b"".join(islice(iter(lambda: stream.read(2**24), b""), MOST_BYTES // 2**24))
         if stream.read(1):
-            raise InputError(path.name, None, f"is past the limit of {MOST_BYTES >> 30} GB of text.")
+            raise InputError(
+                path.name, None, f"is past the limit of {MOST_BYTES >> 30} GB of text."
+            )
     encoding = encoding_of(data, encoding, ["utf_8", "utf_16", "cp1252"])
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
@@ -156,7 +160,9 @@ def _find_header(name: str, text: str, layout: Layout) -> _Header:
             is_quoted = line.lstrip().startswith('"')
             # R's write.table leaves the column of row names out of the header.
             first = lines[number].split(separator) if number < len(lines) else []
-            shift = int(len(first) == len(row) + 1 and first[0].strip('"').isdigit() and bool(first[-1]))
+            shift = int(
+                len(first) == len(row) + 1 and first[0].strip('"').isdigit() and bool(first[-1])
+            )
             columns = {column: at + shift for column, at in found}
             return _Header(separator, number, columns, len(row) + shift, is_quoted)
     if layout.header_is_optional:
@@ -166,7 +172,9 @@ def _find_header(name: str, text: str, layout: Layout) -> _Header:
             if len(filled) == width and cells.NUMBER.fullmatch(row[width - 1].strip()):
                 _refuse_rows_above(name, lines[: number - 1], separator, width)
                 columns = {column: at for at, column in enumerate(layout.required)}
-                return _Header(separator, number - 1, columns, width, bool(cells.QUOTED.match(line)))
+                return _Header(
+                    separator, number - 1, columns, width, bool(cells.QUOTED.match(line))
+                )
     if not text.strip():
         raise InputError(name, None, "is empty.")
     raise InputError(
@@ -182,7 +190,12 @@ def _trial_rows(lines: list[str]) -> Iterator[tuple[int, str, str, list[str]]]:
     for separator in SEPARATORS:
         for number, line in enumerate(lines, 1):
             if separator == "\t":
-                yield number, line, separator, [cell.strip('"') or cell for cell in line.split("\t")]
+                yield (
+                    number,
+                    line,
+                    separator,
+                    [cell.strip('"') or cell for cell in line.split("\t")],
+                )
             elif separator in line and len(line) < csv.field_size_limit():
                 row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 yield number, line, separator, row

@@ -15,7 +15,9 @@ LAYOUT = Layout(
     {"Head": (), "Tail": (), "Sense": ()},
     {
         "Annotator": (),
-        **dict.fromkeys(("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *VARIABLES), ()),
+        **dict.fromkeys(
+            ("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *VARIABLES), ()
+        ),
     },
 )
 TEST_SHARE = 0.2
@@ -28,7 +30,9 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     rows.require(*WORDS)
     for column in (*WORDS, "Annotator"):
         too_long = pl.col(column).str.len_chars() > MOST_WORD_LENGTH
-        rows.forbid(too_long, f"{column} {{{column}}} is past the limit of {MOST_WORD_LENGTH} characters.")
+        rows.forbid(
+            too_long, f"{column} {{{column}}} is past the limit of {MOST_WORD_LENGTH} characters."
+        )
     numbers = [rows.numbers(name, whole=name in WHOLE_VARIABLES) for name in VARIABLES]
     for column in numbers:
         if column.name in WHOLE_VARIABLES:
@@ -57,8 +61,12 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
 
 def _times(rows: Rows) -> pl.Series:
     """Read ISO times. A spreadsheet may have rewritten them; then the judgment has no time."""
-    text = rows.frame["Time"].str.replace(" ", "T").str.replace(r"(:\d\d:\d\d[.\d]*)Z?$", "${1}+00:00")
-    return text.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%#z", strict=False, time_unit="us", time_zone="UTC")
+    text = (
+        rows.frame["Time"].str.replace(" ", "T").str.replace(r"(:\d\d:\d\d[.\d]*)Z?$", "${1}+00:00")
+    )
+    return text.str.to_datetime(
+        "%Y-%m-%dT%H:%M:%S%.f%#z", strict=False, time_unit="us", time_zone="UTC"
+    )
 
 
 def either_way() -> pl.Expr:
@@ -76,7 +84,10 @@ def _refuse_contradictions(rows: Rows) -> None:
         differs("Sense", *WORDS, "Annotator") | differs("Ease", *WORDS, "Annotator"),
         "{Head} and {Tail} have another answer above. Several answers need an Annotator each.",
     )
-    rows.forbid(differs("Split", either_way()), "{Head} and {Tail}, or their reverse, stand above in the other split.")
+    rows.forbid(
+        differs("Split", either_way()),
+        "{Head} and {Tail}, or their reverse, stand above in the other split.",
+    )
     rows.forbid(differs("Ruling", *WORDS), "{Head} and {Tail} have another Ruling above.")
     named = pl.col("Annotator") != ""
     rows.forbid(named & differs("Kind", "Annotator"), "{Annotator} has another Kind above.")
@@ -90,7 +101,9 @@ def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> None:
     the words alone, not on the order of the rows.
     """
     settled = known.select(either_way(), settled="Split").unique("either_way")
-    rows.frame = rows.frame.with_columns(either_way()).join(settled, on="either_way", how="left", maintain_order="left")
+    rows.frame = rows.frame.with_columns(either_way()).join(
+        settled, on="either_way", how="left", maintain_order="left"
+    )
     rows.forbid(
         pl.col("Split") != pl.col("settled"),
         "{Head} and {Tail}, or their reverse, are already in the study's {settled} split.",
@@ -102,5 +115,11 @@ def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> None:
         key=lambda pair: hashlib.blake2b(f"{seed} {pair}".encode(), digest_size=8).digest(),
     )
     test = open_pairs[: round(TEST_SHARE * len(open_pairs))]
-    drawn = pl.when(pl.col("either_way").is_in(test)).then(pl.lit("test")).otherwise(pl.lit("train"))
-    rows.frame = frame.with_columns(Split=pl.coalesce("Split", drawn)).drop("settled", "either_way").sort(LINE)
+    drawn = (
+        pl.when(pl.col("either_way").is_in(test)).then(pl.lit("test")).otherwise(pl.lit("train"))
+    )
+    rows.frame = (
+        frame.with_columns(Split=pl.coalesce("Split", drawn))
+        .drop("settled", "either_way")
+        .sort(LINE)
+    )

@@ -92,7 +92,9 @@ def _variables(pairs: pl.DataFrame) -> list[pl.Expr]:
 def labels_frame(records: Records) -> pl.DataFrame:
     """One row for each labelled pair."""
     pairs = labelled(records).filter(pl.col("Sense").is_not_null())
-    return pairs.select(*PAIR, "Sense", "Ease", *_variables(records.pairs), *VOTES, "Kind", "Ruling", "Random")
+    return pairs.select(
+        *PAIR, "Sense", "Ease", *_variables(records.pairs), *VOTES, "Kind", "Ruling", "Random"
+    )
 
 
 def judgments_frame(records: Records) -> pl.DataFrame:
@@ -102,5 +104,12 @@ def judgments_frame(records: Records) -> pl.DataFrame:
     rows = pl.concat([records.judgments, given], how="diagonal")
     rows = records.pairs.join(rows, on="pair", maintain_order="left_right")
     return rows.select(
-        *PAIR, "Sense", "Ease", "Annotator", *JUDGMENT_NOTES, "Ruling", "Random", *_variables(records.pairs)
+        *PAIR,
+        "Sense",
+        "Ease",
+        "Annotator",
+        *JUDGMENT_NOTES,
+        "Ruling",
+        "Random",
+        *_variables(records.pairs),
     )

@@ -38,7 +38,10 @@ class Node:
         if self.below is None or self.above is None:
             return []
         limit = f"{self.threshold:.7g}"
-        both = [(f"{self.variable}< {limit}", self.below), (f"{self.variable}>={limit}", self.above)]
+        both = [
+            (f"{self.variable}< {limit}", self.below),
+            (f"{self.variable}>={limit}", self.above),
+        ]
         return sorted(both, key=lambda branch: -branch[1].shares[0])
 
     def walk(self, number: int = 1, condition: str = "root") -> Iterator[tuple[int, str, "Node"]]:

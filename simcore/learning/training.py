@@ -45,7 +45,11 @@ def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> di
                 correct += (_says_good(tree, training.filter(fold == k)) == y[fold == k]).sum()
             tree = PrunedTree().grow(X[used], y[used], 2, names)
             models[f"{formula}/{subset}"] = _rates(pairs, _says_good(tree, pairs))
-            about[f"{formula}/{subset}"] = {"variables": names, "cv": float(correct / len(y)), "tree": tree.as_dict()}
+            about[f"{formula}/{subset}"] = {
+                "variables": names,
+                "cv": float(correct / len(y)),
+                "tree": tree.as_dict(),
+            }
     recommended = max(about, key=lambda name: about[name]["cv"])
     return {"recommended": recommended, "models": models, "about": about, "notes": notes}
 
@@ -54,7 +58,10 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
     """Return the pairs and variables to train with, and notes on what was left out."""
     if pairs.is_empty():
         raise HeadtailError("Nothing can be trained yet: no pair has a label. Label some first.")
-    pairs = pairs.with_columns(pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n) for n in VARIABLES)
+    pairs = pairs.with_columns(
+        pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n)
+        for n in VARIABLES
+    )
     pairs = pairs.with_columns(
         pl.coalesce(share, (pl.col("NShared") / pl.col(size)).fill_nan(0).clip(0, 1))
         for share, size in (("HShared", "NHead"), ("TShared", "NTail"))
@@ -69,7 +76,11 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
     variables = [name for name, count in known.items() if 2 * count >= max(known.values())]
     whole = pairs.drop_nulls(variables)
     lacking = len(pairs) - len(whole)
-    return whole, variables, [f"{lacking:,} labelled pairs lack variables and are left out."] * bool(lacking)
+    return (
+        whole,
+        variables,
+        [f"{lacking:,} labelled pairs lack variables and are left out."] * bool(lacking),
+    )
 
 
 def _why_not(pairs: pl.DataFrame, what: str) -> str | None:
@@ -104,7 +115,9 @@ def _rates(pairs: pl.DataFrame, says_good: np.ndarray) -> dict[str, dict[str, An
     frame = pairs.select("Split", "Ease", good=pl.col("Sense") == "good", said=says_good)
 
     def on(split: str, subset: str) -> dict[str, Any]:
-        part = frame.filter(Split=split) if subset == "all" else frame.filter(Split=split, Ease="sure")
+        part = (
+            frame.filter(Split=split) if subset == "all" else frame.filter(Split=split, Ease="sure")
+        )
         return success_rates(part["good"].to_numpy(), part["said"].to_numpy()).as_dict()
 
     return {split: {subset: on(split, subset) for subset in SUBSETS} for split in SPLITS}

@@ -24,7 +24,9 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
     scikit-learn's own `ccp_alpha` prunes on impurity instead, and gives other trees.
     """
 
-    def __init__(self, cp: float = 0.01, min_split: int = 20, min_leaf: int = 7, max_depth: int = 30) -> None:
+    def __init__(
+        self, cp: float = 0.01, min_split: int = 20, min_leaf: int = 7, max_depth: int = 30
+    ) -> None:
         self.cp, self.min_split, self.min_leaf, self.max_depth = cp, min_split, min_leaf, max_depth
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -72,6 +74,8 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
                 return leaf, leaf.errors + leaf_cost
             low, high = X[rows[under], column].max(), X[rows[~under], column].min()
             threshold = float(max(low / 2 + high / 2, np.nextafter(low, high)))
-            return Node(leaf.counts, variables[column], threshold, below, above), below_cost + above_cost
+            return Node(
+                leaf.counts, variables[column], threshold, below, above
+            ), below_cost + above_cost
 
         return pruned(0, np.arange(len(y)))[0]

@@ -44,13 +44,19 @@ def read_table(
     )
     rows.refuse_if_wrong()
     words = _words(rows, counts)
-    numbers = pl.col("head", "tail").cast(pl.Enum(words)).to_physical().cast(pl.Int64).name.suffix("_row")
-    rows.frame = rows.frame.with_columns(numbers).with_columns(pair=pl.col("head_row") * len(words) + pl.col("tail_row"))
+    numbers = (
+        pl.col("head", "tail").cast(pl.Enum(words)).to_physical().cast(pl.Int64).name.suffix("_row")
+    )
+    rows.frame = rows.frame.with_columns(numbers).with_columns(
+        pair=pl.col("head_row") * len(words) + pl.col("tail_row")
+    )
     if rows.frame["pair"].n_unique() < len(rows.frame):
         differs = pl.col("score") != pl.col("score").first().over("pair")
         rows.forbid(differs, "{head} and {tail} stand above with another score.")
         rows.refuse_if_wrong()
-    pairs = rows.frame.unique("pair", maintain_order=True).filter(pl.col("head_row") != pl.col("tail_row"))
+    pairs = rows.frame.unique("pair", maintain_order=True).filter(
+        pl.col("head_row") != pl.col("tail_row")
+    )
     if pairs.is_empty():
         raise InputError(rows.name, None, "pairs every word with itself only.")
     better = better or _direction(rows, pairs)
@@ -82,7 +88,9 @@ def _words(rows: Rows, counts: Counts | None) -> list[str]:
     listed = set(pl.concat([rows.frame["head"].unique(), rows.frame["tail"].unique()]))
     known = counts.words if counts else []
     if counts and listed.isdisjoint(known):
-        raise InputError(rows.name, None, "none of its words is in the counts. Are they the right ones?")
+        raise InputError(
+            rows.name, None, "none of its words is in the counts. Are they the right ones?"
+        )
     return [*known, *sorted(listed.difference(known))]
 
 

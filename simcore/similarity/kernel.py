@@ -127,7 +127,9 @@ def offer(words: Words, head: int, sums: np.ndarray, entries: np.ndarray, found:
     return found
 
 
-def by_postings(words: Words, columns: Sparse, place: np.ndarray, first: int, last: int) -> np.ndarray:
+def by_postings(
+    words: Words, columns: Sparse, place: np.ndarray, first: int, last: int
+) -> np.ndarray:
     rows, n_words = words.rows, len(words.totals)
     starts, ends, ids, ys, gys = columns
     sums, terms = _aligned_zeros(n_words), _aligned_zeros(RUN)

@@ -28,7 +28,9 @@ def _room(sizes: np.ndarray, helpers: bool) -> Sparse:
     starts = np.cumsum(sizes, dtype=np.int64) - sizes
     cells = int(sizes.sum()) + PADDING
     x = np.zeros(cells)
-    return Sparse(starts, starts.copy(), np.zeros(cells, np.uint32), x, np.zeros(cells) if helpers else x)
+    return Sparse(
+        starts, starts.copy(), np.zeros(cells, np.uint32), x, np.zeros(cells) if helpers else x
+    )
 
 
 def weighted_rows(

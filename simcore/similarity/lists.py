@@ -29,7 +29,9 @@ def empty_lists(n_words: int, top: int) -> Lists:
 
 
 @njit(nogil=True, cache=True, forceinline=True)
-def _sink(merits: np.ndarray, tails: np.ndarray, row: int, size: int, merit: float, tail: int) -> None:
+def _sink(
+    merits: np.ndarray, tails: np.ndarray, row: int, size: int, merit: float, tail: int
+) -> None:
     """Put an entry in the place of the root of the first `size` entries of a row."""
     word, at, end, one = np.uint64(row), np.uint64(0), np.uint64(size), np.uint64(1)
     while at + at + one < end:

@@ -12,7 +12,9 @@ from simcore.terms import NAME_RULES, VARIABLES
 from simcore.words import capitalised
 
 
-def eligible(table: Table, max_rank: int = 20, names: str = "auto") -> tuple[np.ndarray, np.ndarray]:
+def eligible(
+    table: Table, max_rank: int = 20, names: str = "auto"
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows of the heads and tails with Rank at most `max_rank` and no name in them."""
     require_choice("rule for names", names, NAME_RULES)
     is_name = capitalised(table.words) & (names != "keep")
@@ -28,7 +30,9 @@ def unordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
     return np.minimum(heads, tails) * len(table.words) + np.maximum(heads, tails)
 
 
-def untaken(table: Table, heads: np.ndarray, tails: np.ndarray, taken: Iterable[tuple[str, str]]) -> np.ndarray:
+def untaken(
+    table: Table, heads: np.ndarray, tails: np.ndarray, taken: Iterable[tuple[str, str]]
+) -> np.ndarray:
     """Return the places of the pairs that repeat or reverse neither a taken nor an earlier one."""
     rows = table.rows
     known = np.array([(rows[h], rows[t]) for h, t in taken if h in rows and t in rows], np.int64)
@@ -70,7 +74,9 @@ def pair_frame(table: Table, heads: np.ndarray, tails: np.ndarray) -> pl.DataFra
     """Return Head, Tail and the variables that the table can give; null where a pair lacks one."""
     words, columns = pl.Series(table.words, dtype=pl.String), of_pairs(table, heads, tails)
     variables = {name: columns[name] for name in VARIABLES if name in columns}
-    return pl.DataFrame({"Head": words.gather(heads), "Tail": words.gather(tails), **variables}).fill_nan(None)
+    return pl.DataFrame(
+        {"Head": words.gather(heads), "Tail": words.gather(tails), **variables}
+    ).fill_nan(None)
 
 
 def with_variables(pairs: pl.DataFrame, table: Table) -> pl.DataFrame:
@@ -80,5 +86,9 @@ def with_variables(pairs: pl.DataFrame, table: Table) -> pl.DataFrame:
     ).drop_nulls()
     found = pair_frame(table, rows["Head"].to_numpy(), rows["Tail"].to_numpy())
     own = [name for name in found.columns[2:] if name in pairs.columns]
-    joined = pairs.join(found, on=["Head", "Tail"], how="left", suffix="_found", maintain_order="left")
-    return joined.with_columns(pl.coalesce(n, f"{n}_found") for n in own).drop(f"{n}_found" for n in own)
+    joined = pairs.join(
+        found, on=["Head", "Tail"], how="left", suffix="_found", maintain_order="left"
+    )
+    return joined.with_columns(pl.coalesce(n, f"{n}_found") for n in own).drop(
+        f"{n}_found" for n in own
+    )

@@ -55,7 +55,11 @@ def as_records(columns: dict[str, np.ndarray]) -> list[dict[str, float]]:
     if not any(np.isnan(columns[name]).any() for name in names):
         return [dict(zip(names, row, strict=True)) for row in rows]
     return [
-        {n: int(v) if n in WHOLE_VARIABLES else v for n, v in zip(names, row, strict=True) if v == v}
+        {
+            n: int(v) if n in WHOLE_VARIABLES else v
+            for n, v in zip(names, row, strict=True)
+            if v == v
+        }
         for row in rows
     ]
 
@@ -115,7 +119,9 @@ def explain(table: "Table", head_row: int, tail_row: int) -> Explanation:
     attributes = [table.counts.attributes[a] for a in head.matrix.indices[head_cell].tolist()]
     counts = (map(_plain, c.tolist()) for c in (head.count[head_cell], tail.count[tail_cell]))
     shared = list(map(Shared, attributes, *counts, terms))
-    shared.sort(key=lambda s: (-(s.contribution or 0), -min(s.head_count, s.tail_count), s.attribute))
+    shared.sort(
+        key=lambda s: (-(s.contribution or 0), -min(s.head_count, s.tail_count), s.attribute)
+    )
     return Explanation(values, shared)
 
 

@@ -18,10 +18,14 @@ _AS_ARGUMENT: dict[type, dict[str, Any]] = {
 def add_recipe(parser: ArgumentParser) -> None:
     about = " ".join(f"{name}: {text}" for name, text in CONTEXTS.items())
     parser.add_argument("--context", choices=CONTEXTS, default="dependency", help=about)
-    groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(o.group for o in OPTIONS)}
+    groups = {
+        title: parser.add_argument_group(title) for title in dict.fromkeys(o.group for o in OPTIONS)
+    }
     for option in OPTIONS:
         how = _AS_ARGUMENT.get(option.kind, {"choices": option.choices})
-        groups[option.group].add_argument(f"--{option.name.replace('_', '-')}", help=option.help, **how)
+        groups[option.group].add_argument(
+            f"--{option.name.replace('_', '-')}", help=option.help, **how
+        )
 
 
 class CountsCommand(HeadtailCommand):
@@ -34,7 +38,9 @@ class CountsCommand(HeadtailCommand):
         lines = [(sizes + source + ".").format(**result)]
         lines += ["  Dropped {count:,} {what} {why}.".format(**step) for step in result["dropped"]]
         if left_out := result.get("files_left_out"):
-            lines.append(f"  Left out {len(left_out):,} files: {', '.join(left_out[:5])}{', …' * (len(left_out) > 5)}")
+            lines.append(
+                f"  Left out {len(left_out):,} files: {', '.join(left_out[:5])}{', …' * (len(left_out) > 5)}"
+            )
         return "\n".join(lines)
 
 
@@ -46,4 +52,6 @@ class Command(CountsCommand):
         add_recipe(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        return self.summary(tables.count(owner=first_researcher(), progress=self.progress, **options))
+        return self.summary(
+            tables.count(owner=first_researcher(), progress=self.progress, **options)
+        )

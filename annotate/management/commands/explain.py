@@ -21,7 +21,11 @@ class Command(HeadtailCommand):
 
     def describe(self, result: dict[str, Any]) -> str:
         values = [
-            (name, self.absent if name in ("Rank", "Knar") and value == ABSENT else value, VARIABLES[name])
+            (
+                name,
+                self.absent if name in ("Rank", "Knar") and value == ABSENT else value,
+                VARIABLES[name],
+            )
             for name, value in result["variables"].items()
         ]
         parts, shared = [columns(["Variable", "Value", "Meaning"], values)], result["shared"]

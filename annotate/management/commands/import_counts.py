@@ -15,4 +15,6 @@ class Command(CountsCommand):
         add_encoding(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        return self.summary(tables.import_counts(owner=first_researcher(), progress=self.progress, **options))
+        return self.summary(
+            tables.import_counts(owner=first_researcher(), progress=self.progress, **options)
+        )

@@ -14,11 +14,15 @@ class Command(HeadtailCommand):
         parser.add_argument("name", metavar="STUDY", help="created if it is new")
         parser.add_argument("path", metavar="FILE", type=Path)
         parser.add_argument("--table", help="the table to take the pairs' variables from")
-        parser.add_argument("--kind", choices=KINDS, help="who labelled, where the file does not say (imported)")
+        parser.add_argument(
+            "--kind", choices=KINDS, help="who labelled, where the file does not say (imported)"
+        )
         parser.add_argument("--seed", type=int, default=0, help="for drawing a missing Split")
         add_encoding(parser)
 
     def run(self, table: str | None, **options: Any) -> dict[str, Any]:
         source = Table.named(table) if table else None
-        done = import_labels(owner=first_researcher(), table=source, progress=self.progress, **options)
+        done = import_labels(
+            owner=first_researcher(), table=source, progress=self.progress, **options
+        )
         return vars(done) | {"study": done.study.name, "message": str(done)}

@@ -14,10 +14,16 @@ class Command(TableCommand):
         parser.add_argument("name", metavar="TABLE")
         parser.add_argument("path", metavar="FILE", type=Path)
         parser.add_argument("--counts", help="counts for the variables beyond Sim, Rank and Knar")
-        parser.add_argument("--better", choices=["larger", "smaller"], help="default: as the file's lists run")
+        parser.add_argument(
+            "--better", choices=["larger", "smaller"], help="default: as the file's lists run"
+        )
         parser.add_argument("--top", type=int, metavar="N", help="most tails to keep for a head")
         add_encoding(parser)
 
     def run(self, counts: str | None, **options: Any) -> dict[str, Any]:
         known = Counts.named(counts) if counts else None
-        return self.summary(tables.import_table(owner=first_researcher(), counts=known, progress=self.progress, **options))
+        return self.summary(
+            tables.import_table(
+                owner=first_researcher(), counts=known, progress=self.progress, **options
+            )
+        )

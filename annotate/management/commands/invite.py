@@ -13,8 +13,12 @@ class Command(HeadtailCommand):
         parser.add_argument("--quota", type=int, metavar="N", help="most pairs for each of them")
 
     def run(self, study: str, **options: Any) -> dict[str, Any]:
-        invited = [{"name": a.name, "path": a.path} for a in invite(study=Study.named(study), **options)]
+        invited = [
+            {"name": a.name, "path": a.path} for a in invite(study=Study.named(study), **options)
+        ]
         return {"path": invited[0]["path"], "invitations": invited}
 
     def describe(self, result: dict[str, Any]) -> str:
-        return columns(["Annotator", "Link"], [(i["name"], link_to(i["path"])) for i in result["invitations"]])
+        return columns(
+            ["Annotator", "Link"], [(i["name"], link_to(i["path"])) for i in result["invitations"]]
+        )

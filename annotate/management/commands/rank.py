@@ -22,14 +22,26 @@ class TableCommand(HeadtailCommand):
 class Command(TableCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.formatter_class = RawDescriptionHelpFormatter
-        parser.epilog = "measures:\n" + "\n".join(f"  {m.name:<13}{m.good_for}" for m in MEASURES.values())
+        parser.epilog = "measures:\n" + "\n".join(
+            f"  {m.name:<13}{m.good_for}" for m in MEASURES.values()
+        )
         parser.add_argument("name", metavar="TABLE")
         parser.add_argument("--counts", required=True)
-        parser.add_argument("--measure", choices=MEASURES, default="radius", metavar="M", help="default: radius")
-        parser.add_argument("--weight", choices=WEIGHTS, help="default: frequency for probability measures, else ppmi")
-        parser.add_argument("--top", type=int, default=100, metavar="N", help="length of a list (100)")
+        parser.add_argument(
+            "--measure", choices=MEASURES, default="radius", metavar="M", help="default: radius"
+        )
+        parser.add_argument(
+            "--weight",
+            choices=WEIGHTS,
+            help="default: frequency for probability measures, else ppmi",
+        )
+        parser.add_argument(
+            "--top", type=int, default=100, metavar="N", help="length of a list (100)"
+        )
         parser.add_argument("--threads", type=int, metavar="N")
 
     def run(self, counts: str, **options: Any) -> dict[str, Any]:
-        table = tables.rank(owner=first_researcher(), counts=Counts.named(counts), progress=self.progress, **options)
+        table = tables.rank(
+            owner=first_researcher(), counts=Counts.named(counts), progress=self.progress, **options
+        )
         return self.summary(table)

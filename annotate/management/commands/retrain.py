@@ -17,7 +17,9 @@ class Command(HeadtailCommand):
         return {"run": run.number, **run.result}
 
     def describe(self, result: dict[str, Any]) -> str:
-        parts = [f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the training pairs."]
+        parts = [
+            f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the training pairs."
+        ]
         for subset in SUBSETS:
             rows = [
                 (name, *(sets["test"][subset][key] for key in ("n", *RATES)))
@@ -25,6 +27,10 @@ class Command(HeadtailCommand):
             ]
             parts.append(columns([f"Test, {subset}", "n", *RATES.values()], rows))
         for split, counts in result["pairs"].items():
-            told = [f"{n:,} {what.replace('model_', 'model-').replace('_', ' ')}" for what, n in counts.items() if n]
+            told = [
+                f"{n:,} {what.replace('model_', 'model-').replace('_', ' ')}"
+                for what, n in counts.items()
+                if n
+            ]
             parts.append(f"{split.capitalize()}: {', '.join(told) or 'no pairs'}.")
         return "\n\n".join([*parts, *result["notes"]])

@@ -1,0 +1,19 @@
+"""The product's settings, in a throw-away data folder. HEADTAIL_TEST_POSTGRES names a server."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_home = tempfile.mkdtemp(prefix="headtail-tests-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+os.environ["HEADTAIL_HOME"] = _home
+os.environ.pop("HEADTAIL_URL", None)
+os.environ["DATABASE_URL"] = os.environ.get("HEADTAIL_TEST_DATABASE", "")
+
+from annotate.settings import *  # noqa: E402, F403
+from annotate.settings import DATABASES, HOME  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "tests.sqlite3")}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
