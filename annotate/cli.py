@@ -22,6 +22,10 @@ COMMANDS = {
     "Studies": {
         "sample": "Draw a study from a table",
         "invite": "Give an annotator a personal link",
+        "study": "Show a study's progress and annotators, or change its settings",
+        "annotator": "Revoke an annotator's link, or exclude their judgments",
+        "extend": "Add training pairs to a study",
+        "agreement": "Measure how far the annotators agree",
         "import_labels": "Read labels or judgments into a study",
         "retrain": "Train the models on a study's labels, and rate them",
         "export": "Write labels, judgments, rates, counts or a table to a file",

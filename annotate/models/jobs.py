@@ -11,6 +11,7 @@ from django.utils import timezone
 
 class Job(models.Model):
     class State(models.TextChoices):
+        DRAFT = "draft"
         WAITING = "waiting"
         RUNNING = "running"
         DONE = "done"

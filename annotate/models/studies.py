@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
+from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.stored import Table
@@ -36,6 +37,10 @@ class Study(Work):
     open_pairs = models.IntegerField(default=0)
     open_places = models.IntegerField(default=0)  # judgments still wanted
     guidelines_version = models.PositiveIntegerField(default=1)
+
+    @property
+    def crowd_path(self) -> str | None:
+        return reverse("crowd", args=[self.crowd_token]) if self.crowd_token else None
 
 
 class Guidelines(models.Model):

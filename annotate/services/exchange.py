@@ -31,6 +31,11 @@ class _Target(NamedTuple):
     slipped: bool
 
 
+def study_id_of(name: str) -> int | None:
+    found = rows("SELECT id FROM annotate_study WHERE name = %s", name)
+    return found[0][0] if found else None
+
+
 def exchange(
     *,
     study_id: int,

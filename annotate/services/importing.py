@@ -54,12 +54,13 @@ def import_labels(
     kind: str | None = None,
     seed: int = 0,
     encoding: str | None = None,
+    into: Study | None = None,
     must_be_new: bool = False,
     progress: Progress = silent,
 ) -> Imported:
     """Create the study if it is new. `kind` says who labelled the rows that do not say it."""
     require_choice("kind", kind or "imported", KINDS)
-    known = None if must_be_new else Study.objects.filter(name=normal(name)).first()
+    known = into or (None if must_be_new else Study.objects.filter(name=normal(name)).first())
     study = known or Study(owner=owner, name=Study.free_name(name))
     if table and study.table and table != study.table:
         raise HeadtailError(

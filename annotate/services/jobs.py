@@ -21,7 +21,15 @@ SILENCE = timedelta(seconds=30)  # A running job that is silent for longer has l
 
 def start(title: str, task: str, by: User, **arguments: Any) -> Job:
     """Queue `task`. Rows and uploaded files among the arguments arrive as rows and paths."""
-    job = Job(owner=by, title=title[:200], task=task)
+    return _saved(Job(owner=by, title=title[:200], task=task), arguments)
+
+
+def draft(title: str, task: str, by: User, **arguments: Any) -> Job:
+    """As `start`, but the job waits until its owner has seen a preview and `queue` is called."""
+    return _saved(Job(owner=by, title=title[:200], task=task, state=Job.State.DRAFT), arguments)
+
+
+def _saved(job: Job, arguments: dict[str, Any]) -> Job:
     try:
         job.arguments = {name: _packed(value, job) for name, value in arguments.items()}
         job.save()
@@ -72,9 +80,12 @@ def cancel(job: Job) -> None:
     active.update(state=Job.State.CANCELLED)
 
 
-def run_again(job: Job) -> None:
-    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    ended.update(state=Job.State.WAITING, stage="", share=0, message="")
+def queue(job: Job) -> None:
+    """Confirm a draft, or run a failed or cancelled job again."""
+    idle = Job.objects.filter(
+        pk=job.pk, state__in=[Job.State.DRAFT, Job.State.FAILED, Job.State.CANCELLED]
+    )
+    idle.update(state=Job.State.WAITING, stage="", share=0, message="")
 
 
 def discard(job: Job) -> None:

@@ -1,84 +1,101 @@
 """Reading a whole study out of the database, as frames."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import polars as pl
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from annotate.models import Judgment, Ruling, Study
+from annotate.models import Judgment, Ruling, Slip, Study
 from annotate.services.sql import read_frame
 from simcore.judging.labels import Records
 from simcore.terms import VARIABLES
 
+Columns = dict[str, tuple[Any, Any]]
+_WORDS: Columns = {
+    "serial": ("serial", pl.Int64),
+    "Head": ("head", pl.String),
+    "Tail": ("tail", pl.String),
+}
+_PLACE: Columns = {
+    "pair": ("id", pl.Int64),
+    "Split": ("split", pl.String),
+    "Random": ("random", pl.Boolean),
+    "Wanted": ("wanted", pl.Int64),
+    "GivenSense": ("given_sense", pl.String),
+    "GivenEase": ("given_ease", pl.String),
+    "GivenKind": ("given_kind", pl.String),
+}
+_ANSWER: Columns = {
+    "id": ("id", pl.Int64),
+    "pair": ("pair", pl.Int64),
+    "annotator": ("annotator", pl.Int64),
+    "Sense": ("sense", pl.String),
+    "Ease": ("ease", pl.String),
+    "Ms": ("ms", pl.Int64),
+}
+_NOTES: Columns = {
+    "Time": (Cast("time", TextField()), pl.String),
+    "Sequence": ("sequence", pl.Int64),
+    "Guidelines": ("guidelines", pl.Int64),
+    "Late": ("late", pl.Boolean),
+}
+_ANNOTATOR: Columns = {
+    "annotator": ("id", pl.Int64),
+    "Annotator": ("name", pl.String),
+    "Kind": ("kind", pl.String),
+    "Excluded": ("excluded", pl.Boolean),
+}
+
 
 def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool = False) -> Records:
-    """`notes` adds each judgment's time, duration, sequence, guidelines and lateness."""
+    """`notes` adds each judgment's time, sequence, guidelines and lateness."""
     # Judgments first: a pair is never removed, so each of them finds its pair.
-    judgments = judgments_of(study, notes=notes)
+    judgments = judgments_of(study, notes)
     return Records(pairs_of(study, variables), judgments)
+
+
+def votes_of(study: Study) -> Records:
+    """Just what makes the labels, without the pairs' words and variables."""
+    judgments = judgments_of(study)
+    return Records(_pairs(study, _PLACE), judgments)
 
 
 def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
     schema = pl.Struct(dict.fromkeys(variables, pl.Float64))
-    columns = {
-        "pair": ("id", pl.Int64),
-        "serial": ("serial", pl.Int64),
-        "Head": ("head", pl.String),
-        "Tail": ("tail", pl.String),
-        "Split": ("split", pl.String),
-        "Random": ("random", pl.Boolean),
-        "Wanted": ("wanted", pl.Int64),
-        "GivenSense": ("given_sense", pl.String),
-        "GivenEase": ("given_ease", pl.String),
-        "GivenKind": ("given_kind", pl.String),
-    }
-    as_text = {"variables": (Cast("variables", TextField()), pl.String)} if schema.fields else {}
-    pairs = read_frame(study.pairs.filter(role="sample"), columns | as_text).sort("serial")
-    if as_text:
-        pairs = pairs.with_columns(pl.col("variables").str.json_decode(schema)).unnest("variables")
+    if not schema.fields:
+        return _pairs(study, _PLACE | _WORDS).sort("serial")
+    pairs = _pairs(
+        study, _PLACE | _WORDS | {"variables": (Cast("variables", TextField()), pl.String)}
+    )
+    return (
+        pairs.sort("serial")
+        .with_columns(pl.col("variables").str.json_decode(schema))
+        .unnest("variables")
+    )
+
+
+def _pairs(study: Study, columns: Columns) -> pl.DataFrame:
+    pairs = read_frame(study.pairs.filter(role="sample"), columns)
     rulings = read_frame(
         Ruling.objects.filter(pair__study=study),
-        {"pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
+        {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
     )
     pairs = pairs.join(
-        rulings.unique("pair", keep="last"), on="pair", how="left", maintain_order="left"
+        rulings.sort("id").unique("pair", keep="last").drop("id"), on="pair", how="left"
     )
     return pairs.with_columns(pl.col("GivenSense", "GivenEase", "GivenKind").replace("", None))
 
 
-def judgments_of(study: Study, role: str = "sample", notes: bool = False) -> pl.DataFrame:
-    columns = {
-        "id": ("id", pl.Int64),
-        "pair": ("pair", pl.Int64),
-        "annotator": ("annotator", pl.Int64),
-        "Sense": ("sense", pl.String),
-        "Ease": ("ease", pl.String),
-    }
-    more = {
-        "Time": (Cast("time", TextField()), pl.String),
-        "Ms": ("ms", pl.Int64),
-        "Sequence": ("sequence", pl.Int64),
-        "Guidelines": ("guidelines", pl.Int64),
-        "Late": ("late", pl.Boolean),
-    }
-    own = Judgment.objects.filter(annotator__study=study)
-    judgments = read_frame(own, columns | more if notes else columns)
-    slips = list(own.filter(slip__isnull=False).values_list("id", flat=True))
-    known = study.pairs.filter(role__in=["check", "practice"] if role == "sample" else [role])
-    is_known = pl.col("pair").is_in(list(known.values_list("id", flat=True)))
-    annotators = read_frame(
-        study.annotators.all(),
-        {
-            "annotator": ("id", pl.Int64),
-            "Annotator": ("name", pl.String),
-            "Kind": ("kind", pl.String),
-            "Excluded": ("excluded", pl.Boolean),
-        },
-    )
-    judgments = judgments.filter(~is_known if role == "sample" else is_known).join(
-        annotators, on="annotator"
-    )
+def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
+    """The judgments of sampled pairs, in the order they came."""
+    own = Judgment.objects.filter(annotator__in=study.annotators.values("id"))
+    judgments = read_frame(own, _ANSWER | _NOTES if notes else _ANSWER)
+    slips = list(Slip.objects.filter(judgment__annotator__study=study).values_list("pk", flat=True))
+    known = list(study.pairs.filter(role__in=["check", "practice"]).values_list("id", flat=True))
+    judgments = judgments.filter(~pl.col("pair").is_in(known))
+    judgments = judgments.join(read_frame(study.annotators.all(), _ANNOTATOR), on="annotator")
     if notes:
         # Both databases print UTC, to the second or finer.
         judgments = judgments.with_columns(

@@ -1,12 +1,15 @@
 """Drawing a study from a table."""
 
+import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
 
 import simcore
 from annotate.models import Study, Table
 from annotate.services.pairs import add_pairs
+from annotate.services.sql import changing
 from annotate.services.studies import check_overlap
+from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 from simcore.terms import VARIABLES
 
@@ -42,3 +45,29 @@ def sample(
         )
         add_pairs(study, pairs, list(VARIABLES))
     return study
+
+
+def extend(*, study: Study, train: int, progress: Progress = silent) -> Study:
+    """Draw more training pairs by the study's own recipe. The test set stays as it is."""
+    if study.table is None:
+        raise HeadtailError(f"{study} has no table to draw from.")
+    recipe = {
+        name: study.recipe[name] for name in ("max_rank", "seed", "names") if name in study.recipe
+    }
+    progress("Sampling", 0)
+    taken = list(study.pairs.values_list("head", "tail"))
+    pairs = simcore.sample(study.table.open(), train, 0, taken=taken, **recipe)
+    progress("Saving", 0.5)
+    add_more(study, pairs, len(taken), "random")
+    return study
+
+
+def add_more(study: Study, pairs: pl.DataFrame, known: int, how: str) -> None:
+    """Add pairs that were chosen while the study had `known` ones, and note it in the recipe."""
+    with changing(study.pk):
+        if study.pairs.count() != known:
+            raise HeadtailError("The study gained pairs meanwhile. Try again.")
+        add_pairs(study, pairs, list(VARIABLES))
+        study.refresh_from_db(fields=["recipe"])
+        study.recipe["extended"] = [*study.recipe.get("extended", []), f"{len(pairs)} {how}"]
+        study.save(update_fields=["recipe"])

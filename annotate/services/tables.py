@@ -88,3 +88,22 @@ def _keep(row: S, data: "simcore.Counts | simcore.Table", progress: Progress) ->
         shutil.rmtree(row.folder, ignore_errors=True)
         raise
     return row
+
+
+def glimpse(table: Table, heads: int = 8, tails: int = 5) -> dict[str, list[str]]:
+    """Some heads with their first tails: fairly frequent ones, where frequency is known."""
+    import numpy as np
+
+    opened = table.open()
+    rows = np.flatnonzero(opened.tails[:, 0] >= 0)
+    if opened.counts and len(known := rows[rows < len(opened.counts.words)]):
+        rows = known[
+            np.argsort(-opened.counts.frequency[known], kind="stable")[
+                : max(heads, len(known) // 5)
+            ]
+        ]
+    chosen = np.random.default_rng(0).permutation(rows)[:heads]
+    return {
+        opened.words[row]: [opened.words[t] for t in opened.tails[row, :tails] if t >= 0]
+        for row in chosen
+    }

@@ -1,0 +1,1 @@
+"""Pages. They translate HTTP, and leave the work to the services."""

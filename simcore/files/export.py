@@ -10,6 +10,7 @@ from simcore.files import cells
 from simcore.files.streams import ending, writing
 
 BATCH = 200_000
+FORMATS = {"tsv": "TSV", "csv": "CSV"}
 
 
 def format_of(path: Path) -> str:

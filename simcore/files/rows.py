@@ -15,9 +15,8 @@ import polars as pl
 
 from simcore.errors import SHOWN_PROBLEMS, InputError, quoted, refuse_lines
 from simcore.files import cells
-from simcore.files.streams import encoding_of, ending, reading, undecodable
+from simcore.files.streams import decoded, ending
 
-MOST_BYTES = 2**31
 MOST_TITLE_LINES = 50
 SEPARATORS = "\t,;| "
 LINE = "line"
@@ -109,22 +108,7 @@ class _Header:
 
 def read_rows(path: Path, layout: Layout, encoding: str | None = None) -> Rows:
     """Read delimited text, skipping title lines and empty rows. Absent optional columns are blank."""
-    with reading(path) as (stream, _):
-        data = b"".join(islice(iter(lambda: stream.read(2**24), b""), MOST_BYTES // 2**24))
-        if stream.read(1):
-            raise InputError(
-                path.name, None, f"is past the limit of {MOST_BYTES >> 30} GB of text."
-            )
-    encoding = encoding_of(data, encoding, ["utf_8", "utf_16", "cp1252"])
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        raise undecodable(path.name, 1, error) from None
-    del data
-    if "\0" in text:
-        raise InputError(path.name, None, "is not text. Save the table as CSV or TSV.")
-    if "\r" in text:
-        text = re.sub("\r*\n|\r", "\n", text)
+    text, encoding = decoded(path, encoding)
     header = _find_header(path.name, text, layout)
     table = _split(path.name, text, header)
     del text

@@ -5,15 +5,18 @@ import codecs
 import gzip
 import lzma
 import os
+import re
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from simcore.errors import HeadtailError, InputError
 
+MOST_BYTES = 2**31
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 
@@ -78,3 +81,24 @@ def undecodable(name: str, first_line: int, error: UnicodeDecodeError) -> InputE
         f"byte 0x{error.object[error.start]:02X} is not {error.encoding} text. Save the file as "
         "UTF-8, or name its encoding (--encoding), such as latin-1.",
     )
+
+
+def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """Return a whole file's text, with plain line feeds, and its encoding."""
+    with reading(path) as (stream, _):
+        data = b"".join(islice(iter(lambda: stream.read(2**24), b""), MOST_BYTES // 2**24))
+        if stream.read(1):
+            raise InputError(
+                path.name, None, f"is past the limit of {MOST_BYTES >> 30} GB of text."
+            )
+    encoding = encoding_of(data, encoding, ["utf_8", "utf_16", "cp1252"])
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise undecodable(path.name, 1, error) from None
+    del data
+    if "\0" in text:
+        raise InputError(path.name, None, "is not text. Save the table as CSV or TSV.")
+    if "\r" in text:
+        text = re.sub("\r*\n|\r", "\n", text)
+    return text, encoding

@@ -25,9 +25,9 @@ class Records:
     pairs: pl.DataFrame
     judgments: pl.DataFrame
 
-    @property
-    def valid(self) -> pl.DataFrame:
-        return self.judgments.filter(~pl.col("Slip") & ~pl.col("Excluded"))
+
+def valid(judgments: pl.DataFrame) -> pl.DataFrame:
+    return judgments.filter(~pl.col("Slip") & ~pl.col("Excluded"))
 
 
 def labelled(records: Records) -> pl.DataFrame:
@@ -37,13 +37,17 @@ def labelled(records: Records) -> pl.DataFrame:
     over half were sure. A ruling overrides the majority and is unsure. A ready-made label stands
     only on a pair without valid judgments.
     """
-    votes = records.valid.group_by("pair").agg(
-        Judgments=pl.len(),
-        Good=(pl.col("Sense") == "good").sum(),
-        Bad=(pl.col("Sense") == "bad").sum(),
-        Sure=(pl.col("Ease") == "sure").sum(),
-        eased=pl.col("Ease").count(),
-        Kind=pl.col("Kind").cast(_KINDS).max().cast(pl.String),
+    votes = (
+        valid(records.judgments)
+        .group_by("pair")
+        .agg(
+            Judgments=pl.len(),
+            Good=(pl.col("Sense") == "good").sum(),
+            Bad=(pl.col("Sense") == "bad").sum(),
+            Sure=(pl.col("Ease") == "sure").sum(),
+            eased=pl.col("Ease").count(),
+            Kind=pl.col("Kind").cast(_KINDS).max().cast(pl.String),
+        )
     )
     pairs = records.pairs.join(votes, on="pair", how="left", maintain_order="left")
     pairs = pairs.with_columns(pl.col(*VOTES, "eased").fill_null(0).cast(pl.Int64))
@@ -98,7 +102,7 @@ def labels_frame(records: Records) -> pl.DataFrame:
 
 
 def judgments_frame(records: Records) -> pl.DataFrame:
-    """One row for each judgment, valid or not, and one without an Annotator for a ready-made label."""
+    """One row for each judgment, valid or not. A ready-made label's row has no Annotator."""
     given = records.pairs.filter(pl.col("GivenSense").is_not_null())
     given = given.select("pair", Sense="GivenSense", Ease="GivenEase", Kind="GivenKind")
     rows = pl.concat([records.judgments, given], how="diagonal")

@@ -1,0 +1,29 @@
+"""Making an account."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import SetPasswordForm, UsernameField
+from django.contrib.auth.models import User
+
+
+class WelcomeForm(SetPasswordForm):
+    username = UsernameField(
+        label="User name", max_length=150, validators=[User.username_validator]
+    )
+    field_order = ["username"]
+
+    def __init__(self, user: User, **bound: Any) -> None:
+        super().__init__(user, initial={"username": user.username}, **bound)
+        self.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["new_password2"].help_text = ""
+
+    def clean_username(self) -> str:
+        name = self.cleaned_data["username"]
+        if User.objects.filter(username__iexact=name).exclude(pk=self.user.pk).exists():
+            raise forms.ValidationError("Another researcher has this name.")
+        return name
+
+    def save(self, commit: bool = True) -> Any:
+        self.user.username = self.cleaned_data["username"]
+        return super().save(commit)

@@ -1,0 +1,99 @@
+"""Pairs with a known answer: a practice round, and checks that are mixed in unseen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from django.urls import reverse
+
+from annotate.limits import MOST_KNOWN_PAIRS
+from annotate.models import Pair, Study
+from annotate.services.pairs import add_pairs
+from annotate.services.sql import changing, read_frame
+from simcore.errors import HeadtailError, require_choice
+from simcore.files.rows import Layout, read_rows
+from simcore.judging.files import either_way
+from simcore.progress import Progress, silent
+from simcore.terms import MOST_WORD_LENGTH, SENSES
+from simcore.words import normal
+
+LAYOUT = Layout({"Head": (), "Tail": (), "Sense": ()}, {"Feedback": ()})
+
+
+@dataclass
+class Added:
+    study: Study
+    role: str
+    pairs: int
+
+    def __str__(self) -> str:
+        return f"New {self.role} pairs: {self.pairs:,}."
+
+    def get_absolute_url(self) -> str:
+        return reverse("guide", args=[self.study.name])
+
+
+def import_known(*, study: Study, role: str, path: Path, progress: Progress = silent) -> Added:
+    rows = read_rows(path, LAYOUT)
+    rows.require("Head", "Tail")
+    rows.frame = rows.frame.with_columns(rows.choices("Sense", SENSES, required=True))
+    rows.forbid(
+        pl.col("Sense") != pl.col("Sense").first().over(either_way()),
+        "{Head} and {Tail} have another Sense above.",
+    )
+    rows.refuse_if_wrong()
+    return _add(study, role, rows.frame)
+
+
+def add_known(
+    *, study: Study, role: str, head: str, tail: str, sense: str, feedback: str = ""
+) -> Added:
+    require_choice("Sense", sense, SENSES)
+    pair = {"Head": normal(head), "Tail": normal(tail), "Sense": sense, "Feedback": feedback}
+    return _add(study, role, pl.DataFrame(pair))
+
+
+def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
+    require_choice("role", role, (Pair.Role.PRACTICE, Pair.Role.CHECK))
+    if pairs.select(
+        (pl.max_horizontal(pl.col("Head", "Tail").str.len_chars()) > MOST_WORD_LENGTH).any()
+    ).item():
+        raise HeadtailError(f"A word is past the limit of {MOST_WORD_LENGTH} characters.")
+    pairs = pairs.with_columns(either_way(), GivenSense="Sense").unique(
+        "either_way", maintain_order=True
+    )
+    columns = {"Head": "head", "Tail": "tail", "role": "role", "had": "given_sense"}
+    with changing(study.pk):
+        stored = read_frame(
+            study.pairs.all(), {name: (field, pl.String) for name, field in columns.items()}
+        )
+        pairs = pairs.join(
+            stored.select(either_way(), "role", "had"),
+            on="either_way",
+            how="left",
+            maintain_order="left",
+        )
+        for clash in (
+            pairs.filter((pl.col("role") != role) | (pl.col("had") != pl.col("Sense")))
+            .head(1)
+            .to_dicts()
+        ):
+            raise HeadtailError(
+                "“{Head}” and “{Tail}” are already in the study, as a {role} pair. An annotator "
+                "must meet a pair only once: choose another.".format(**clash)
+            )
+        new = pairs.filter(pl.col("role").is_null())
+        if len(new) + (stored["role"] != Pair.Role.SAMPLE.value).sum() > MOST_KNOWN_PAIRS:
+            raise HeadtailError(
+                f"A study has at most {MOST_KNOWN_PAIRS:,} practice and check pairs."
+            )
+        if len(new):
+            add_pairs(study, new, [], role)
+    return Added(study, role, len(new))
+
+
+def remove_known(*, pair: Pair) -> None:
+    with changing(pair.study_id):
+        if pair.role == Pair.Role.SAMPLE or pair.judgments.exists() or pair.holds.exists():
+            raise HeadtailError("Annotators already have this pair, so it stays.")
+        pair.delete()

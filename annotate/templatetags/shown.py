@@ -1,0 +1,109 @@
+"""How numbers, words and recipes appear on pages."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString, mark_safe
+
+from simcore.terms import ABSENT, RATES
+
+register = template.Library()
+
+
+@register.filter
+def number(value: Any) -> str:
+    """A count with its thousands marked, or a score to four places. Undefined is a dash."""
+    if value is None or value == "" or value != value:
+        return "–"
+    return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.4f}"
+
+
+@register.filter
+def rate(value: float | None, places: int = 3) -> str:
+    return f"{value:.{places}f}" if isinstance(value, int | float) and value == value else "–"
+
+
+@register.filter
+def percent(value: float | None) -> str:
+    return f"{value:.0%}" if isinstance(value, int | float) and value == value else "–"
+
+
+@register.filter
+def variable(value: float, top: int) -> str:
+    return f">{top}" if value == ABSENT else number(value)
+
+
+@register.filter
+def word(text: str) -> SafeString:
+    """A word in its own direction of writing, with any compound marks toned down."""
+    parts = text.split("#")
+    if not all(parts):
+        parts = [text]
+    mark = mark_safe('<span class="mark">#</span><wbr>')
+    return format_html("<bdi>{}</bdi>", format_html_join(mark, "{}", ((part,) for part in parts)))
+
+
+@register.simple_tag
+def word_link(table: Any, text: str) -> SafeString:
+    address = f"{reverse('word', args=[table.name])}?{urlencode({'word': text})}"
+    return format_html('<a href="{}">{}</a>', address, word(text))
+
+
+@register.simple_tag
+def pair_url(table: Any, head: str, tail: str) -> str:
+    return f"{reverse('pair', args=[table.name])}?{urlencode({'head': head, 'tail': tail})}"
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Any, title: str, view: str, work: Any) -> SafeString:
+    """A link among a page's tabs. Pages under its address belong to it, except under the first."""
+    try:
+        address, here = reverse(view, args=[work.name]), context["request"].path_info
+    except NoReverseMatch:
+        return mark_safe("")
+    own = reverse(work.noun, args=[work.name])
+    current = unquote(address) == here or (address != own and here.startswith(unquote(address)))
+    return format_html(
+        '<a href="{}"{}>{}</a>', address, mark_safe(' aria-current="page"' * current), title
+    )
+
+
+@register.simple_tag
+def downloads(view: str, *arguments: Any) -> SafeString:
+    """A link for each format. The view's last argument is the file's ending."""
+    from simcore.files.export import FORMATS
+
+    links = ((reverse(view, args=[*arguments, ending]), title) for ending, title in FORMATS.items())
+    return format_html(
+        '<span class="actions">{}</span>',
+        format_html_join("", '<a class="button small" href="{}">{}</a>', links),
+    )
+
+
+@register.simple_tag
+def rate_names() -> list[str]:
+    return list(RATES.values())
+
+
+@register.filter
+def entries(recipe: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """A recipe's plain settings, in words."""
+    for name, value in recipe.items():
+        if isinstance(value, list):
+            value = ", ".join(map(str, value[:20])) + f", and {len(value) - 20:,} more" * (
+                len(value) > 20
+            )
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        if value is not None and not isinstance(value, dict):
+            yield name.replace("_", " ").capitalize(), str(value)
+
+
+@register.filter
+def seconds(ms: float | None) -> str:
+    return rate(None if ms is None else ms / 1000, 1)

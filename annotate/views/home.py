@@ -1,0 +1,25 @@
+"""The first page: a researcher's studies, tables, counts and jobs."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from annotate.models import Counts, Job, Study, Table
+from annotate.services.progress import with_progress
+from annotate.views.shared import researcher
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = researcher(request)
+    jobs = list(Job.objects.filter(owner=user).exclude(state=Job.State.DONE)[:10])
+    context = {
+        "studies": with_progress(Study.visible_to(user)),
+        "tables": Table.visible_to(user).select_related("counts"),
+        "all_counts": Counts.visible_to(user),
+        "jobs": jobs,
+        "is_busy": any(job.active for job in jobs),
+    }
+    return render(request, "home.html", context)
+
+
+urlpatterns = [path("", home, name="home")]

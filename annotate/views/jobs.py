@@ -1,0 +1,32 @@
+"""Following a job."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from annotate.models import Job
+from annotate.services import jobs
+from annotate.services.previews import preview_of
+
+
+def job(request: HttpRequest, key: UUID) -> HttpResponse:
+    found = get_object_or_404(Job, pk=key, owner=request.user)
+    if request.method == "POST":
+        if "discard" in request.POST:
+            jobs.discard(found)
+            return redirect("home")
+        (jobs.cancel if "cancel" in request.POST else jobs.queue)(found)
+        return redirect(found)
+    if found.state == Job.State.DONE:
+        # The page's own polling must not use the message up.
+        if found.message and "X-Live" not in request.headers:
+            messages.success(request, found.message)
+        return redirect(found.result)
+    preview = preview_of(found) if found.state == Job.State.DRAFT else None
+    return render(request, "jobs/job.html", {"job": found, "preview": preview})
+
+
+urlpatterns = [path("jobs/<uuid:key>/", job, name="job")]

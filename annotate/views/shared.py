@@ -1,0 +1,93 @@
+"""What the researchers' pages have in common: who may open what, and how a form is handled."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple, cast
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotate.models.work import Work
+from simcore.errors import HeadtailError
+
+View = Callable[..., HttpResponseBase]
+
+
+def researcher(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def opens(model: type[Work]) -> Callable[[View], View]:
+    """Turn the `name` in the address into the researcher's own or shared work. All else is a 404."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def opened(request: HttpRequest, name: str, **rest: Any) -> HttpResponseBase:
+            return view(
+                request, get_object_or_404(model.visible_to(request.user), name=name), **rest
+            )
+
+        return opened
+
+    return decorate
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """The arguments that bind a form, if one was sent."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+def form_page(
+    request: HttpRequest,
+    template: str,
+    form: forms.BaseForm,
+    act: Callable[..., Any],
+    **context: Any,
+) -> HttpResponse:
+    """Show a form. If it is valid, pass its values to `act`, and go to what that returns."""
+    if form.is_valid():
+        try:
+            return redirect(act(**form.cleaned_data))
+        except HeadtailError as error:
+            form.add_error(None, str(error))
+    return render(request, template, {"form": form, **context}, status=400 if form.errors else 200)
+
+
+class Section(NamedTuple):
+    """One of several forms on a page. `act` takes its values, and may return what to say."""
+
+    form: type[forms.Form]
+    act: Callable[..., Any]
+    initial: dict[str, Any] | None = None
+
+
+def sections_page(
+    request: HttpRequest, template: str, sections: dict[str, Section], **context: Any
+) -> HttpResponse:
+    """Show several forms, and handle the one whose name the pressed button gives as `do`."""
+    shown, sent = {}, request.POST.get("do")
+    for name, section in sections.items():
+        bound = posted(request) if name == sent else {}
+        shown[name] = form = section.form(initial=section.initial, auto_id=f"{name}_%s", **bound)
+        if form.is_valid():
+            try:
+                done = section.act(**form.cleaned_data)
+            except HeadtailError as error:
+                form.add_error(None, str(error))
+                continue
+            if isinstance(done, Model):
+                return redirect(done)
+            messages.success(request, done or "Saved.")
+            return redirect(request.path)
+    return render(request, template, {"forms": shown, **context}, status=400 if sent else 200)
+
+
+def site(request: HttpRequest) -> str:
+    """What goes in front of a path in a link that is to be sent to someone."""
+    return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"

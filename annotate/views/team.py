@@ -1,0 +1,96 @@
+"""A study's annotators: inviting them, and looking after each."""
+
+from functools import partial
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotate.forms.fields import Form
+from annotate.forms.running import CrowdForm, ExclusionForm, InviteForm, QuotaForm
+from annotate.models import Study
+from annotate.services import annotators, studies
+from annotate.views.downloads import frame_file
+from annotate.views.labelling import seat
+from annotate.views.shared import Section, opens, researcher, sections_page, site
+
+
+@opens(Study)
+def team(request: HttpRequest, study: Study) -> HttpResponse:
+    def invite(names: list[str], quota: int | None) -> str:
+        invited = annotators.invite(study=study, names=names, quota=quota)
+        return (
+            "Send the link below."
+            if len(invited) == 1
+            else f"Send each of the {len(invited):,} their link."
+        )
+
+    crowd = {
+        name: getattr(study, name) for name in ("crowd_quota", "completion_code", "completion_url")
+    }
+    sections = {
+        "invite": Section(InviteForm, invite),
+        "crowd": Section(
+            CrowdForm,
+            partial(studies.set_crowd, study=study),
+            crowd | {"is_open": bool(study.crowd_token)},
+        ),
+    }
+    invited = study.annotators.exclude(kind="model").filter(from_crowd=False)
+    return sections_page(
+        request, "studies/team.html", sections, study=study, invited=invited, site=site(request)
+    )
+
+
+@opens(Study)
+def links(request: HttpRequest, study: Study, ending: str) -> FileResponse:
+    import polars as pl
+
+    invited = study.annotators.exclude(kind="model").filter(from_crowd=False, revoked=False)
+    if not invited:
+        raise Http404
+    frame = pl.DataFrame([{"Annotator": a.name, "Link": site(request) + a.path} for a in invited])
+    return frame_file(frame, f"{study}-invitations", ending)
+
+
+@opens(Study)
+def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    who = get_object_or_404(study.annotators, pk=number)
+
+    def restore() -> str:
+        annotators.restore(annotator=who)
+        return "Invited again, with a new link."
+
+    exclude = partial(annotators.exclude, annotator=who, by=researcher(request))
+    sections = {
+        "quota": Section(
+            QuotaForm, partial(annotators.set_quota, annotator=who), {"quota": who.quota}
+        ),
+        "exclude": Section(ExclusionForm, exclude),
+        "include": Section(ExclusionForm, partial(exclude, excluded=False)),
+        "revoke": Section(Form, partial(annotators.revoke, annotator=who)),
+        "restore": Section(Form, restore),
+    }
+    context = {
+        "study": study,
+        "who": who,
+        "exclusions": who.exclusions.select_related("by"),
+        "site": site(request),
+    }
+    return sections_page(request, "studies/annotator.html", sections, **context)
+
+
+@require_POST
+@opens(Study)
+def label_it(request: HttpRequest, study: Study) -> HttpResponse:
+    """The researcher joins as an annotator under their own name."""
+    return seat(request, annotators.invite(study=study, names=[researcher(request).username])[0])
+
+
+urlpatterns = [
+    path("studies/<name>/annotators/", team, name="team"),
+    path("studies/<name>/annotators/links.<ending>", links, name="links"),
+    path("studies/<name>/annotators/me/", label_it, name="label_it"),
+    path("studies/<name>/annotators/<int:number>/", annotator, name="annotator"),
+]
