@@ -1,4 +1,4 @@
-"""The product's settings, in a throw-away data folder. HEADTAIL_TEST_POSTGRES names a server."""
+"""The product's settings, in a throw-away data folder, on SQLite or HEADTAIL_TEST_DATABASE."""
 
 import atexit
 import os

@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/headtail demo $(ARGS)
+
+test: .venv/installed-for-tests
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-for-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	HEADTAIL_HOME=.mypy_cache/home $(BIN)/mypy
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable .
+	touch $@
+
+.venv/installed-for-tests: .venv/installed
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	touch $@

@@ -1,0 +1,51 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium, django_db_setup):
+    # Playwright runs an event loop in this thread, which Django would take for an async view.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+        from django.db import connections
+
+        connections.close_all()
+
+
+@pytest.fixture
+def new_context(browser, site):
+    """Opens a browser profile. A script error or a breach of the content policy fails the test."""
+    contexts, errors = [], []
+
+    def new(**options):
+        context = browser.new_context(base_url=site.url, **options)
+        context.set_default_timeout(30_000)
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context.on(
+            "console", lambda m: "Content Security Policy" in m.text and errors.append(m.text)
+        )
+        contexts.append(context)
+        return context
+
+    yield new
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def page(new_context):
+    return new_context().new_page()
+
+
+@pytest.fixture
+def researcher_page(page, owner):
+    from annotate.services.accounts import one_time_path
+
+    page.goto(one_time_path(owner, "demo"))
+    return page

@@ -1,0 +1,18 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.processes import ROOT
+
+
+@pytest.mark.parametrize("tests", ["tests/annotate", "tests/browser/test_faults.py"])
+def test_the_database_tests_pass_on_postgresql_too(tests, postgres, request):
+    if "browser" in tests:
+        request.getfixturevalue("chromium")
+    strict = ["--no-skips"] * request.config.getoption("--no-skips")
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, *strict]
+    environment = os.environ | {"HEADTAIL_TEST_DATABASE": postgres}
+
+    assert subprocess.run(command, cwd=ROOT, env=environment).returncode == 0
