@@ -3,8 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+
+from simcore.errors import HeadtailError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,13 +27,25 @@ def default_threads() -> int:
     return min(cores or 1, MOST_DEFAULT_THREADS)
 
 
+def thread_count(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise HeadtailError("The number of threads must be at least 1.")
+    return asked or default_threads()
+
+
+def ahead(items: Iterable[T], lead: int) -> Iterator[T]:
+    """Yield the items, having drawn `lead` more, so that work is under way but stays a stream."""
+    drawn: deque[T] = deque()
+    for item in items:
+        drawn.append(item)
+        if len(drawn) > lead:
+            yield drawn.popleft()
+    while drawn:
+        yield drawn.popleft()
+
+
 def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Map in order, drawing only a few items ahead, so that a stream stays a stream."""
+    """Map in order."""
     with ThreadPoolExecutor(threads) as pool:
-        started: deque[Future[R]] = deque()
-        for item in items:
-            started.append(pool.submit(work, item))
-            if len(started) > 2 * threads:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
+        for future in ahead((pool.submit(work, item) for item in items), 2 * threads):
+            yield future.result()

@@ -50,33 +50,65 @@ class CountRecipe:
     """How to count a corpus. An option left as None takes the context's default."""
 
     context: str = "dependency"
-    # fmt: off
     window: int | None = _option("Context", int, "Places on each side, in the window context (5).")
-    adpositions: bool | None = _option("Context", bool, "Add the adposition to a relation, as in obl:in.")
-    language: str | None = _option("Context", str, "Target language of aligned text (from a name such as en-nl.tsv).")
+    adpositions: bool | None = _option(
+        "Context", bool, "Add the adposition to a relation, as in obl:in."
+    )
+    language: str | None = _option(
+        "Context", str, "Target language of aligned text (from a name such as en-nl.tsv)."
+    )
 
-    min_frequency: int | None = _option("Cut-offs", int, "Fewest tokens of a word (5; for dependency, one in 400,000 if that is more).")
-    stop_words: int | None = _option("Cut-offs", int, "Most frequent words to drop (50 for sentence and window).")
-    max_words: int | None = _option("Cut-offs", int, "Most words to keep; 0 keeps all (50,000 for sentence and window).")
-    max_attributes: int | None = _option("Cut-offs", int, "Most attributes to keep; 0 keeps all (5,000 for sentence and window).")
-    min_cell: int | None = _option("Cut-offs", int, "Smallest count of a cell (1 for dependency, else 2).")
+    min_frequency: int | None = _option(
+        "Cut-offs",
+        int,
+        "Fewest tokens of a word (5; for dependency, one in 400,000 if that is more).",
+    )
+    stop_words: int | None = _option(
+        "Cut-offs", int, "Most frequent words to drop (50 for sentence and window)."
+    )
+    max_words: int | None = _option(
+        "Cut-offs", int, "Most words to keep; 0 keeps all (50,000 for sentence and window)."
+    )
+    max_attributes: int | None = _option(
+        "Cut-offs", int, "Most attributes to keep; 0 keeps all (5,000 for sentence and window)."
+    )
+    min_cell: int | None = _option(
+        "Cut-offs", int, "Smallest count of a cell (1 for dependency, else 2)."
+    )
     min_row_sum: int | None = _option("Cut-offs", int, "Smallest sum of a word's counts (1).")
 
-    word_tags: Sequence[str] | None = _option("Tags", list, "Tags of words; * is a wildcard (NOUN,PROPN for dependency, else any).")
-    attribute_tags: Sequence[str] | None = _option("Tags", list, "Tags of attributes (NOUN,PROPN,ADJ,VERB for dependency, else any).")
+    word_tags: Sequence[str] | None = _option(
+        "Tags", list, "Tags of words; * is a wildcard (NOUN,PROPN for dependency, else any)."
+    )
+    attribute_tags: Sequence[str] | None = _option(
+        "Tags", list, "Tags of attributes (NOUN,PROPN,ADJ,VERB for dependency, else any)."
+    )
     name_tags: Sequence[str] | None = _option("Tags", list, "Tags of names (PROPN).")
     punctuation_tags: Sequence[str] | None = _option("Tags", list, "Tags of punctuation (PUNCT).")
-    tag_column: str | None = _option("Tags", str, "Column of the tags (upos, or xpos where upos is empty).", ("upos", "xpos"))
+    tag_column: str | None = _option(
+        "Tags", str, "Column of the tags (upos, or xpos where upos is empty).", ("upos", "xpos")
+    )
 
-    format: str | None = _option("Files", str, "Format (by each file's ending, else by its first lines).", FORMATS)
-    columns: Sequence[str] | None = _option("Files", list, "Columns in order, such as word,ref,lemma,pos,dephead,deprel.")
+    format: str | None = _option(
+        "Files", str, "Format (by each file's ending, else by its first lines).", FORMATS
+    )
+    columns: Sequence[str] | None = _option(
+        "Files", list, "Columns in order, such as word,ref,lemma,pos,dephead,deprel."
+    )
     encoding: str | None = _option("Files", str, "Encoding, where it is not UTF-8 or UTF-16.")
-    exclude: Sequence[str] | None = _option("Files", list, "Patterns of files to leave out, such as *glosses*.")
+    exclude: Sequence[str] | None = _option(
+        "Files", list, "Patterns of files to leave out, such as *glosses*."
+    )
 
-    wrapped: bool | None = _option("Plain text", bool, "Lines are wrapped: only an empty line ends a paragraph.")
-    lemmatise: str | None = _option("Plain text", str, "Lemmatise with simplemma, in this language, such as fi.")
-    parse: str | None = _option("Plain text", str, "Parse with this spaCy model, such as en_core_web_sm.")
-    # fmt: on
+    wrapped: bool | None = _option(
+        "Plain text", bool, "Lines are wrapped: only an empty line ends a paragraph."
+    )
+    lemmatise: str | None = _option(
+        "Plain text", str, "Lemmatise with simplemma, in this language, such as fi."
+    )
+    parse: str | None = _option(
+        "Plain text", str, "Parse with this spaCy model, such as en_core_web_sm."
+    )
 
     def completed(self) -> "CountRecipe":
         """Check the options, and fill in the context's defaults."""

@@ -147,14 +147,18 @@ def _tokens(
         ids = (
             np.zeros(len(filled), np.int32)
             if absent
-            else lines.ids[list(roles).index(role)][filled]
+            else lines.ids[list(roles).index(role)].take(filled)
         )
         return Column(ids, lines.strings)
 
     def first_given(role: str, other: str) -> Column:
         ids = column(role).ids
-        missing = Column(ids, lines.strings).test(MISSING.__contains__)
-        return Column(np.where(missing & (other in roles), column(other).ids, ids), lines.strings)
+        if other in roles:
+            missing = np.flatnonzero(is_missing.take(ids))
+            ids[missing] = lines.ids[list(roles).index(other)][filled[missing]]
+        return Column(ids, lines.strings)
+
+    is_missing = np.fromiter(map(MISSING.__contains__, lines.strings), bool)
 
     if "id" in roles:
         numbers = _numbers(block, filled, column("id"), "ID", NO_VALUE)
@@ -175,7 +179,7 @@ def _tokens(
     )
     if roles.keys() & {"upos", "xpos"}:
         tokens.tags = column("xpos") if recipe.tag_column == "xpos" else first_given("upos", "xpos")
-    if roles.keys() >= {"head", "deprel"} and not column("head").test(MISSING.__contains__).all():
+    if roles.keys() >= {"head", "deprel"} and not is_missing.take(column("head").ids).all():
         tokens.heads = _heads(block, filled, column("head"), starts)
         tokens.relations = column("deprel")
     return tokens
@@ -207,7 +211,7 @@ def _numbers(
 
     values, used = np.zeros(len(column.strings), np.int32), column.used()
     values[used] = [number(column.strings[i]) for i in used.tolist()]
-    numbers = values[column.ids]
+    numbers = values.take(column.ids)
     _refuse_first(
         block,
         filled,

@@ -8,6 +8,8 @@ from fnmatch import fnmatch
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from simcore.corpus import aligned
 from simcore.corpus.columns import conll_reader, vertical_reader
 from simcore.corpus.text import text_reader
@@ -17,7 +19,7 @@ from simcore.files.streams import encoding_of, ending, reading, undecodable
 from simcore.progress import Progress
 from simcore.recipes import CountRecipe
 
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**24
 PARSED_BLOCK_BYTES = 2**17  # spaCy is slow, and progress is told once a block
 MOST_SENTENCE_BYTES = 2**27
 FORMAT_BY_ENDING = {
@@ -82,7 +84,7 @@ def blocks(
             rest += data
             if cut := reader.cut(rest):
                 yield reader, Block(rest[:cut], file.name, line)
-                rest, line = rest[cut:], line + rest.count(b"\n", 0, cut)
+                rest, line = rest[cut:], line + _lines_in(rest, cut)
             elif len(rest) > MOST_SENTENCE_BYTES:
                 cause = f"a sentence or line runs past the limit of {MOST_SENTENCE_BYTES >> 20} MB."
                 raise InputError(file.name, line, cause)
@@ -90,6 +92,11 @@ def blocks(
         if reader and rest:
             yield reader, Block(rest + b"\n", file.name, line)
         done += file.stat().st_size
+
+
+def _lines_in(data: bytes, size: int) -> int:
+    """Several times as fast as `bytes.count`, and it lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8, size) == ord("\n")))
 
 
 def parse(reader: Reader, block: Block) -> Tokens:
@@ -122,7 +129,7 @@ def _utf8(file: Path, recipe: CountRecipe) -> Iterator[tuple[bytes, int]]:
         while data := stream.read(size) + stream.readline(size):
             if b"\r" in data:
                 data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            yield data if data.isascii() else data.replace(codecs.BOM_UTF8, b""), position()
+            yield data.replace(codecs.BOM_UTF8, b"") if b"\xef" in data else data, position()
 
 
 def _reader(file: Path, start: str, recipe: CountRecipe) -> Reader:

@@ -26,11 +26,8 @@ _spacy_lock = threading.Lock()
 def text_reader(recipe: CountRecipe) -> Reader:
     cut = (lambda data: data.rfind(b"\n\n") + 1) if recipe.wrapped else after_last_line
     if recipe.parse:
-        return Reader(
-            "parsed text", cut, partial(_parse, nlp=_spacy_model(recipe.parse), recipe=recipe)
-        )
-    lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else str.lower
-    return Reader("plain text", cut, partial(_split, lemma=lemma, recipe=recipe))
+        return Reader("parsed text", cut, partial(_parse, recipe=recipe))
+    return Reader("plain text", cut, partial(_split, recipe=recipe))
 
 
 def _text(block: Block, recipe: CountRecipe) -> str:
@@ -38,8 +35,9 @@ def _text(block: Block, recipe: CountRecipe) -> str:
     return re.sub(r"(?<=\S)[ \t]*\n(?=[ \t]*\S)", " ", text) if recipe.wrapped else text
 
 
-def _split(block: Block, lemma: Callable[[str], str], recipe: CountRecipe) -> Tokens:
+def _split(block: Block, recipe: CountRecipe) -> Tokens:
     """A sentence ends at a line's end, or at . ! ? before a space. Other punctuation is dropped."""
+    lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else str.lower
     text = pl.Series([_text(block, recipe)])
     pieces = text.str.extract_all(f"{_ABBREVIATION}|{_WORD}|{_STOP}").explode().drop_nulls()
     distinct = pieces.unique(maintain_order=True)
@@ -51,7 +49,9 @@ def _split(block: Block, lemma: Callable[[str], str], recipe: CountRecipe) -> To
     return Tokens(lemmas, starts, capitals=forms.test(lambda form: form[0].isupper()))
 
 
-def _parse(block: Block, nlp: Any, recipe: CountRecipe) -> Tokens:
+def _parse(block: Block, recipe: CountRecipe) -> Tokens:
+    with _spacy_lock:
+        nlp = _spacy_model(recipe.parse)
     lines = [" ".join(line.split()) for line in _text(block, recipe).split("\n")]
     if max(map(len, lines)) > nlp.max_length:
         raise InputError(
@@ -72,7 +72,7 @@ def _parse(block: Block, nlp: Any, recipe: CountRecipe) -> Tokens:
         column_of(lemmas),
         np.array(starts, bool),
         tags=column_of(tags),
-        heads=np.array(heads, np.int64),
+        heads=np.array(heads, np.int64) if any(relations) else None,
         relations=column_of(relations),
     )
 
@@ -101,5 +101,6 @@ def _spacy_model(name: str) -> Any:
         return _extra("spacy").load(name, exclude=["ner"])
     except OSError:
         raise HeadtailError(
-            f"spaCy has no model “{name}” here. Install one: python -m spacy download en_core_web_sm"
+            f"spaCy has no model “{name}” here. Install one, as in: "
+            "python -m spacy download en_core_web_sm"
         ) from None

@@ -5,6 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
+
+
+@njit(nogil=True, cache=True)
+def _occurring(ids: np.ndarray, size: int) -> np.ndarray:
+    seen = np.zeros(size, np.bool_)
+    for number in ids:
+        seen[number] = True
+    return seen
 
 
 class Column(NamedTuple):
@@ -18,10 +27,10 @@ class Column(NamedTuple):
         answers = np.zeros(len(self.strings), bool)
         used = self.used()
         answers[used] = [holds(self.strings[i]) for i in used.tolist()]
-        return answers[self.ids]
+        return answers.take(self.ids)
 
     def used(self) -> np.ndarray:
-        return np.flatnonzero(np.bincount(self.ids, minlength=len(self.strings)))
+        return np.flatnonzero(_occurring(self.ids, len(self.strings)))
 
     def at(self, places: np.ndarray) -> "Column":
         return Column(self.ids[places], self.strings)

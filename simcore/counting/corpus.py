@@ -2,11 +2,14 @@
 
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from simcore.cluster import pool_of
 from simcore.corpus.reading import Paths, blocks, find_files, parse
 from simcore.corpus.tokens import Block, Reader, Tokens
 from simcore.counting.counts import Counts
@@ -16,7 +19,7 @@ from simcore.counting.proximity import ProximityCounter
 from simcore.counting.tags import Marks, mark
 from simcore.counting.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
-from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.progress import Progress, silent, thread_count
 from simcore.recipes import CountRecipe
 from simcore.words import code_point_order, places
 
@@ -52,34 +55,45 @@ class _Census:
             self.tags.update({tokens.tags.strings[i]: seen[i] for i in np.flatnonzero(seen)})
 
 
+def _read(
+    extract: Callable[[Tokens, Marks, CountRecipe], Any],
+    recipe: CountRecipe,
+    item: tuple[Reader, Block],
+) -> tuple[str, str, Tokens, Marks, Any]:
+    """The part of counting that any thread or worker can do for any block."""
+    reader, block = item
+    tokens = parse(reader, block)
+    marks = mark(tokens, recipe)
+    return block.file, reader.name, tokens, marks, extract(tokens, marks, recipe)
+
+
 def count_corpus(
     paths: Paths,
     context: str = "dependency",
     min_frequency: int | None = None,
     *,
     threads: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Counts:
-    """Count files and folders. `options` are the other fields of `simcore.recipes.CountRecipe`."""
+    """Count files and folders. `options` are the other fields of `simcore.recipes.CountRecipe`.
+
+    `scheduler` is the address of a Dask cluster, which gives the same counts.
+    """
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
     files, left_out = find_files(paths, recipe.exclude or ())
-    census, threads = _Census(), threads or default_threads()
-    with tempfile.TemporaryFile() as spool:
+    census, threads = _Census(), thread_count(threads)
+    with tempfile.TemporaryFile() as spool, pool_of(threads, scheduler) as pool:
         counter: Any = (
             LinkCounter(recipe, census.lemmas)
             if context in _LACKS
             else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
         )
-
-        def read(item: tuple[Reader, Block]) -> tuple[str, str, Tokens, Marks, Any]:
-            tokens = parse(*item)
-            marks = mark(tokens, recipe)
-            return item[1].file, item[0].name, tokens, marks, counter.extract(tokens, marks)
-
-        for file, format_name, tokens, marks, found in in_threads(
-            read, blocks(files, recipe, progress), threads
-        ):
+        found_in_blocks = pool.map(
+            partial(_read, counter.extract, recipe), blocks(files, recipe, progress)
+        )
+        for file, format_name, tokens, marks, found in found_in_blocks:
             census.add(tokens, marks)
             if len(tokens):
                 census.formats[file] = format_name
@@ -142,7 +156,7 @@ def _require_words(census: _Census, recipe: CountRecipe, frequency: np.ndarray) 
         raise HeadtailError(
             f"No token is tagged {wanted}. "
             + (
-                f"The commonest tags are {tags}: name the right ones (--word-tags, --attribute-tags)."
+                f"The commonest tags are {tags}: name yours (--word-tags, --attribute-tags)."
                 if tags
                 else "The corpus has no tags: use the sentence or window context, without tags."
             )

@@ -30,7 +30,7 @@ class Cutoffs:
     def frequent(
         self, what: str, frequency: np.ndarray, spelling: np.ndarray, stop_words: np.ndarray
     ) -> np.ndarray:
-        """Choose the words, or the attributes that are words, and return them in code point order."""
+        """Choose the words, or the attributes that are words; return them in code point order."""
         ranked, least = by_frequency(frequency, spelling), self.recipe.min_frequency or 0
         common = ranked[frequency[ranked] >= least]
         self._note(len(ranked) - len(common), what, f"seen fewer than {least:,} times")
@@ -45,7 +45,7 @@ class Cutoffs:
         return ranked[:most]
 
     def cells(self, matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
-        """Drop small cells, then small and empty rows. Return the rest, its rows and its columns."""
+        """Drop small cells, then small and empty rows. Return the rest, its rows and columns."""
         least_cell, least_sum = self.recipe.min_cell or 1, self.recipe.min_row_sum or 1
         small = matrix.data < least_cell
         self._note(

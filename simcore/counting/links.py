@@ -31,10 +31,11 @@ class LinkCounter:
         self.frames = Vocabulary("relations", FRAME_BITS)
         self.tally = Tally()
 
-    def extract(self, tokens: Tokens, marks: Marks) -> Links | None:
+    @staticmethod
+    def extract(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> Links | None:
         """Return a block's links, or None if it has none of the context's kind."""
-        if self.recipe.context == "dependency":
-            return _dependencies(tokens, marks, bool(self.recipe.adpositions))
+        if recipe.context == "dependency":
+            return _dependencies(tokens, marks, bool(recipe.adpositions))
         if tokens.links is None:
             return None
         places, targets = tokens.links

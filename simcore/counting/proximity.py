@@ -45,13 +45,11 @@ class ProximityCounter:
         self.everything, self.as_attribute = Histogram(), Histogram()
         self.batches = [0]  # their sizes; each holds whole sentences
 
-    def extract(self, tokens: Tokens, marks: Marks) -> Places:
+    @staticmethod
+    def extract(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> Places:
         kept = ~marks.punctuation
         sentence = np.cumsum(tokens.starts)[kept]
-        if (
-            not self.recipe.window
-            and np.bincount(sentence, minlength=1).max() > MOST_SENTENCE_TOKENS
-        ):
+        if not recipe.window and np.bincount(sentence, minlength=1).max() > MOST_SENTENCE_TOKENS:
             raise HeadtailError(
                 f"A sentence is past the limit of {MOST_SENTENCE_TOKENS:,} tokens. Mark the "
                 "sentences, or use the window context."

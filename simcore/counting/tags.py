@@ -9,9 +9,8 @@ import numpy as np
 from simcore.corpus.tokens import Tokens
 from simcore.recipes import CountRecipe
 
-UNIVERSAL = frozenset(
-    ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"]
-)
+UNIVERSAL = ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"]
+UNIVERSAL += ["PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"]
 
 
 class Marks(NamedTuple):
@@ -41,7 +40,7 @@ def mark(tokens: Tokens, recipe: CountRecipe) -> Marks:
     if recipe.context in ("sentence", "window"):
         punctuation = tagged(recipe.punctuation_tags or ["PUNCT"])
         # Under another tag set, as under none, punctuation is what has no letter or digit.
-        unknown = untagged if recipe.punctuation_tags else ~tagged(list(UNIVERSAL))
+        unknown = untagged if recipe.punctuation_tags else ~tagged(UNIVERSAL)
         if unknown.any():
             punctuation |= unknown & ~tokens.lemmas.test(lambda w: any(map(str.isalnum, w)))
     word, attribute = tagged(recipe.word_tags), tagged(recipe.attribute_tags)

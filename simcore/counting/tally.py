@@ -12,14 +12,19 @@ class Vocabulary:
     def __init__(self, what: str, bits: int) -> None:
         self.what, self.most = what, 2**bits
         self.ids: dict[str, int] = {}
+        # A block's columns share their strings, so each is looked up once a block.
+        self._strings: list[str] = []
+        self._numbers = np.zeros(0, np.int32)
 
     def number(self, column: Column) -> np.ndarray:
-        ids, used = self.ids, column.used()
-        numbers = np.zeros(len(column.strings), np.int32)
-        numbers[used] = [ids.setdefault(column.strings[i], len(ids)) for i in used.tolist()]
+        ids, strings, used = self.ids, column.strings, column.used()
+        if strings is not self._strings:
+            self._strings, self._numbers = strings, np.full(len(strings), -1, np.int32)
+        new = used[self._numbers[used] < 0]
+        self._numbers[new] = [ids.setdefault(strings[i], len(ids)) for i in new.tolist()]
         if len(ids) > self.most:
             raise HeadtailError(f"The corpus is past the limit of {self.most:,} {self.what}.")
-        return numbers[column.ids]
+        return self._numbers.take(column.ids)
 
 
 class Histogram:

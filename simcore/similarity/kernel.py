@@ -1,4 +1,4 @@
-"""The compiled loops that score every pair of words, in float64, for any measure.
+"""The compiled loops that score every pair of words, for any measure.
 
 Two sweeps add up a measure's terms for a few heads at a time: one through each attribute's
 posting list, for sparse counts, and one against a dense tile of the heads, for fuller ones. Both
@@ -11,7 +11,6 @@ pair whose terms cancel from a pair that shares nothing.
 
 import types
 import zlib
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,19 +18,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import overload
 
-from simcore.similarity import measures
 from simcore.similarity.layout import Sparse
 from simcore.similarity.lists import ENTRY, LOWEST, SLACK
+from simcore.similarity.machine import OPTIONS, aligned_zeros, prefetch
 from simcore.similarity.measures import Measure
 
 TILE = 64  # heads in one call of a sweep
 BAND = 1024  # attributes of a tile that stay in the second-level cache together
 BLOCK = 256  # tails that meet a band while it is there
-RUN = 512  # terms computed, vectorised, before they are scattered
+RUN = 128  # terms computed, vectorised, before they are scattered
+LINE = 16  # four-byte values in a cache line
+AHEAD = 2  # cells of a row whose posting lists are on their way to the cache
+NOTHING = np.float32(-0.0)
 UNTOUCHED = np.float64(-0.0).view(np.int64)
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nnan"}}
 u64 = np.uint64  # Unsigned indices spare numba its test for negative ones.
 
 
@@ -43,37 +43,9 @@ class Words(NamedTuple):
     top: int
 
 
-_SQRT_HALF = np.float64(0.5**0.5).view(np.int64)
-# log2(m) = s × this polynomial in s², where s = (m − 1) / (m + 1) and √½ ≤ m < √2.
-# The coefficients come from Chebyshev interpolation, and the error is under 2e-14.
-_C0, _C1, _C2 = 2.8853900817778486, 0.9617966941139621, 0.5770779424355125
-_C3, _C4, _C5 = 0.4122092321475649, 0.31990686556431913, 0.282880085722808
-
-
-@overload(measures.log2, jit_options=OPTIONS)
-def _vector_log2(x: Any) -> Callable[[Any], Any]:
-    def log2(x: Any) -> Any:
-        bits = np.float64(x).view(np.int64)
-        exponent = (bits - _SQRT_HALF) >> 52
-        m = np.int64(bits - (exponent << 52)).view(np.float64)
-        s = (m - 1) / (m + 1)
-        z = s * s
-        series = _C0 + z * (_C1 + z * (_C2 + z * (_C3 + z * (_C4 + z * _C5))))
-        return np.int32(exponent) + s * series
-
-    return log2
-
-
-@njit(cache=True, **OPTIONS)
-def _aligned_zeros(size: int) -> np.ndarray:
-    """Zeros that start a cache line, so that no vector of a tile straddles two."""
-    room = np.zeros(size + 8)
-    return room[-np.int64(room.ctypes.data // 8) % 8 :][:size]
-
-
 @njit(cache=True, **OPTIONS)
 def _floor_of_top(merits: np.ndarray, top: int) -> float:
-    """Return a bound just under the `top`-th best merit: the `top`-th best of some groups' bests."""
+    """Return a bound under the `top`-th best merit: the `top`-th best of some groups' bests."""
     groups = -(-2 * top // 64) * 64
     bests = np.full(groups, LOWEST)
     for start in range(0, len(merits), groups):
@@ -93,10 +65,10 @@ def _floor_of_top(merits: np.ndarray, top: int) -> float:
 
 
 # The functions below are templates: `sweeps` compiles a copy for each measure, with these bound.
-term: Callable[[float, float, float, float], float]
-finish: Callable[[float, float, float], float]
-SIGN: float
-SYMMETRIC: bool
+term: Any = None
+finish: Any = None
+SIGN = 1.0
+SYMMETRIC = True
 
 
 def offer(words: Words, head: int, sums: np.ndarray, entries: np.ndarray, found: int) -> int:
@@ -132,18 +104,32 @@ def by_postings(
 ) -> np.ndarray:
     rows, n_words = words.rows, len(words.totals)
     starts, ends, ids, ys, gys = columns
-    sums, terms = _aligned_zeros(n_words), _aligned_zeros(RUN)
+    sums, terms = aligned_zeros(n_words, words.totals), aligned_zeros(RUN, ys)
     entries, found = np.empty(2 * TILE * n_words + 1, ENTRY), 0
     for head in range(first, last):
         met = sums[: head if SYMMETRIC else n_words]
         met[:] = -0.0
         for cell in range(rows.starts[head], rows.ends[head]):
+            prefetch(starts, np.int64(rows.ids[u64(cell + 2 * AHEAD)]))
+            soon = starts[rows.ids[u64(cell + AHEAD)]]
+            for k in range(0, 4 * LINE, LINE):
+                prefetch(ids, soon + k)
+                prefetch(ys, soon + k)
+                prefetch(gys, soon + k)
             attribute, x, gx = rows.ids[u64(cell)], rows.x[u64(cell)], rows.g[u64(cell)]
             start, end = starts[attribute], place[u64(cell)] if SYMMETRIC else ends[attribute]
             while start < end:
                 size = min(RUN, end - start)
-                for k in range((size + 7) & -8):
-                    terms[u64(k)] = term(x, ys[u64(start + k)], gx, gys[u64(start + k)])
+                for k in range(start + RUN, min(start + 2 * RUN, end), LINE):
+                    prefetch(ids, k)
+                    prefetch(ys, k)
+                    prefetch(gys, k)
+                # Two halves at once, since a term is a long chain that the processor must wait on.
+                half = (size + 15) // 16 * 8
+                for k in range(half):
+                    near, far = u64(start + k), u64(start + half + k)
+                    one, two = term(x, ys[near], gx, gys[near]), term(x, ys[far], gx, gys[far])
+                    terms[u64(k)], terms[u64(half + k)] = one, two
                 for k in range(size):
                     sums[ids[u64(start + k)]] += terms[u64(k)]
                 start += RUN
@@ -153,18 +139,18 @@ def by_postings(
 
 def lane(xs: np.ndarray, gxs: np.ndarray, at: int, y: float, gy: float) -> float:
     value = term(xs[at], y, gxs[at], gy)
-    return value if xs[at] != 0 else -0.0
+    return value if xs[at] != 0 else NOTHING
 
 
 def by_tile(words: Words, n_attributes: int, first: int, last: int) -> np.ndarray:
     starts, ends, ids, ys, gys = words.rows
     heads, n_tails = last - first, last if SYMMETRIC else len(starts)
-    xs, gxs = _aligned_zeros(n_attributes * TILE), _aligned_zeros(n_attributes * TILE)
+    xs, gxs = aligned_zeros(n_attributes * TILE, ys), aligned_zeros(n_attributes * TILE, ys)
     for head in range(first, last):
         for cell in range(starts[head], ends[head]):
             at = np.int64(ids[cell]) * TILE + head - first
             xs[at], gxs[at] = ys[cell], gys[cell]
-    sums, block = np.empty((heads, n_tails)), _aligned_zeros(BLOCK * TILE)
+    sums, block = np.empty((heads, n_tails)), aligned_zeros(BLOCK * TILE, words.totals)
     for start in range(0, n_tails, BLOCK):
         cursors = starts[start : min(start + BLOCK, n_tails)].copy()
         block[:] = -0.0
@@ -209,7 +195,8 @@ def sweeps(measure: Measure) -> tuple[Any, Any]:
         "SYMMETRIC": measure.symmetric,
     }
     # numba files its cache under a function's name, and watches only this file for edits.
-    sources = (Path(__file__).with_name(name).read_bytes() for name in ("measures.py", "lists.py"))
+    compiled_in = ("measures.py", "lists.py", "machine.py")
+    sources = (Path(__file__).with_name(name).read_bytes() for name in compiled_in)
     edition = f"{measure.name}_{zlib.crc32(b''.join(sources)):x}"
     for template in (offer, lane, by_postings, by_tile):
         copy = types.FunctionType(template.__code__, scope)

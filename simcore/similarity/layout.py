@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import DTypeLike
 
 from simcore.counting.counts import Counts
 from simcore.progress import in_threads
@@ -24,17 +25,21 @@ class Sparse(NamedTuple):
     g: np.ndarray
 
 
-def _room(sizes: np.ndarray, helpers: bool) -> Sparse:
+def _room(sizes: np.ndarray, helpers: bool, precision: DTypeLike) -> Sparse:
     starts = np.cumsum(sizes, dtype=np.int64) - sizes
     cells = int(sizes.sum()) + PADDING
-    x = np.zeros(cells)
-    return Sparse(
-        starts, starts.copy(), np.zeros(cells, np.uint32), x, np.zeros(cells) if helpers else x
-    )
+    x = np.zeros(cells, precision)
+    g = np.zeros(cells, precision) if helpers else x
+    return Sparse(starts, starts.copy(), np.zeros(cells, np.uint32), x, g)
 
 
 def weighted_rows(
-    counts: Counts, measure: Measure, weight: str | None, order: np.ndarray, threads: int
+    counts: Counts,
+    measure: Measure,
+    weight: str | None,
+    order: np.ndarray,
+    precision: DTypeLike,
+    threads: int,
 ) -> tuple[Sparse, np.ndarray, np.ndarray]:
     """Return the rows in `order`, their totals, and at most how many words each column has.
 
@@ -42,7 +47,7 @@ def weighted_rows(
     """
     shared = counts.attribute_words > 1
     column = np.where(shared, np.cumsum(shared) - 1, -1).astype(np.int32)
-    rows = _room(np.diff(counts.matrix.indptr)[order], measure.has_helpers)
+    rows = _room(np.diff(counts.matrix.indptr)[order], measure.has_helpers, precision)
     totals = np.empty(len(order))
 
     def weigh(part: slice) -> None:
@@ -57,7 +62,10 @@ def weighted_rows(
 
 def postings(rows: Sparse, sizes: np.ndarray, threads: int) -> tuple[Sparse, np.ndarray]:
     """Return the columns, and where in them each cell of `rows` stands."""
-    columns, place = _room(sizes, rows.g is not rows.x), np.zeros(len(rows.ids), np.int64)
+    columns, place = (
+        _room(sizes, rows.g is not rows.x, rows.x.dtype),
+        np.zeros(len(rows.ids), np.int64),
+    )
     shares = np.linspace(0, len(columns.ids), threads + 1)
     bounds = np.searchsorted(columns.starts, shares)
 
@@ -81,7 +89,8 @@ def _fill_rows(
     for word in range(len(starts) - 1):
         at = rows.starts[first + word]
         for cell in range(starts[word], starts[word + 1]):
-            rows.ids[at], rows.g[at], rows.x[at] = column[attributes[cell]], g[cell], x[cell]
+            rows.ids[at] = max(column[attributes[cell]], 0)  # The kernel looks ahead at any id.
+            rows.g[at], rows.x[at] = g[cell], x[cell]
             at += (x[cell] != 0) & (column[attributes[cell]] >= 0)
         rows.ends[first + word] = at
 

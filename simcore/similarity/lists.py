@@ -28,6 +28,15 @@ def empty_lists(n_words: int, top: int) -> Lists:
     return Lists(np.full(shape, -np.inf), np.full(shape, -1, np.int32), np.full(n_words, LOWEST))
 
 
+def entries_of(lists: Lists) -> np.ndarray:
+    """Return what the lists hold, for `admit` to merge into others."""
+    held = lists.tails >= 0
+    entries = np.empty(np.count_nonzero(held), ENTRY)
+    entries["merit"], entries["tail"] = lists.merits[held], lists.tails[held]
+    entries["head"] = np.nonzero(held)[0]
+    return entries
+
+
 @njit(nogil=True, cache=True, forceinline=True)
 def _sink(
     merits: np.ndarray, tails: np.ndarray, row: int, size: int, merit: float, tail: int
@@ -59,7 +68,7 @@ def admit(lists: Lists, entries: np.ndarray) -> None:
             continue
         if merit > merits[head, 0] or (merit == merits[head, 0] and tail < tails[head, 0]):
             _sink(merits, tails, head, merits.shape[1], merit, tail)
-            floors[head] = max(LOWEST, merits[head, 0] - SLACK)
+            floors[head] = max(floors[head], merits[head, 0] - SLACK)
 
 
 @njit(nogil=True, cache=True)

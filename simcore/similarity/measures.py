@@ -20,6 +20,7 @@ from simcore.similarity.weights import WEIGHTS, Cells, Weight
 Number = Any  # a float or an array of them
 SKEW = 0.99
 SKEW_OF_STRANGERS = float(-np.log2(1 - SKEW))
+ONE, HALF = np.float32(1), np.float32(0.5)  # exact, and they widen no float32 term
 DECIMALS = 9  # Scores are rounded, so that equal ones tie whatever order their terms came in.
 
 
@@ -67,6 +68,11 @@ def entropies(cells: Cells, weight: np.ndarray) -> Values:
     return Values(p, p * np.log2(np.where(p > 0, p, 1)), totals)
 
 
+def odds(cells: Cells, weight: np.ndarray) -> Values:
+    p, _, totals = probabilities(cells, weight)
+    return Values(p, SKEW / (1 - SKEW) / np.maximum(p, 1e-30), totals)
+
+
 def conditionals(cells: Cells, weight: np.ndarray) -> Values:
     p, _, totals = probabilities(cells, weight)
     return Values(p, weight / cells.attribute_total, totals)
@@ -89,12 +95,12 @@ def agreeing(x: Number, y: Number, gx: Number, gy: Number) -> Number:
 
 
 def radius_term(p: Number, q: Number, plogp: Number, qlogq: Number) -> Number:
-    return 0.5 * ((p + q) * log2(p + q) - (plogp + qlogq))
+    return HALF * ((p + q) * log2(p + q) - (plogp + qlogq))
 
 
-def skew_term(p: Number, q: Number, plogp: Number, qlogq: Number) -> Number:
-    """What sharing saves: an attribute of the tail alone costs q log(1 / (1 − α))."""
-    return q * (log2(SKEW * p + (1 - SKEW) * q) + SKEW_OF_STRANGERS) - qlogq
+def skew_term(p: Number, q: Number, gp: Number, gq: Number) -> Number:
+    """What sharing saves, q log(1 + αp / ((1 − α) q)), of the q log(1 / (1 − α)) it would cost."""
+    return q * log2(ONE + p * gq)
 
 
 def confusion_term(x: Number, y: Number, gx: Number, gy: Number) -> Number:
@@ -131,7 +137,7 @@ def euclidean(s: Number, a: Number, b: Number) -> Number:
 
 
 def radius(s: Number, a: Number, b: Number) -> Number:
-    return 1 - s
+    return np.maximum(1 - s, 0.0)
 
 
 def variational(s: Number, a: Number, b: Number) -> Number:
@@ -139,7 +145,7 @@ def variational(s: Number, a: Number, b: Number) -> Number:
 
 
 def skew(s: Number, a: Number, b: Number) -> Number:
-    return SKEW_OF_STRANGERS - s
+    return np.maximum(SKEW_OF_STRANGERS - s, 0.0)
 
 
 @dataclass(frozen=True)
@@ -161,7 +167,11 @@ class Measure:
 
     @property
     def has_helpers(self) -> bool:
-        return self.values in (entropies, conditionals)
+        return self.values in (entropies, odds, conditionals)
+
+    @property
+    def has_logarithm(self) -> bool:
+        return self.term in (radius_term, skew_term)
 
     def weight_name(self, weight: str | None) -> str | None:
         """Return the weight to use: the one asked for, or this measure's default."""
@@ -187,7 +197,7 @@ MEASURES = {measure.name: measure for measure in (
     Measure("variational", "probability", probabilities, smaller, variational,
             "Distance between two distributions. Ranks much as radius does, and is quicker.",
             smaller_is_better=True),
-    Measure("skew", "probability", entropies, skew_term, skew,
+    Measure("skew", "probability", odds, skew_term, skew,
             "How well the head's attributes cover the tail's. Asymmetric: finds narrower words.",
             smaller_is_better=True, symmetric=False),
     Measure("cosine", "vector", directions, product, plain,

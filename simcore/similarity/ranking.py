@@ -1,19 +1,24 @@
-"""Ranking: every word's best tails, exactly, on several threads."""
+"""Ranking: every word's best tails, exactly, on several threads or a cluster."""
 
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from simcore.cluster import pool_of
 from simcore.counting.counts import Counts
 from simcore.errors import HeadtailError
-from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.progress import Progress, in_threads, silent, thread_count
 from simcore.similarity.kernel import TILE, Words, sweeps
-from simcore.similarity.layout import postings, weighted_rows
-from simcore.similarity.lists import Lists, admit, empty_lists, put_best_first
+from simcore.similarity.layout import Sparse, postings, weighted_rows
+from simcore.similarity.lists import Lists, admit, empty_lists, entries_of, put_best_first
 from simcore.similarity.measures import Measure, measure_named
 from simcore.similarity.table import MOST_ENTRIES, Table
 from simcore.words import code_point_order, places
 
+# Past this many terms, those with a logarithm are computed in float32, and still summed in float64.
+# Smaller jobs are quick anyway, and they are the ones that are full of ties.
+MOST_DOUBLE_LOGARITHMS = 5e8
+BLOCKS_A_THREAD = 24  # on a cluster
 POSTING_COST = 4  # of one term through a posting list, in lanes of a tile
 
 
@@ -24,17 +29,19 @@ def rank(
     top: int = 100,
     *,
     threads: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Table:
     """Give every word its `top` most similar words, best first; equal scores go by code point.
 
     A tail shares at least one attribute of non-zero weight with its head, so a list can be short.
+    `scheduler` is the address of a Dask cluster, which gives the same table.
     """
     chosen = measure_named(measure)
     weight = chosen.weight_name(weight)
-    n_words, threads = len(counts.words), threads or default_threads()
-    if top < 1 or threads < 1:
-        raise HeadtailError("The length of a list and the number of threads must be at least 1.")
+    n_words, threads = len(counts.words), thread_count(threads)
+    if top < 1:
+        raise HeadtailError("The length of a list must be at least 1.")
     if n_words * top > MOST_ENTRIES:
         raise HeadtailError(
             f"{n_words:,} lists of {top:,} are past the limit of {MOST_ENTRIES:,} entries. "
@@ -43,7 +50,9 @@ def rank(
     tails, scores = np.full((n_words, top), -1, np.int32), np.full((n_words, top), np.nan)
     if n_words > 1:
         width, by_spelling = min(top, n_words - 1), code_point_order(counts.words)
-        order, lists = _sweep(counts, chosen, weight, places(by_spelling), width, threads, progress)
+        progress("Weighing", 0)
+        order, lists, sweep = _lay_out(counts, chosen, weight, places(by_spelling), width, threads)
+        _fill(lists, sweep, threads, scheduler, progress)
         tails[order, :width] = np.append(by_spelling, -1)[lists.tails]
         scores[order, :width] = np.where(lists.tails >= 0, chosen.sign * lists.merits + 0.0, np.nan)
     recipe = {
@@ -55,48 +64,89 @@ def rank(
     return Table(counts.words, tails, scores, recipe, counts)
 
 
+def _terms(counts: Counts) -> float:
+    """The number of terms in a symmetric measure's table."""
+    return float(np.square(counts.attribute_words, dtype=float).sum() / 2)
+
+
 def _tiles_are_cheaper(counts: Counts) -> bool:
     """Compare the two sweeps' work. In a tile, a pair costs the length of its shorter row."""
     lengths = np.sort(np.diff(counts.matrix.indptr)).astype(float)
     in_tiles = (lengths * np.arange(len(lengths))[::-1]).sum()
     in_tiles += 2.0 * len(lengths) * np.count_nonzero(counts.attribute_words > 1)  # filling them
-    return bool(in_tiles < POSTING_COST * np.square(counts.attribute_words, dtype=float).sum() / 2)
+    return bool(in_tiles < POSTING_COST * _terms(counts))
 
 
-def _sweep(
+class _Sweep(NamedTuple):
+    """All that a thread, or a cluster's worker, needs to score any heads."""
+
+    measure: str
+    words: Words
+    n_attributes: int
+    columns: tuple[Sparse, np.ndarray] | None  # None for the tile sweep
+
+    def tile(self, first: int) -> np.ndarray:
+        """Return the promising entries of the heads of one tile."""
+        by_postings, by_tile = sweeps(measure_named(self.measure))
+        last = min(first + TILE, len(self.words.totals))
+        if self.columns:
+            return by_postings(self.words, *self.columns, first, last)
+        return by_tile(self.words, self.n_attributes, first, last)
+
+    def block(self, task: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        """Return the truncated lists of many tiles, above the floors that were reached so far."""
+        firsts, floors = task
+        lists = empty_lists(len(floors), self.words.top)
+        lists.floors[:] = floors
+        own = self._replace(words=self.words._replace(floors=lists.floors))
+        for first in firsts:
+            admit(lists, own.tile(first))
+        return entries_of(lists)
+
+
+def _lay_out(
     counts: Counts,
     measure: Measure,
     weight: str | None,
     spelling: np.ndarray,
     top: int,
     threads: int,
-    progress: Progress,
-) -> tuple[np.ndarray, Lists]:
-    """Return the words that can have tails, and their lists."""
-    progress("Weighing", 0)
-    tiled, rng = _tiles_are_cheaper(counts), np.random.default_rng(0)
+) -> tuple[np.ndarray, Lists, _Sweep]:
+    """Return the words that can have tails, their empty lists, and the sweep that fills them."""
     # Shuffled, since lists take the most work when ever better tails arrive in order.
-    order = rng.permutation(len(spelling))
-    if tiled:
+    order = np.random.default_rng(0).permutation(len(spelling))
+    if tiled := _tiles_are_cheaper(counts):
         order = order[np.argsort(np.diff(counts.matrix.indptr)[order], kind="stable")]
-    rows, totals, column_sizes = weighted_rows(counts, measure, weight, order, threads)
+    is_single = measure.has_logarithm and _terms(counts) > MOST_DOUBLE_LOGARITHMS
+    precision = np.float32 if is_single else np.float64
+    rows, totals, column_sizes = weighted_rows(counts, measure, weight, order, precision, threads)
     filled = rows.ends > rows.starts
     rows, order = rows._replace(starts=rows.starts[filled], ends=rows.ends[filled]), order[filled]
     lists = empty_lists(len(order), top)
     words = Words(rows, totals[filled], spelling[order], lists.floors, top)
+    columns = None if tiled else postings(rows, column_sizes, threads)
+    return order, lists, _Sweep(measure.name, words, len(column_sizes), columns)
 
-    by_postings, by_tile = sweeps(measure)
-    firsts = np.arange(0, len(order), TILE)
-    if tiled:
-        sweep, firsts = partial(by_tile, words, len(column_sizes)), rng.permutation(firsts)
-    else:
-        sweep = partial(by_postings, words, *postings(rows, column_sizes, threads))
-    work = np.cumsum(firsts + TILE if measure.symmetric else np.ones(len(firsts)))
-    found = in_threads(lambda first: sweep(first, min(first + TILE, len(order))), firsts, threads)
-    for done, entries in zip(work, found, strict=True):
-        admit(lists, entries)
-        progress("Ranking", done / work[-1])
 
-    bounds = np.linspace(0, len(order), threads + 1).astype(int)
+def _fill(
+    lists: Lists, sweep: _Sweep, threads: int, scheduler: str | None, progress: Progress
+) -> None:
+    firsts = np.arange(0, len(lists.floors), TILE)
+    if not sweep.columns:
+        firsts = np.random.default_rng(0).permutation(firsts)
+    is_symmetric = measure_named(sweep.measure).symmetric
+    work = np.cumsum(firsts + TILE if is_symmetric else np.ones(len(firsts)))
+    with pool_of(threads, scheduler) as pool:
+        if scheduler:
+            step = len(firsts) // (BLOCKS_A_THREAD * pool.threads) + 1
+            starts = np.arange(0, len(firsts), step)
+            work = work[np.minimum(starts + step, len(firsts)) - 1]
+            found = pool.map(sweep.block, ((firsts[k : k + step], lists.floors) for k in starts))
+        else:
+            found = pool.map(sweep.tile, firsts)
+        for done, entries in zip(work, found, strict=True):
+            admit(lists, entries)
+            progress("Ranking", done / work[-1])
+
+    bounds = np.linspace(0, len(lists.floors), threads + 1).astype(int)
     list(in_threads(lambda k: put_best_first(lists, *bounds[k : k + 2]), range(threads), threads))
-    return order, lists

@@ -39,7 +39,8 @@ class CountsCommand(HeadtailCommand):
         lines += ["  Dropped {count:,} {what} {why}.".format(**step) for step in result["dropped"]]
         if left_out := result.get("files_left_out"):
             lines.append(
-                f"  Left out {len(left_out):,} files: {', '.join(left_out[:5])}{', …' * (len(left_out) > 5)}"
+                f"  Left out {len(left_out):,} files: "
+                f"{', '.join(left_out[:5])}{', …' * (len(left_out) > 5)}"
             )
         return "\n".join(lines)
 
@@ -49,6 +50,7 @@ class Command(CountsCommand):
         parser.add_argument("name", metavar="COUNTS")
         parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
         parser.add_argument("--threads", type=int, metavar="N")
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
         add_recipe(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:

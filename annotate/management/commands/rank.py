@@ -39,6 +39,7 @@ class Command(TableCommand):
             "--top", type=int, default=100, metavar="N", help="length of a list (100)"
         )
         parser.add_argument("--threads", type=int, metavar="N")
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
     def run(self, counts: str, **options: Any) -> dict[str, Any]:
         table = tables.rank(

@@ -1,0 +1,102 @@
+"""A real scheduler and worker processes, all on loopback."""
+
+import socket
+
+import numpy as np
+import psutil
+import pytest
+from scipy import sparse
+
+from simcore import Counts, HeadtailError, cluster, count_corpus, rank
+from simcore.corpus import reading
+from simcore.counting.files import counts_frame
+from simcore.similarity import ranking
+
+distributed = pytest.importorskip("distributed")
+
+
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        memory_limit=0,
+    )
+
+
+@pytest.fixture(scope="module")
+def address():
+    with local_cluster(2) as running:
+        yield running.scheduler_address
+
+
+@pytest.fixture(scope="module")
+def counts():
+    rng = np.random.default_rng(0)
+    c = rng.integers(1, 3, (1500, 40)) * (rng.random((1500, 40)) < 0.1)
+    return Counts(sparse.csr_array(c), [f"w{k}" for k in range(1500)], list(map(str, range(40))))
+
+
+@pytest.fixture
+def corpus(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "BLOCK_BYTES", 4000)
+    sentence = "1\t_\tn{}\tNOUN\t_\t_\t0\troot\t_\t_\n2\t_\ta{}\tADJ\t_\t_\t1\tamod\t_\t_\n\n"
+    pairs = np.random.default_rng(0).integers(0, 40, (600, 2))
+    (tmp_path / "a.conllu").write_text("".join(sentence.format(*pair) for pair in pairs))
+    return tmp_path / "a.conllu"
+
+
+def assert_same(table, other):
+    assert np.array_equal(table.tails, other.tails)
+    assert np.array_equal(table.scores, other.scores, equal_nan=True)
+
+
+@pytest.mark.parametrize("tiled", [False, True])
+@pytest.mark.parametrize("measure", ["radius", "confusion"])
+def test_a_cluster_ranks_the_same_table(address, counts, monkeypatch, measure, tiled):
+    monkeypatch.setattr(ranking, "_tiles_are_cheaper", lambda counts: tiled)
+    assert_same(rank(counts, measure, top=10, scheduler=address), rank(counts, measure, top=10))
+
+
+@pytest.mark.parametrize("context", ["dependency", "window"])
+def test_a_cluster_counts_the_same_cells(address, corpus, context):
+    here, there = (
+        count_corpus(corpus, context, stop_words=0, scheduler=s) for s in (None, address)
+    )
+    assert counts_frame(there).equals(counts_frame(here))
+    assert (there.report, there.recipe) == (here.report, here.recipe)
+
+
+def test_a_workers_refusal_keeps_its_file_and_line(address, corpus):
+    corpus.write_text(corpus.read_text() + "1\tcut short\n")
+    with pytest.raises(HeadtailError, match="a.conllu, line 1801: expected 10"):
+        count_corpus(corpus, scheduler=address)
+
+
+def test_a_worker_killed_in_mid_job_changes_nothing(address, counts):
+    with distributed.Client(address, set_as_default=False) as client:
+        pids, killed = client.run(lambda: psutil.Process().pid), []
+
+        def kill_a_holder_of_the_counts(stage, share):
+            if stage == "Ranking" and not killed:
+                holders = next(w for key, w in client.who_has().items() if key.startswith("_keep"))
+                psutil.Process(pids[holders[0]]).kill()
+                killed.append(share)
+
+        table = rank(counts, top=10, scheduler=address, progress=kill_a_holder_of_the_counts)
+    assert killed[0] < 0.1
+    assert_same(table, rank(counts, top=10))
+
+
+def test_a_cluster_without_workers_is_refused(counts, monkeypatch):
+    monkeypatch.setattr(cluster, "WORKER_SECONDS", 0.2)
+    with local_cluster(0) as empty, pytest.raises(HeadtailError, match="no worker"):
+        rank(counts, scheduler=empty.scheduler_address)
+
+
+def test_a_scheduler_that_does_not_answer_is_refused(counts, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as own, pytest.raises(HeadtailError, match="No Dask scheduler answers"):
+        own.bind(("127.0.0.1", 0))
+        rank(counts, scheduler=f"tcp://127.0.0.1:{own.getsockname()[1]}")
