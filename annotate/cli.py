@@ -10,6 +10,7 @@ COMMANDS = {
         "demo": "Start with a ready table and two studies, and open the browser",
         "serve": "Start the web server and the job worker",
         "researcher": "Print a link that makes an account or resets its password",
+        "token": "Make, list or revoke a token for the API",
     },
     "Corpus to table": {
         "count": "Count the attributes of a corpus's words",
@@ -18,6 +19,10 @@ COMMANDS = {
         "import_table": "Read a ready-made table of head, tail and score",
         "neighbours": "Show a word's list",
         "explain": "Show a pair's variables and shared attributes",
+    },
+    "Gold standards": {
+        "evaluate": "Score a table on association norms, a wordnet, ratings or labels",
+        "sweep": "Evaluate a whole grid of counts, cut-offs, weights and measures",
     },
     "Studies": {
         "sample": "Draw a study from a table",
@@ -28,7 +33,12 @@ COMMANDS = {
         "agreement": "Measure how far the annotators agree",
         "import_labels": "Read labels or judgments into a study",
         "retrain": "Train the models on a study's labels, and rate them",
-        "export": "Write labels, judgments, rates, counts or a table to a file",
+        "export": "Write labels, rates, predictions, a bundle and more to a file",
+    },
+    "Keeping data": {
+        "backup": "Write the whole installation to one archive",
+        "restore": "Rebuild an empty installation from a backup",
+        "delete": "Delete counts, a table or a study",
     },
 }
 SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}

@@ -33,7 +33,7 @@ class CorpusForm(Form):
     paths = FilesField(
         label="Corpus files",
         allow_empty_file=True,
-        help_text="CoNLL-U, CoNLL-X, vertical, plain or word-aligned text; as they are, or .gz or .xz.",
+        help_text="CoNLL-U, CoNLL-X, vertical, plain or word-aligned text; also as .gz or .xz.",
     )
     context = forms.ChoiceField(
         choices=described(CONTEXTS), initial="dependency", widget=forms.RadioSelect

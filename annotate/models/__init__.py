@@ -1,3 +1,4 @@
+from annotate.models import evaluation, tokens
 from annotate.models.jobs import Job
 from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, Slip
 from annotate.models.runs import Run
@@ -18,4 +19,6 @@ __all__ = [
     "Slip",
     "Study",
     "Table",
+    "evaluation",
+    "tokens",
 ]

@@ -1,4 +1,4 @@
-"""Annotators and what they do. Judgments are only ever added; each correction is a record of its own."""
+"""Annotators and what they do. Judgments are only added; a correction is a record of its own."""
 
 import secrets
 

@@ -23,7 +23,8 @@ def invite(*, study: Study, names: Sequence[str], quota: int | None = None) -> l
         0 < len(n) <= MOST_WORD_LENGTH for n in names
     ):
         raise HeadtailError(
-            f"Give from 1 to {MOST_INVITATIONS:,} names, each of 1 to {MOST_WORD_LENGTH} characters."
+            f"Give from 1 to {MOST_INVITATIONS:,} names, each of 1 to {MOST_WORD_LENGTH} "
+            "characters."
         )
     if quota is not None and not 0 < quota < 2**31:
         raise HeadtailError("A quota is a number of pairs, at least 1.")

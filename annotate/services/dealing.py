@@ -47,7 +47,8 @@ class Seat(NamedTuple):
 
 def seat_of(study_id: int, key: str) -> Seat | None:
     found = rows(
-        "SELECT a.id, a.key, a.quota, a.revoked, a.excluded, s.consent = '' OR a.consented IS NOT NULL,"
+        "SELECT a.id, a.key, a.quota, a.revoked, a.excluded, s.consent = '' OR a.consented IS "
+        "NOT NULL,"
         " a.cursor, a.answers, a.done, a.done_open, s.id, s.state, s.open_pairs, s.open_places,"
         " s.check_every, s.guidelines_version, s.completion_code, s.completion_url"
         " FROM annotate_annotator a JOIN annotate_study s ON s.id = a.study_id"
@@ -89,7 +90,8 @@ def stamp(moment: datetime) -> Any:
 
 def lapse_holds(study_id: int, now: datetime) -> None:
     idle = rows(
-        "UPDATE annotate_annotator SET holds_until = NULL WHERE study_id = %s AND holds_until < %s RETURNING id",
+        "UPDATE annotate_annotator SET holds_until = NULL WHERE study_id = %s AND holds_until < "
+        "%s RETURNING id",
         study_id,
         stamp(now),
     )
@@ -105,8 +107,10 @@ def hand_of(seat: Seat) -> Hand:
     )
     hand = Hand(list(map(Card._make, held)))
     known = rows(
-        f"SELECT {_CARD}, EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)"
-        " FROM annotate_pair p WHERE p.study_id = %s AND p.role IN ('check', 'practice') ORDER BY p.role, p.serial",
+        f"SELECT {_CARD}, EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND "
+        "annotator_id = %s)"
+        " FROM annotate_pair p WHERE p.study_id = %s AND p.role IN ('check', 'practice') ORDER "
+        "BY p.role, p.serial",
         seat.id,
         seat.study,
     )
@@ -174,9 +178,12 @@ def _draw(seat: Seat, number: int) -> list[Card]:
 
     def free(side: str) -> list[int]:
         found = rows(
-            f"SELECT id FROM annotate_pair p WHERE study_id = %s AND missing > held AND id {side} %s"
-            " AND NOT EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)"
-            " AND NOT EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id = %s)"
+            f"SELECT id FROM annotate_pair p WHERE study_id = %s AND missing > held AND id {side} "
+            "%s"
+            " AND NOT EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND "
+            "annotator_id = %s)"
+            " AND NOT EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id "
+            "= %s)"
             f" ORDER BY id LIMIT {WINDOW}",
             *(seat.study, seat.cursor, seat.id, seat.id),
         )

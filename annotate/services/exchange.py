@@ -111,7 +111,8 @@ def _targets(seat: Seat, pairs: Sequence[int]) -> dict[int, _Target]:
     if not pairs:
         return {}
     found = rows(
-        "SELECT p.id, p.study_id, p.role = 'sample', p.missing, j.id, s.judgment_id IS NOT NULL FROM annotate_pair p"
+        "SELECT p.id, p.study_id, p.role = 'sample', p.missing, j.id, s.judgment_id IS NOT NULL "
+        "FROM annotate_pair p"
         " LEFT JOIN annotate_judgment j ON j.pair_id = p.id AND j.annotator_id = %s"
         " LEFT JOIN annotate_slip s ON s.judgment_id = j.id"
         f" WHERE p.id IN ({slots(pairs)})",
@@ -122,7 +123,7 @@ def _targets(seat: Seat, pairs: Sequence[int]) -> dict[int, _Target]:
 
 
 def _record(seat: Seat, answers: list[Answer], now: datetime) -> list[int]:
-    """Store what is new, and return the pairs that have this annotator's judgment. The first stands."""
+    """Store first answers, and return the pairs that now have this annotator's judgment."""
     targets = _targets(seat, [answer.pair for answer in answers])
     firsts: dict[int, Answer] = {}
     for answer in answers:
@@ -133,7 +134,8 @@ def _record(seat: Seat, answers: list[Answer], now: datetime) -> list[int]:
         return list(firsts)
     late = seat.state != "open" or bool(seat.revoked)
     run_each(
-        "INSERT INTO annotate_judgment (pair_id, sense, ease, ms, guidelines, sequence, annotator_id, late, time)"
+        "INSERT INTO annotate_judgment (pair_id, sense, ease, ms, guidelines, sequence, "
+        "annotator_id, late, time)"
         " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)",
         (
             (

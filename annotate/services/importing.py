@@ -89,7 +89,7 @@ def import_labels(
 
 def _pairs_in(rows: Rows, table: Table | None) -> pl.DataFrame:
     """The file's pairs, with its own variables where it has them and else the table's."""
-    given = rows.frame.filter(~_IS_JUDGMENT).select(
+    given = rows.frame.filter(~_IS_JUDGMENT, pl.col("Sense").is_not_null()).select(
         *WORDS, GivenSense="Sense", GivenEase="Ease", GivenKind=pl.col("Kind").fill_null("imported")
     )
     firsts = pl.col("Random", "Ruling", *VARIABLES).first(ignore_nulls=True)
@@ -169,7 +169,7 @@ def _refuse_overwriting(rows: Rows, study: Study, stored: pl.DataFrame) -> None:
 
 
 def _fill_in(old: pl.DataFrame) -> int:
-    """Give known pairs the ready-made labels and variables that they lack. Return the labels' number."""
+    """Give known pairs the ready-made labels and variables that they lack. Count the labels."""
     labels = old.filter(pl.col("GivenSense").is_not_null(), pl.col("GivenSense_stored").is_null())
     run_each(
         "UPDATE annotate_pair SET given_sense = %s, given_ease = %s, given_kind = %s WHERE id = %s",

@@ -1,28 +1,12 @@
 """Taking data away."""
 
-import tempfile
-from typing import TYPE_CHECKING
-
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
 from annotate.models import Counts, Study, Table
+from annotate.views.files import frame_file
 from annotate.views.shared import opens
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-def frame_file(frame: "pl.DataFrame", name: str, ending: str) -> FileResponse:
-    from simcore.files.export import FORMATS, write_frame
-
-    if ending not in FORMATS:
-        raise Http404
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_frame(frame, file, ending)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{name}.{ending}")
 
 
 def download(

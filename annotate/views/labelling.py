@@ -104,7 +104,7 @@ def _parsed(body: bytes) -> tuple[str | None, dict[str, Any]]:
         given = None
     if not isinstance(given, dict):
         raise ValueError("The request must be one JSON object.")
-    asked = {
+    asked: dict[str, Any] = {
         name: [] if given.get(name) is None else given[name] for name in ("judgments", "slips")
     }
     for name, items in asked.items():

@@ -8,11 +8,11 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
+from annotate.models import Job
 from annotate.models.work import Work
 from simcore.errors import HeadtailError
 
@@ -24,7 +24,7 @@ def researcher(request: HttpRequest) -> User:
 
 
 def opens(model: type[Work]) -> Callable[[View], View]:
-    """Turn the `name` in the address into the researcher's own or shared work. All else is a 404."""
+    """Turn the address's `name` into the researcher's own or shared work. All else is a 404."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -81,7 +81,7 @@ def sections_page(
             except HeadtailError as error:
                 form.add_error(None, str(error))
                 continue
-            if isinstance(done, Model):
+            if isinstance(done, Job):
                 return redirect(done)
             messages.success(request, done or "Saved.")
             return redirect(request.path)

@@ -11,7 +11,7 @@ from annotate.forms.fields import Form
 from annotate.forms.running import CrowdForm, ExclusionForm, InviteForm, QuotaForm
 from annotate.models import Study
 from annotate.services import annotators, studies
-from annotate.views.downloads import frame_file
+from annotate.views.files import frame_file
 from annotate.views.labelling import seat
 from annotate.views.shared import Section, opens, researcher, sections_page, site
 

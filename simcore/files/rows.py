@@ -107,7 +107,7 @@ class _Header:
 
 
 def read_rows(path: Path, layout: Layout, encoding: str | None = None) -> Rows:
-    """Read delimited text, skipping title lines and empty rows. Absent optional columns are blank."""
+    """Read delimited text without its titles and empty rows. Absent optional columns are blank."""
     text, encoding = decoded(path, encoding)
     header = _find_header(path.name, text, layout)
     table = _split(path.name, text, header)
@@ -197,7 +197,7 @@ def _refuse_rows_above(name: str, above: list[str], separator: str, width: int) 
 
 
 def _split(name: str, text: str, header: _Header) -> pl.DataFrame:
-    """Return the lines under the header as columns "0", "1", …, and whether more cells spill over."""
+    """Return the lines under the header as columns "0", "1", …, and whether cells spill over."""
     names = [str(at) for at in range(header.width)]
     if header.separator == " " or _has_quoting(text, header):
         return _split_quoted(name, text, header, names)

@@ -12,8 +12,9 @@ WORDS = ["Head", "Tail"]
 FLAGS = {"Slip": False, "Excluded": False, "Late": False, "Random": True}
 NUMBERS = ("Ms", "Sequence", "Guidelines")
 LAYOUT = Layout(
-    {"Head": (), "Tail": (), "Sense": ()},
+    {"Head": (), "Tail": ()},
     {
+        "Sense": (),
         "Annotator": (),
         **dict.fromkeys(
             ("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *VARIABLES), ()
@@ -28,16 +29,18 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     """Return one checked row for each pair and annotator. Annotator is "" on a ready-made label."""
     rows = read_rows(path, LAYOUT, encoding)
     rows.require(*WORDS)
+    if any((rows.frame[column] != "").any() for column in ("Sense", "Ease", "Annotator")):
+        rows.choices("Sense", SENSES, required=True)  # Else it is a plain list of pairs.
     for column in (*WORDS, "Annotator"):
         too_long = pl.col(column).str.len_chars() > MOST_WORD_LENGTH
         rows.forbid(
             too_long, f"{column} {{{column}}} is past the limit of {MOST_WORD_LENGTH} characters."
         )
     numbers = [rows.numbers(name, whole=name in WHOLE_VARIABLES) for name in VARIABLES]
-    for column in numbers:
-        if column.name in WHOLE_VARIABLES:
-            wrong = (column != column.round()) | (column < 0) | (column > 2**53)
-            rows.forbid(wrong, f"{column.name} {{{column.name}}} is not a count.")
+    for values in numbers:
+        if values.name in WHOLE_VARIABLES:
+            wrong = (values != values.round()) | (values < 0) | (values > 2**53)
+            rows.forbid(wrong, f"{values.name} {{{values.name}}} is not a count.")
     flags = {
         name: rows.choices(name, _TRUE + _FALSE).is_in(_TRUE).fill_null(default)
         for name, default in FLAGS.items()
@@ -45,7 +48,7 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     rows.frame = rows.frame.with_columns(
         *numbers,
         *(rows.numbers(name).clip(0, 2**31 - 1).cast(pl.Int64) for name in NUMBERS),
-        rows.choices("Sense", SENSES, required=True),
+        rows.choices("Sense", SENSES),
         rows.choices("Ease", EASES),
         rows.choices("Split", SPLITS),
         rows.choices("Kind", KINDS),

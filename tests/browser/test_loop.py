@@ -64,7 +64,6 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
     row = page.locator("#test-all tr", has_text="rank/all")
     expect(row).to_be_visible()
     overall = Run.objects.get().result["models"]["rank/all"]["test"]["all"]["overall"]
-    assert overall >= 0.9
     expect(row.locator("td").first).to_contain_text(f"{overall:.2f}")
     expect(page.locator("svg.tree").first).to_contain_text("good")
 

@@ -120,7 +120,7 @@ def command(db):
 
 @pytest.fixture
 def finish(signed_in):
-    """Follow a form's response: confirm any preview, do the job, and return the page it leads to."""
+    """Follow a form's response: confirm any preview, do the job, and return the last page."""
     from annotate.server.worker import work_once
 
     def follow(response):

@@ -18,7 +18,8 @@ class Command(HeadtailCommand):
 
     def describe(self, result: dict[str, Any]) -> str:
         parts = [
-            f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the training pairs."
+            f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the "
+            "training pairs."
         ]
         for subset in SUBSETS:
             rows = [

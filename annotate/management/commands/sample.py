@@ -43,6 +43,5 @@ class Command(HeadtailCommand):
         }
 
     def describe(self, result: dict[str, Any]) -> str:
-        return "{study}: {train:,} pairs to train on and {test:,} to test on. Next: headtail invite {study} NAME".format(
-            **result
-        )
+        sizes = "{study}: {train:,} pairs to train on and {test:,} to test on.".format(**result)
+        return f"{sizes} Next: headtail invite {result['study']} NAME"

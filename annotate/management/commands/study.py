@@ -60,14 +60,21 @@ class Command(HeadtailCommand):
         }
 
     def describe(self, result: dict[str, Any]) -> str:
-        total = "{labelled:,} of {pairs:,} pairs have a label, {model_labelled:,} of them model-labelled."
+        total = "{labelled:,} of {pairs:,} pairs have a label ({model_labelled:,} model-labelled)."
         parts = [f"{result['study']} is {result['state']}. {total.format(**result['total'])}"]
         flags = ("rushing", "one_key", "excluded", "revoked")
         rows = [
-            (a["name"], a["done"], a["median_ms"] and round(a["median_ms"]), a["unsure"], a["agreement"],
-             f"{a['checks_right']}/{a['checks']}", ", ".join(f.replace("_", " ") for f in flags if a[f]))
+            (
+                a["name"],
+                a["done"],
+                a["median_ms"] and round(a["median_ms"]),
+                a["unsure"],
+                a["agreement"],
+                f"{a['checks_right']}/{a['checks']}",
+                ", ".join(f.replace("_", " ") for f in flags if a[f]),
+            )
             for a in result["annotators"]
-        ]  # fmt: skip
+        ]
         if rows:
             parts.append(
                 columns(

@@ -1,0 +1,1 @@
+"""Gold standards, and what tables scored on them."""

@@ -1,0 +1,34 @@
+"""Responses that are files."""
+
+import tempfile
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from django.http import FileResponse, Http404, HttpResponse
+from django.utils.http import content_disposition_header
+
+from simcore import figures
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def frame_file(frame: "pl.DataFrame", name: str, ending: str) -> FileResponse:
+    from simcore.files.export import FORMATS, write_frame
+
+    if ending not in FORMATS:
+        raise Http404
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_frame(frame, file, ending)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.{ending}")
+
+
+def figure_file(draw: Callable[[str], bytes], name: str, ending: str) -> HttpResponse:
+    """`draw` takes the ending. An SVG may style itself, and do nothing else."""
+    if ending not in figures.FORMATS:
+        raise Http404
+    headers = {"Content-Disposition": content_disposition_header(False, f"{name}.{ending}")}
+    if ending == "svg":
+        headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+    return HttpResponse(draw(ending), figures.FORMATS[ending], headers=headers)
