@@ -19,7 +19,7 @@ from simcore.files.streams import encoding_of, ending, reading, undecodable
 from simcore.progress import Progress
 from simcore.recipes import CountRecipe
 
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = 2**23
 PARSED_BLOCK_BYTES = 2**17  # spaCy is slow, and progress is told once a block
 MOST_SENTENCE_BYTES = 2**27
 FORMAT_BY_ENDING = {

@@ -25,14 +25,18 @@ from simcore.similarity.machine import OPTIONS, aligned_zeros, prefetch
 from simcore.similarity.measures import Measure
 
 TILE = 64  # heads in one call of a sweep
-BAND = 1024  # attributes of a tile that stay in the second-level cache together
-BLOCK = 256  # tails that meet a band while it is there
+BAND = 384  # attributes of a tile that stay in the second-level cache together
+BLOCK = 128  # tails that meet a band while it is there
 RUN = 128  # terms computed, vectorised, before they are scattered
 LINE = 16  # four-byte values in a cache line
 AHEAD = 2  # cells of a row whose posting lists are on their way to the cache
 NOTHING = np.float32(-0.0)
 UNTOUCHED = np.float64(-0.0).view(np.int64)
 u64 = np.uint64  # Unsigned indices spare numba its test for negative ones.
+
+# A tile holds −0.0 where a head lacks an attribute. Where a term hands that on by itself, None
+# compiles the test for it away; otherwise True.
+Test = bool | None
 
 
 class Words(NamedTuple):
@@ -105,7 +109,7 @@ def by_postings(
     rows, n_words = words.rows, len(words.totals)
     starts, ends, ids, ys, gys = columns
     sums, terms = aligned_zeros(n_words, words.totals), aligned_zeros(RUN, ys)
-    entries, found = np.empty(2 * TILE * n_words + 1, ENTRY), 0
+    entries, found = np.empty(2 * TILE * n_words + 1, ENTRY), np.int64(0)
     for head in range(first, last):
         met = sums[: head if SYMMETRIC else n_words]
         met[:] = -0.0
@@ -137,15 +141,18 @@ def by_postings(
     return entries[:found].copy()
 
 
-def lane(xs: np.ndarray, gxs: np.ndarray, at: int, y: float, gy: float) -> float:
+def lane(xs: np.ndarray, gxs: np.ndarray, at: int, y: float, gy: float, test: Test) -> float:
     value = term(xs[at], y, gxs[at], gy)
+    if test is None:
+        return value
     return value if xs[at] != 0 else NOTHING
 
 
-def by_tile(words: Words, n_attributes: int, first: int, last: int) -> np.ndarray:
+def by_tile(words: Words, n_attributes: int, test: Test, first: int, last: int) -> np.ndarray:
     starts, ends, ids, ys, gys = words.rows
     heads, n_tails = last - first, last if SYMMETRIC else len(starts)
     xs, gxs = aligned_zeros(n_attributes * TILE, ys), aligned_zeros(n_attributes * TILE, ys)
+    xs[:] = NOTHING
     for head in range(first, last):
         for cell in range(starts[head], ends[head]):
             at = np.int64(ids[cell]) * TILE + head - first
@@ -164,9 +171,10 @@ def by_tile(words: Words, n_attributes: int, first: int, last: int) -> np.ndarra
                     y0, y1, y2, y3 = ys[c0], ys[c1], ys[c2], ys[c3]
                     g0, g1, g2, g3 = gys[c0], gys[c1], gys[c2], gys[c3]
                     for h in range(u64(heads)):
-                        near = lane(xs, gxs, a0 + h, y0, g0) + lane(xs, gxs, a1 + h, y1, g1)
-                        far = lane(xs, gxs, a2 + h, y2, g2) + lane(xs, gxs, a3 + h, y3, g3)
-                        block[own + h] += near + far
+                        total = block[own + h] + lane(xs, gxs, a0 + h, y0, g0, test)
+                        total += lane(xs, gxs, a1 + h, y1, g1, test)
+                        total += lane(xs, gxs, a2 + h, y2, g2, test)
+                        block[own + h] = total + lane(xs, gxs, a3 + h, y3, g3, test)
                     cell += 4
                 cursors[t] = cell
         for t in range(len(cursors)):
@@ -174,11 +182,11 @@ def by_tile(words: Words, n_attributes: int, first: int, last: int) -> np.ndarra
             for cell in range(cursors[t], ends[start + t]):
                 a0, y0, g0 = u64(ids[cell]) * u64(TILE), ys[cell], gys[cell]
                 for h in range(u64(heads)):
-                    block[own + h] += lane(xs, gxs, a0 + h, y0, g0)
+                    block[own + h] += lane(xs, gxs, a0 + h, y0, g0, test)
         for k in range(heads):
             for t in range(len(cursors)):
                 sums[u64(k), u64(start + t)] = block[u64(t * TILE + k)]
-    entries, found = np.empty(2 * TILE * n_tails + 1, ENTRY), 0
+    entries, found = np.empty(2 * TILE * n_tails + 1, ENTRY), np.int64(0)
     for head in range(first, last):
         met = sums[head - first, : head if SYMMETRIC else n_tails]
         found = offer(words, head, met, entries, found)

@@ -173,6 +173,11 @@ class Measure:
     def has_logarithm(self) -> bool:
         return self.term in (radius_term, skew_term)
 
+    @property
+    def keeps_zero(self) -> bool:
+        """Is the term of −0.0 and a positive value −0.0?"""
+        return self.term in (smaller, product, confusion_term)
+
     def weight_name(self, weight: str | None) -> str | None:
         """Return the weight to use: the one asked for, or this measure's default."""
         if self.own_weight:

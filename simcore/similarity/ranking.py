@@ -8,7 +8,7 @@ from simcore.cluster import pool_of
 from simcore.counting.counts import Counts
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, in_threads, silent, thread_count
-from simcore.similarity.kernel import TILE, Words, sweeps
+from simcore.similarity.kernel import TILE, Test, Words, sweeps
 from simcore.similarity.layout import Sparse, postings, weighted_rows
 from simcore.similarity.lists import Lists, admit, empty_lists, entries_of, put_best_first
 from simcore.similarity.measures import Measure, measure_named
@@ -83,6 +83,7 @@ class _Sweep(NamedTuple):
     measure: str
     words: Words
     n_attributes: int
+    test: Test
     columns: tuple[Sparse, np.ndarray] | None  # None for the tile sweep
 
     def tile(self, first: int) -> np.ndarray:
@@ -91,7 +92,7 @@ class _Sweep(NamedTuple):
         last = min(first + TILE, len(self.words.totals))
         if self.columns:
             return by_postings(self.words, *self.columns, first, last)
-        return by_tile(self.words, self.n_attributes, first, last)
+        return by_tile(self.words, self.n_attributes, self.test, first, last)
 
     def block(self, task: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         """Return the truncated lists of many tiles, above the floors that were reached so far."""
@@ -115,8 +116,10 @@ def _lay_out(
     """Return the words that can have tails, their empty lists, and the sweep that fills them."""
     # Shuffled, since lists take the most work when ever better tails arrive in order.
     order = np.random.default_rng(0).permutation(len(spelling))
-    if tiled := _tiles_are_cheaper(counts):
-        order = order[np.argsort(np.diff(counts.matrix.indptr)[order], kind="stable")]
+    tiled, lengths = _tiles_are_cheaper(counts), np.diff(counts.matrix.indptr)[order]
+    # A tile's work is its tails' cells. Posting lists name long rows most, and these, side by
+    # side, stay in the cache; ordering them only by powers of two keeps most of the shuffle.
+    order = order[np.argsort(lengths if tiled else -np.frexp(lengths)[1], kind="stable")]
     is_single = measure.has_logarithm and _terms(counts) > MOST_DOUBLE_LOGARITHMS
     precision = np.float32 if is_single else np.float64
     rows, totals, column_sizes = weighted_rows(counts, measure, weight, order, precision, threads)
@@ -125,7 +128,8 @@ def _lay_out(
     lists = empty_lists(len(order), top)
     words = Words(rows, totals[filled], spelling[order], lists.floors, top)
     columns = None if tiled else postings(rows, column_sizes, threads)
-    return order, lists, _Sweep(measure.name, words, len(column_sizes), columns)
+    test = None if tiled and measure.keeps_zero and rows.x.min() >= 0 else True
+    return order, lists, _Sweep(measure.name, words, len(column_sizes), test, columns)
 
 
 def _fill(

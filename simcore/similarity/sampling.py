@@ -81,9 +81,16 @@ def pair_frame(table: Table, heads: np.ndarray, tails: np.ndarray) -> pl.DataFra
 
 def with_variables(pairs: pl.DataFrame, table: Table) -> pl.DataFrame:
     """Fill in the variables that the pairs lack, for the words that the table knows."""
-    rows = pairs.select(
-        pl.col("Head", "Tail").cast(pl.Enum(table.words), strict=False).to_physical().cast(pl.Int64)
-    ).drop_nulls()
+    rows = (
+        pairs.select(
+            pl.col("Head", "Tail")
+            .cast(pl.Enum(table.words), strict=False)
+            .to_physical()
+            .cast(pl.Int64)
+        )
+        .drop_nulls()
+        .unique()
+    )
     found = pair_frame(table, rows["Head"].to_numpy(), rows["Tail"].to_numpy())
     own = [name for name in found.columns[2:] if name in pairs.columns]
     joined = pairs.join(
