@@ -521,6 +521,32 @@ class Migration(migrations.Migration):
                 to="annotate.table",
             ),
         ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("used", models.DateTimeField(null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
         migrations.AddConstraint(
             model_name="judgment",
             constraint=models.UniqueConstraint(
@@ -577,5 +603,9 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("study", "name"), name="one_annotator_a_name"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="token",
+            constraint=models.UniqueConstraint(fields=("owner", "name"), name="one_token_a_name"),
         ),
     ]
