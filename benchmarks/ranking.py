@@ -5,6 +5,7 @@ python -m benchmarks.ranking proximity --measures cosine dice --times 1 --peer-s
 """
 
 import argparse
+import json
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -22,11 +23,7 @@ from simcore.similarity.measures import MEASURES
 
 TOP, THREADS, BLAS_ROWS = 100, 2, 500
 FULL = 0.05  # the share of filled cells past which BLAS is the faster peer
-RANK = (
-    "import sys, scipy.sparse as s; from benchmarks.synthetic import as_counts;"
-    "from simcore import rank;"
-    f"rank(as_counts(s.load_npz(sys.argv[1])), sys.argv[2], threads={THREADS})"
-)
+CHILD = "import sys; from benchmarks.ranking import time_ranking; time_ranking(*sys.argv[1:])"
 
 
 def unit_rows(counts: Counts) -> sparse.csr_matrix:
@@ -47,7 +44,7 @@ def time_sparse_peer(counts: Counts, times: int) -> Timing:
 
 def time_blas_peer(counts: Counts, share: float) -> Timing:
     """Time a share of the blocks, which all cost the same, and scale it up to the whole."""
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     rows = unit_rows(counts).toarray()
     firsts = range(0, len(rows), BLAS_ROWS)
@@ -62,13 +59,21 @@ def time_blas_peer(counts: Counts, share: float) -> Timing:
     return Timing(*(seconds * len(firsts) / len(timed) for seconds in part))
 
 
+def time_ranking(saved: str, measure: str, times: str) -> None:
+    """Runs in a process of its own, so that its peak memory is the ranking's."""
+    matrix = sparse.load_npz(saved)
+    # New counts each time, since they keep their column totals.
+    fresh = [as_counts(matrix) for _ in range(int(times))]
+    took = best_of(int(times), lambda: rank(fresh.pop(), measure, top=TOP, threads=THREADS))
+    Path(saved).with_suffix(".json").write_text(json.dumps(took))
+
+
 def measure_rows(
-    counts: Counts, saved: Path, measures: list[str], times: int, peer: Timing, memory: bool
+    saved: Path, measures: list[str], times: int, peer: Timing
 ) -> Iterator[tuple[object, ...]]:
     for name in measures:
-        # The child compiles what is not cached yet, so that the timed runs need not.
-        peak = peak_memory([sys.executable, "-c", RANK, str(saved), name])[1] if memory else "–"
-        ours = best_of(times, partial(rank, counts, name, top=TOP, threads=THREADS))
+        _, peak = peak_memory([sys.executable, "-c", CHILD, str(saved), name, str(times)])
+        ours = Timing(*json.loads(saved.with_suffix(".json").read_text()))
         yield name, ours, ours.wall / peer.wall, peak
 
 
@@ -91,7 +96,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--times", type=int, default=3)
     parser.add_argument("--peer-share", type=float, default=1, help="of BLAS's blocks to time")
-    parser.add_argument("--no-memory", action="store_true")
     parser.add_argument("--lookups", action="store_true", help="time neighbours and explain too")
     options = parser.parse_args()
     matrix = matrix_of(options.source, options.words, options.seed)
@@ -106,9 +110,7 @@ def main() -> None:
         sparse.save_npz(saved := Path(folder, "counts.npz"), matrix, compressed=False)
         print_table(
             ("Measure", "Time", "Share of the peer's", "Peak GB"),
-            measure_rows(
-                counts, saved, options.measures, options.times, peer, not options.no_memory
-            ),
+            measure_rows(saved, options.measures, options.times, peer),
         )
         if options.lookups:
             print_table(("Look-up", "Slowest, ms"), lookup_rows(counts, Path(folder)))

@@ -10,7 +10,7 @@ from simcore.errors import InputError, quoted
 from simcore.recipes import CountRecipe
 from simcore.words import normal
 
-LINE = re.compile(r"^[^\t\n]+\t[^\t\n]+\t(?:\d+-\d+ *)+$", re.M)
+LINE = re.compile(r"^[^\t\n]+\t[^\t\n]+\t(?:\d+-\d+ *)+[\t ]*$", re.M)
 _LANGUAGES = re.compile(r"(?<![a-z])[a-z]{2,3}[-_]([a-z]{2,3})(?=[._-]|$)")
 
 

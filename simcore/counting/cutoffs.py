@@ -19,7 +19,7 @@ class Cutoffs:
         self.recipe = recipe
         self.dropped: list[dict[str, Any]] = []
 
-    def _note(self, count: int, what: str, why: str) -> None:
+    def _note(self, count: int | np.integer, what: str, why: str) -> None:
         if count:
             self.dropped.append({"count": int(count), "what": what, "why": why})
 

@@ -17,11 +17,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simcore.similarity.layout import Sparse
 from simcore.similarity.lists import ENTRY, LOWEST, SLACK
-from simcore.similarity.machine import OPTIONS, aligned_zeros, prefetch
+from simcore.similarity.machine import OPTIONS, aligned_zeros, prefetch, trailing_zeros
 from simcore.similarity.measures import Measure
 
 TILE = 64  # heads in one call of a sweep
@@ -75,7 +74,7 @@ SIGN = 1.0
 SYMMETRIC = True
 
 
-def offer(words: Words, head: int, sums: np.ndarray, entries: np.ndarray, found: int) -> int:
+def offer(words: Words, head: int, sums: np.ndarray, entries: np.ndarray, found: Any) -> Any:
     """Finish a head's sums, add the promising ones to `entries`, and return how many those are."""
     _, totals, spelling, floors, top = words
     size, bits, merits = len(sums), sums.view(np.int64), sums
@@ -116,7 +115,7 @@ def by_postings(
         for cell in range(rows.starts[head], rows.ends[head]):
             prefetch(starts, np.int64(rows.ids[u64(cell + 2 * AHEAD)]))
             soon = starts[rows.ids[u64(cell + AHEAD)]]
-            for k in range(0, 4 * LINE, LINE):
+            for k in range(0, 2 * LINE, LINE):
                 prefetch(ids, soon + k)
                 prefetch(ys, soon + k)
                 prefetch(gys, soon + k)
@@ -124,10 +123,6 @@ def by_postings(
             start, end = starts[attribute], place[u64(cell)] if SYMMETRIC else ends[attribute]
             while start < end:
                 size = min(RUN, end - start)
-                for k in range(start + RUN, min(start + 2 * RUN, end), LINE):
-                    prefetch(ids, k)
-                    prefetch(ys, k)
-                    prefetch(gys, k)
                 # Two halves at once, since a term is a long chain that the processor must wait on.
                 half = (size + 15) // 16 * 8
                 for k in range(half):
@@ -141,7 +136,7 @@ def by_postings(
     return entries[:found].copy()
 
 
-def lane(xs: np.ndarray, gxs: np.ndarray, at: int, y: float, gy: float, test: Test) -> float:
+def lane(xs: np.ndarray, gxs: np.ndarray, at: Any, y: float, gy: float, test: Test) -> Any:
     value = term(xs[at], y, gxs[at], gy)
     if test is None:
         return value

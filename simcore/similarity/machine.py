@@ -4,14 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
 from numba.core import cgutils
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, overload
 
 from simcore.similarity import measures
 
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nnan"}}
+OPTIONS: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nnan"}}
 
 # log2(m) = s × a polynomial in s², where s = (m − 1) / (m + 1) and √½ ≤ m < √2. The coefficients
 # come from Chebyshev interpolation. The error is under 2e-14 with six, and 1e-7 with three.
@@ -48,8 +49,7 @@ def _vector_log2(x: Any) -> Callable[[Any], Any]:
     return _single_log2 if x == types.float32 else _double_log2
 
 
-@intrinsic
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Ask for the cache line of `array[index]`. An index past the end is harmless."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -61,6 +61,10 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, *flags])
 
     return types.void(array, types.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 @njit(cache=True, **OPTIONS)

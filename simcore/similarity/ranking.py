@@ -117,9 +117,11 @@ def _lay_out(
     # Shuffled, since lists take the most work when ever better tails arrive in order.
     order = np.random.default_rng(0).permutation(len(spelling))
     tiled, lengths = _tiles_are_cheaper(counts), np.diff(counts.matrix.indptr)[order]
-    # A tile's work is its tails' cells. Posting lists name long rows most, and these, side by
-    # side, stay in the cache; ordering them only by powers of two keeps most of the shuffle.
-    order = order[np.argsort(lengths if tiled else -np.frexp(lengths)[1], kind="stable")]
+    if tiled:  # A tile's work is its tails' cells.
+        order = order[np.argsort(lengths, kind="stable")]
+    elif measure.family == "probability":
+        # Long rows make these measures' best tails, and side by side they stay in the cache.
+        order = order[np.argsort(-np.frexp(lengths)[1], kind="stable")]
     is_single = measure.has_logarithm and _terms(counts) > MOST_DOUBLE_LOGARITHMS
     precision = np.float32 if is_single else np.float64
     rows, totals, column_sizes = weighted_rows(counts, measure, weight, order, precision, threads)

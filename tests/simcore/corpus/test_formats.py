@@ -93,7 +93,9 @@ def test_aligned_text_takes_its_language_from_the_name_or_an_option(count):
         ("the", "nl:de"): 1,
         ("apple", "nl:appel"): 1,
     }
-    assert ("apple", "af:appel") in count("pairs.tsv", text, "translation", language="af")
+    assert ("apple", "af:appel") in count(
+        "pairs.tsv", text.replace("\n", "\t\n"), "translation", language="af"
+    )
 
 
 @pytest.mark.parametrize(
