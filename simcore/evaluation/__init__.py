@@ -1,0 +1,1 @@
+"""Judging a table without labelling it: gold standards, comparisons and sweeps."""

@@ -1,0 +1,90 @@
+"""Several tables' lists side by side, and how far they overlap."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from simcore.errors import HeadtailError
+from simcore.evaluation.matching import Vocabulary, first_tails
+from simcore.similarity.table import Table
+from simcore.words import normal
+
+MOST_TABLES = 6
+MOST_TAILS = 100
+
+# A table never changes, and a page asks about the same tables for word after word.
+_known: WeakKeyDictionary[Table, WeakKeyDictionary[Table, dict[Any, Any]]] = WeakKeyDictionary()
+
+
+def compare(tables: Mapping[str, Table], word: str | None = None, k: int = 20) -> dict[str, Any]:
+    """Return the overlap of each two tables' first k tails and, given a word, its lists.
+
+    Overlap is the number of common tails over the length of the longer list. `mean` averages it
+    over the `heads` that have a list in both tables.
+    """
+    if not 1 <= len(tables) <= MOST_TABLES:
+        raise HeadtailError(f"Compare up to {MOST_TABLES} tables at a time.")
+    if not 1 <= k <= MOST_TAILS:
+        raise HeadtailError(f"Compare from 1 to {MOST_TAILS} tails.")
+    lists = {name: _list(table, word, k) for name, table in tables.items()}
+    for name, own in lists.items():
+        for entry in own["tails"]:
+            entry["also_in"], entry["unknown_to"] = [], []
+        for other in [other for other in tables if other != name]:
+            vocabulary = _vocabulary(tables[other])
+            listed = vocabulary.numbers(entry["tail"] for entry in lists[other]["tails"])
+            numbers = vocabulary.numbers(entry["tail"] for entry in own["tails"])
+            for entry, number in zip(own["tails"], numbers, strict=True):
+                entry["also_in"] += [other] * (number in listed)
+                entry["unknown_to"] += [other] * bool(number < 0)
+    overlaps = []
+    for a, b in combinations(tables, 2):
+        overlap: dict[str, Any] = {"tables": [a, b], "common": None, "of": None}
+        if lists[a]["tails"] and lists[b]["tails"]:
+            common = min(
+                sum(other in entry["also_in"] for entry in lists[name]["tails"])
+                for name, other in ((a, b), (b, a))
+            )
+            overlap |= {"common": common, "of": max(len(lists[n]["tails"]) for n in (a, b))}
+        overlaps.append(overlap | _mean_overlap(tables[a], tables[b], k))
+    return {"word": word, "k": k, "lists": lists if word else {}, "overlaps": overlaps}
+
+
+def _memo(a: Table, b: Table) -> dict[Any, Any]:
+    return _known.setdefault(a, WeakKeyDictionary()).setdefault(b, {})
+
+
+def _vocabulary(table: Table) -> Vocabulary:
+    if "vocabulary" not in (memo := _memo(table, table)):
+        memo["vocabulary"] = Vocabulary(table.words)
+    return memo["vocabulary"]
+
+
+def _list(table: Table, word: str | None, k: int) -> dict[str, Any]:
+    row = -1
+    if word:
+        row = table.rows.get(normal(word), _vocabulary(table).numbers([normal(word)])[0])
+    if row < 0:
+        return {"head": None, "tails": []}
+    head = table.words[row]
+    return {"head": head, "tails": [tail._asdict() for tail in table.neighbours(head)[:k]]}
+
+
+def _mean_overlap(a: Table, b: Table, k: int) -> dict[str, Any]:
+    if k not in (memo := _memo(a, b)):
+        vocabulary = _vocabulary(a)
+        rows, numbers = vocabulary.match(b, with_list=True)
+        heads = np.flatnonzero((rows[:-1] >= 0) & (a.tails[:, 0] >= 0))
+        here, there = first_tails(a, heads, k), first_tails(b, rows[heads], k)
+        longer = np.maximum((here >= 0).sum(axis=1), (there >= 0).sum(axis=1))
+        # Tails of the first list become even and those of the second odd, so that after sorting
+        # a common tail is an even number followed by the next one.
+        both = np.sort(np.hstack([2 * vocabulary.own[here], 2 * numbers[there] + 1]), axis=1)
+        left, right = both[:, :-1], both[:, 1:]
+        common = ((right == (left | 1)) & (right != left) & (left >= 0)).sum(axis=1)
+        mean = float((common / longer).mean()) if len(heads) else None
+        memo[k] = {"heads": len(heads), "mean": mean}
+    return memo[k]

@@ -1,0 +1,59 @@
+"""The shape of a corpus's counts: deciles and Zipf plots, as in Piitulainen's chapter 3."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simcore import figures
+from simcore.counting.counts import Counts
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# The title of each distribution, and what it has one value for.
+DISTRIBUTIONS = {
+    "frequency": ("Word frequency", "words"),
+    "attributes": ("Attributes a word", "words"),
+    "words": ("Words an attribute", "attributes"),
+}
+POINTS = 150
+
+
+def _values(counts: Counts, name: str) -> np.ndarray:
+    if name == "frequency":
+        return counts.frequency
+    return np.diff(counts.matrix.indptr) if name == "attributes" else counts.attribute_words
+
+
+def deciles(counts: Counts) -> dict[str, dict[str, Any]]:
+    """Return each distribution's size and its 11 deciles, interpolated as R's quantile does."""
+    found = {}
+    for name in DISTRIBUTIONS:
+        values = _values(counts, name)
+        cuts = np.quantile(values, np.arange(11) / 10).round(6).tolist() if len(values) else None
+        found[name] = {"n": len(values), "deciles": cuts or [None] * 11}
+    return found
+
+
+def zipf_plot(counts: Counts, name: str, ending: str = "svg") -> bytes:
+    """Draw the values against their ranks, and how many items have at most each value."""
+    title, items = DISTRIBUTIONS[name]
+    values = np.sort(_values(counts, name))
+    values = values[values > 0]  # A logarithmic axis has no place for 0.
+    ranks = np.unique(np.geomspace(1, max(len(values), 1), POINTS).round().astype(int))
+    ranks = ranks[: len(values)]
+    distinct, times = np.unique(values, return_counts=True)
+
+    def draw(figure: "Figure") -> None:
+        from matplotlib.ticker import NullLocator
+
+        by_rank, by_value = figure.subplots(1, 2)
+        by_rank.loglog(ranks, values[::-1][ranks - 1], ".-", markersize=3, linewidth=0.8)
+        by_rank.set(xlabel="Rank", ylabel=title)
+        by_value.semilogx(distinct, np.cumsum(times), drawstyle="steps-post")
+        by_value.set(xlabel=title, ylabel=f"{items.capitalize()} with at most so many", ylim=0)
+        for axis in (by_rank.xaxis, by_rank.yaxis, by_value.xaxis, by_value.yaxis):
+            axis.set_major_formatter("{x:,.10g}")
+            axis.set_minor_locator(NullLocator())
+
+    return figures.drawn(draw, ending, (8, 3))

@@ -1,0 +1,60 @@
+"""The settings that a sweep tries: every mix of counts, cut-offs, measures and weights."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from simcore.errors import HeadtailError, require_choice
+
+MOST_SETTINGS = 1000
+DEFAULT_MEASURES = ("dice", "cosine")  # with the weights, van der Plas's table 5.4
+DEFAULT_WEIGHTS = ("frequency", "pmi", "ttest")
+
+
+class Setting(NamedTuple):
+    """A table to rank from the counts named `source`, or without a measure a table that exists."""
+
+    source: str
+    min_cell: int | None = None
+    min_row_sum: int | None = None
+    measure: str | None = None
+    weight: str | None = None
+
+
+def grid(
+    recipes: Mapping[str, Mapping[str, Any]],
+    measures: Sequence[str] = DEFAULT_MEASURES,
+    weights: Sequence[str] = DEFAULT_WEIGHTS,
+    min_cells: Sequence[int] = (),
+    min_row_sums: Sequence[int] = (),
+) -> list[Setting]:
+    """Return each distinct setting once. `recipes` holds those of the counts, by name.
+
+    A measure with its own weights comes without one. A row sum is at least the smallest cell.
+    """
+    from simcore.similarity.measures import measure_named
+    from simcore.similarity.weights import WEIGHTS
+
+    for weight in weights:
+        require_choice("weight", weight, WEIGHTS)
+    ways = dict.fromkeys(
+        (measure, None if measure_named(measure).own_weight else weight)
+        for measure, weight in product(measures, weights)
+    )
+    settings: dict[Setting, None] = {}
+    for name, recipe in recipes.items():
+        for option, asked in (("min_cell", min_cells), ("min_row_sum", min_row_sums)):
+            if asked and min(asked) < (least := recipe.get(option) or 1):
+                raise HeadtailError(
+                    f"{name} was counted with a {option.replace('_', ' ')} of {least}, and what "
+                    f"was dropped cannot be put back. Sweep from {least} up."
+                )
+        cuts = product(dict.fromkeys(min_cells or [0]), dict.fromkeys(min_row_sums or [0]))
+        for cell, row in cuts:
+            least_cell = cell or recipe.get("min_cell") or 1
+            least_row = max(row, least_cell, recipe.get("min_row_sum") or 1)
+            cut = (least_cell, least_row) if cell or row else (None, None)
+            settings |= dict.fromkeys(Setting(name, *cut, *way) for way in ways)
+            if len(settings) > MOST_SETTINGS:
+                raise HeadtailError(f"The grid is past the limit of {MOST_SETTINGS:,} tables.")
+    return list(settings)

@@ -1,0 +1,138 @@
+"""Ranking and scoring many tables, as one piece of work that can stop and go on."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+import simcore
+from simcore.counting.counts import Counts
+from simcore.counting.cutoffs import Cutoffs
+from simcore.errors import HeadtailError
+from simcore.evaluation.associations import KS
+from simcore.evaluation.gold import Gold, Result, Seen, on_shared_items
+from simcore.evaluation.grid import Setting
+from simcore.files.store import Folder, save_folder
+from simcore.progress import Progress, silent
+from simcore.recipes import CountRecipe
+from simcore.similarity.measures import measure_named
+from simcore.similarity.table import Table
+
+
+def sweep(
+    settings: Sequence[Setting],
+    sources: Mapping[str, Counts | Table] | Callable[[Setting], Counts | Table],
+    golds: Mapping[str, Gold],
+    folder: str | Path | None = None,
+    *,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Result:
+    """Score each setting's table on each gold standard, and compare them on what all cover.
+
+    What each table showed is kept in `folder`, and a second call with that folder ranks only what
+    is missing. Steps are known by name there, so a name must go on meaning the same data.
+    """
+    if not settings or not golds:
+        raise HeadtailError("A sweep needs counts or tables, and at least one gold standard.")
+    source_of = sources if callable(sources) else lambda setting: sources[setting.source]
+    needs_lists = any(gold.needs_lists for gold in golds.values())
+    counts_of = lru_cache(1)(lambda s: cut(source_of(s), s.min_cell, s.min_row_sum))
+
+    def table_of(setting: Setting, report: Progress) -> Any:
+        if setting.measure is None:
+            return source_of(setting)
+        counts = counts_of(setting._replace(measure="radius", weight=None))
+        if not needs_lists:
+            return _unranked(counts, setting.measure, setting.weight)
+        how: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": report}
+        return simcore.rank(counts, setting.measure, setting.weight, max(KS), **how)
+
+    with ExitStack() as stack:
+        home = Path(folder or stack.enter_context(TemporaryDirectory()))
+        stack.enter_context(claimed(home))
+        for draft in home.glob("step-*.partial"):
+            shutil.rmtree(draft)
+        steps = [home / _step_name(setting, list(golds)) for setting in settings]
+        for done, (setting, step) in enumerate(zip(settings, steps, strict=True)):
+            if not step.exists():
+                report = _within(progress, done, len(steps))
+                report("", 0)
+                _observe(table_of(setting, report), golds, step)
+        compared = {}
+        for number, (name, gold) in enumerate(golds.items()):
+            progress("Comparing", number / len(golds))
+            results = on_shared_items(gold, [_seen(step, number) for step in steps])
+            compared[name] = {"kind": gold.kind, "results": results}
+    return {"settings": [setting._asdict() for setting in settings], "golds": compared}
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep others out of a sweep's folder. The lock goes with the process that holds it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "lock").acquire(timeout=0)
+    except Timeout:
+        raise HeadtailError("This sweep is running. Wait for it, or stop it first.") from None
+    with lock:
+        yield
+
+
+def cut(counts: Any, min_cell: int | None, min_row_sum: int | None) -> Counts:
+    """Return counts with higher cut-offs for a cell and a row sum."""
+    if min_cell is None and min_row_sum is None:
+        return counts
+    cutoffs = Cutoffs(CountRecipe(min_cell=min_cell, min_row_sum=min_row_sum))
+    matrix, rows, columns = cutoffs.cells(counts.matrix.copy())
+    return Counts(
+        matrix,
+        [counts.words[row] for row in rows.tolist()],
+        [counts.attributes[column] for column in columns.tolist()],
+        frequency=counts.frequency[rows],
+        is_name=counts.is_name[rows],
+    )
+
+
+def _unranked(counts: Counts, measure: str, weight: str | None) -> Table:
+    """A table with empty lists, which is enough for scoring pairs directly."""
+    chosen, shape = measure_named(measure), (len(counts.words), 1)
+    recipe = {
+        "measure": measure,
+        "weight": chosen.weight_name(weight),
+        "smaller_is_better": chosen.smaller_is_better,
+    }
+    return Table(counts.words, np.full(shape, -1), np.full(shape, np.nan), recipe, counts)
+
+
+def _within(progress: Progress, done: int, total: int) -> Progress:
+    return lambda _, share: progress(f"Table {done + 1} of {total}", (done + share) / total)
+
+
+def _step_name(setting: Setting, golds: list[str]) -> str:
+    return "step-" + hashlib.sha256(json.dumps([setting, golds]).encode()).hexdigest()[:16]
+
+
+def _observe(table: Table, golds: Mapping[str, Gold], step: Path) -> None:
+    parts = {
+        f"{name}-{number}": part
+        for number, gold in enumerate(golds.values())
+        for name, part in gold.observe(table)._asdict().items()
+    }
+    save_folder(step, {}, parts)
+
+
+def _seen(step: Path, number: int) -> Seen:
+    stored = Folder(step)
+    # Copies, since each memory map holds a file open.
+    items, values = (stored.array(f"{name}-{number}").copy() for name in ("items", "values"))
+    return Seen(items, values, stored.json(f"facts-{number}"))
