@@ -8,7 +8,8 @@ from annotate.views import errors
 
 urlpatterns = [
     pattern
-    for module in iter_modules(views.__path__)
+    # Labelling comes first, since its endpoint takes nearly all the requests.
+    for module in sorted(iter_modules(views.__path__), key=lambda m: m.name != "labelling")
     for pattern in getattr(import_module(f"annotate.views.{module.name}"), "urlpatterns", [])
 ]
 handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.fault

@@ -14,6 +14,13 @@ HOLD_TIME = timedelta(minutes=10)
 # An annotator draws at random from the next so many free pairs. So each has an order of their
 # own, and yet a large study completes pairs from the start instead of all at its end.
 WINDOW = 512
+CHOICE = 8  # pairs looked at for each that is drawn
+_FREE = """
+    SELECT id FROM annotate_pair p WHERE study_id = %s AND missing > held AND id {} %s
+    AND NOT EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)
+    AND NOT EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id = %s)
+    ORDER BY id LIMIT %s
+"""
 
 
 class Seat(NamedTuple):
@@ -47,8 +54,8 @@ class Seat(NamedTuple):
 
 def seat_of(study_id: int, key: str) -> Seat | None:
     found = rows(
-        "SELECT a.id, a.key, a.quota, a.revoked, a.excluded, s.consent = '' OR a.consented IS "
-        "NOT NULL,"
+        "SELECT a.id, a.key, a.quota, a.revoked, a.excluded,"
+        " s.consent = '' OR a.consented IS NOT NULL,"
         " a.cursor, a.answers, a.done, a.done_open, s.id, s.state, s.open_pairs, s.open_places,"
         " s.check_every, s.guidelines_version, s.completion_code, s.completion_url"
         " FROM annotate_annotator a JOIN annotate_study s ON s.id = a.study_id"
@@ -81,7 +88,7 @@ class Hand:
     checks_done: int = 0
 
     def holding(self, role: str) -> int:
-        return sum(card.role == role for card in self.held)
+        return [card.role for card in self.held].count(role)
 
 
 def stamp(moment: datetime) -> Any:
@@ -90,8 +97,8 @@ def stamp(moment: datetime) -> Any:
 
 def lapse_holds(study_id: int, now: datetime) -> None:
     idle = rows(
-        "UPDATE annotate_annotator SET holds_until = NULL WHERE study_id = %s AND holds_until < "
-        "%s RETURNING id",
+        "UPDATE annotate_annotator SET holds_until = NULL"
+        " WHERE study_id = %s AND holds_until < %s RETURNING id",
         study_id,
         stamp(now),
     )
@@ -107,10 +114,10 @@ def hand_of(seat: Seat) -> Hand:
     )
     hand = Hand(list(map(Card._make, held)))
     known = rows(
-        f"SELECT {_CARD}, EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND "
-        "annotator_id = %s)"
-        " FROM annotate_pair p WHERE p.study_id = %s AND p.role IN ('check', 'practice') ORDER "
-        "BY p.role, p.serial",
+        f"SELECT {_CARD},"
+        " EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)"
+        " FROM annotate_pair p WHERE p.study_id = %s AND p.role IN ('check', 'practice')"
+        " ORDER BY p.role, p.serial",
         seat.id,
         seat.study,
     )
@@ -173,30 +180,28 @@ def _fair_share(seat: Seat, now: datetime) -> int:
 
 
 def _draw(seat: Seat, number: int) -> list[Card]:
+    """Choose at random among the free pairs that follow a random place in the window."""
     if number <= 0:
         return []
 
-    def free(side: str) -> list[int]:
-        found = rows(
-            f"SELECT id FROM annotate_pair p WHERE study_id = %s AND missing > held AND id {side} "
-            "%s"
-            " AND NOT EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND "
-            "annotator_id = %s)"
-            " AND NOT EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id "
-            "= %s)"
-            f" ORDER BY id LIMIT {WINDOW}",
-            *(seat.study, seat.cursor, seat.id, seat.id),
-        )
+    def free(side: str, start: int, most: int) -> list[int]:
+        found = rows(_FREE.format(side), seat.study, start, seat.id, seat.id, most)
         return [pair for (pair,) in found]
 
-    window = free(">=")
-    if len(window) < number:
-        window += free("<")
-    if not window:
+    if not (first := free(">=", seat.cursor, 1) or free("<", seat.cursor, 1)):
         return []
-    if window[0] != seat.cursor:
-        run_each("UPDATE annotate_annotator SET cursor = %s WHERE id = %s", [(window[0], seat.id)])
-    chosen = random.sample(window, min(number, len(window)))
+    if first[0] != seat.cursor:
+        run_each("UPDATE annotate_annotator SET cursor = %s WHERE id = %s", [(first[0], seat.id)])
+    place = rows(
+        "SELECT id FROM annotate_pair WHERE study_id = %s AND missing > held AND id >= %s"
+        " ORDER BY id LIMIT 1 OFFSET %s",
+        *(seat.study, first[0], random.randrange(min(WINDOW, seat.open_pairs))),
+    )
+    start, most = (place[0] if place else first)[0], CHOICE * number
+    offered = free(">=", start, most)
+    if len(offered) < most:
+        offered += free("<", start, most - len(offered))
+    chosen = random.sample(offered, min(number, len(offered)))
     cards = rows(f"SELECT {_CARD} FROM annotate_pair p WHERE p.id IN ({slots(chosen)})", *chosen)
     random.shuffle(cards)
     return list(map(Card._make, cards))

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from annotate.services import dealing, pool
 from annotate.services.dealing import HOLD_TIME, Card, Hand, Seat, stamp
-from annotate.services.sql import changing, rows, run_each, slots
+from annotate.services.sql import rows, run_each, slots
+from annotate.services.together import committed
 from simcore.terms import EASES, SENSES
 
 _LARGEST = 2**31 - 1
@@ -49,27 +50,29 @@ def exchange(
     Without `want`, the annotator's holds stay as they are.
     """
     answers, refused = _checked(judgments)
-    with changing(study_id):
-        now, seat = timezone.now(), dealing.seat_of(study_id, key)
-        if seat is None:
-            return None
-        dealing.lapse_holds(study_id, now)
-        saved = _record(seat, answers, now)
-        refused += [
-            _refusal(a.pair, "This pair is not in the study.")
-            for a in answers
-            if a.pair not in saved
-        ]
-        slipped = _mark_slips(seat, [pair for pair in slips if _is_id(pair)], now)
-        if saved or slipped:
-            seat = dealing.seat_of(study_id, key) or seat
-        run_each("UPDATE annotate_annotator SET seen = %s WHERE id = %s", [(stamp(now), seat.id)])
-        hand, stop = dealing.hand_of(seat), _stop(seat)
-        if stop:
-            want = 0
-        if want is not None:
-            dealing.deal(seat, hand, want, now)
-    return {"saved": saved, "refused": refused, "slipped": slipped, **_standing(seat, hand, stop)}
+    marked = [pair for pair in slips if _is_id(pair)]
+    if reply := committed(study_id, lambda: _exchange(study_id, key, answers, marked, want)):
+        saved = set(reply["saved"])
+        strays = (answer.pair for answer in answers if answer.pair not in saved)
+        reply["refused"] = refused + [_refusal(p, "This pair is not in the study.") for p in strays]
+    return reply
+
+
+def _exchange(
+    study_id: int, key: str, answers: list[Answer], slips: list[int], want: int | None
+) -> dict[str, Any] | None:
+    now, seat = timezone.now(), dealing.seat_of(study_id, key)
+    if seat is None:
+        return None
+    dealing.lapse_holds(study_id, now)
+    saved, slipped = _record(seat, answers, now), _mark_slips(seat, slips, now)
+    if saved or slipped:
+        seat = dealing.seat_of(study_id, key) or seat
+    run_each("UPDATE annotate_annotator SET seen = %s WHERE id = %s", [(stamp(now), seat.id)])
+    hand, stop = dealing.hand_of(seat), _stop(seat)
+    if stop or want is not None:
+        dealing.deal(seat, hand, 0 if stop else want or 0, now)
+    return {"saved": saved, "slipped": slipped, **_standing(seat, hand, stop)}
 
 
 def _is_id(value: Any) -> bool:
@@ -111,8 +114,8 @@ def _targets(seat: Seat, pairs: Sequence[int]) -> dict[int, _Target]:
     if not pairs:
         return {}
     found = rows(
-        "SELECT p.id, p.study_id, p.role = 'sample', p.missing, j.id, s.judgment_id IS NOT NULL "
-        "FROM annotate_pair p"
+        "SELECT p.id, p.study_id, p.role = 'sample', p.missing, j.id, s.judgment_id IS NOT NULL"
+        " FROM annotate_pair p"
         " LEFT JOIN annotate_judgment j ON j.pair_id = p.id AND j.annotator_id = %s"
         " LEFT JOIN annotate_slip s ON s.judgment_id = j.id"
         f" WHERE p.id IN ({slots(pairs)})",
@@ -134,8 +137,8 @@ def _record(seat: Seat, answers: list[Answer], now: datetime) -> list[int]:
         return list(firsts)
     late = seat.state != "open" or bool(seat.revoked)
     run_each(
-        "INSERT INTO annotate_judgment (pair_id, sense, ease, ms, guidelines, sequence, "
-        "annotator_id, late, time)"
+        "INSERT INTO annotate_judgment"
+        " (pair_id, sense, ease, ms, guidelines, sequence, annotator_id, late, time)"
         " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)",
         (
             (

@@ -64,8 +64,8 @@ def shift(study_id: int, missing: dict[int, int], change: int) -> None:
         drop_holds(f"pair_id IN ({slots(turned)})", *turned)
     places = sum(max(n + change, 0) - max(n, 0) for n in missing.values())
     run_each(
-        "UPDATE annotate_study SET open_pairs = open_pairs + %s, open_places = open_places + %s "
-        "WHERE id = %s",
+        "UPDATE annotate_study SET open_pairs = open_pairs + %s, open_places = open_places + %s"
+        " WHERE id = %s",
         [(change * len(turned), places, study_id)],
     )
 

@@ -77,7 +77,9 @@ def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
 
 
 def _pairs(study: Study, columns: Columns) -> pl.DataFrame:
-    pairs = read_frame(study.pairs.filter(role="sample"), columns)
+    sampled = study.pairs.filter(role="sample")
+    # The variables of a large study are too bulky to come packed.
+    pairs = read_frame(sampled.order_by("serial") if "variables" in columns else sampled, columns)
     rulings = read_frame(
         Ruling.objects.filter(pair__study=study),
         {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},

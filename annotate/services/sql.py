@@ -60,9 +60,15 @@ def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:
 
 
 def read_frame(query: models.QuerySet, columns: Mapping[str, tuple[Any, Any]]) -> "pl.DataFrame":
-    """Fetch a frame. Each column is a name with its field or expression, and its type."""
+    """Fetch a frame. Each column is a name with its field or expression, and its type.
+
+    The database packs each column into one JSON array, which is three times as quick as rows. An
+    ordered query comes row by row, since packing keeps no order and holds at most a gigabyte.
+    """
     import polars as pl
 
+    if not query.ordered:
+        return _read_packed(query, columns)
     fields, types = zip(*columns.values(), strict=True)
     statement, values = query.values_list(*fields).query.sql_with_params()
     parts = [pl.DataFrame(schema=dict(zip(columns, types, strict=True)))]
@@ -71,3 +77,27 @@ def read_frame(query: models.QuerySet, columns: Mapping[str, tuple[Any, Any]]) -
         while batch := cursor.fetchmany(BATCH):
             parts.append(pl.DataFrame(batch, parts[0].schema, orient="row"))
     return pl.concat(parts, rechunk=True)
+
+
+def _read_packed(query: models.QuerySet, columns: Mapping[str, tuple[Any, Any]]) -> "pl.DataFrame":
+    import polars as pl
+
+    is_sqlite = connection.vendor == "sqlite"
+    template = (
+        "json_group_array(%(expressions)s)" if is_sqlite else "json_agg(%(expressions)s)::text"
+    )
+    packers = [
+        models.Aggregate(field, template=template, output_field=models.TextField())
+        for field, _ in columns.values()
+    ]
+    packed = query.aggregate(**{f"c{k}": packer for k, packer in enumerate(packers)})
+
+    def unpacked(k: int, name: str, kind: Any) -> pl.Expr:
+        stored = pl.Int8 if is_sqlite and kind == pl.Boolean else kind
+        values = pl.col(f"c{k}").fill_null("[]").str.json_decode(pl.List(stored))
+        return values.explode(empty_as_null=False).cast(kind).alias(name)
+
+    arrays = pl.DataFrame([packed], dict.fromkeys(packed, pl.String))
+    return arrays.select(
+        unpacked(k, name, kind) for k, (name, (_, kind)) in enumerate(columns.items())
+    )

@@ -1,6 +1,5 @@
 """Making counts and tables."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +9,7 @@ from django.contrib.auth.models import User
 import simcore
 from annotate.models import Counts, Table
 from annotate.models.stored import Stored
+from annotate.services.leftovers import unsettled
 from simcore.progress import Progress, silent
 
 S = TypeVar("S", bound=Stored)
@@ -79,14 +79,11 @@ def keep_table(
 def _keep(row: S, data: "simcore.Counts | simcore.Table", progress: Progress) -> S:
     """The folder comes first, so that no row ever points to less than a whole one."""
     progress("Saving", 0)
-    try:
+    with unsettled(row):
         data.save(row.folder)
         progress("Saving", 1)
         row.free_name(row.name)
         row.save()
-    except BaseException:
-        shutil.rmtree(row.folder, ignore_errors=True)
-        raise
     return row
 
 

@@ -1,16 +1,14 @@
 """Headtail as users run it: commands and a server, in processes of their own."""
 
-import json
 import os
 import shutil
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from benchmarks.installation import ROOT, Installation
+
+__all__ = ["ROOT", "Installation", "wait_until"]
 
 
 def wait_until(holds, seconds=60):
@@ -19,43 +17,6 @@ def wait_until(holds, seconds=60):
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.03)
     return found
-
-
-class Installation:
-    def __init__(self, home, database="", **environment):
-        self.home, self.server, self.url = Path(home), None, None
-        self.program = [sys.executable, str(ROOT / "manage.py")]
-        self.environment = os.environ | {
-            "HEADTAIL_HOME": str(home),
-            "DATABASE_URL": database,
-            **environment,
-        }
-
-    def attempt(self, *arguments):
-        command = [*self.program, *map(str, arguments)]
-        return subprocess.run(
-            command, env=self.environment, capture_output=True, encoding="utf-8", timeout=600
-        )
-
-    def run(self, *arguments):
-        done = self.attempt(*arguments, "--json")
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
-
-    def start(self, *arguments):
-        """Start `serve`, or another command that serves, on the port that it last had."""
-        port = self.url.rpartition(":")[2] if self.url else "0"
-        command = [*self.program, *(arguments or ["serve"]), "--port", port, "--json"]
-        self.server = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE)
-        started = json.loads(self.server.stdout.readline())
-        self.url = started["url"]
-        return started
-
-    def kill(self):
-        if self.server:
-            self.server.kill()
-            self.server.communicate()
-        self.server = None
 
 
 @pytest.fixture

@@ -1,0 +1,45 @@
+import polars as pl
+import pytest
+
+from simcore.judging.labels import Records, labelled
+
+ANSWERS = {
+    "d": ("bad", "sure"),
+    "f": ("bad", "unsure"),
+    "j": ("good", "unsure"),
+    "k": ("good", "sure"),
+    "g": ("good", None),
+}
+
+
+@pytest.mark.parametrize(
+    ("keys", "ruling", "given", "label"),
+    [
+        ("", None, None, (None, None)),
+        ("k", None, None, ("good", "sure")),
+        ("kj", None, None, ("good", "unsure")),  # Half were sure, not over half.
+        ("kkj", None, None, ("good", "sure")),
+        ("kkd", None, None, ("good", "unsure")),
+        ("kd", None, None, (None, None)),
+        ("kd", "bad", None, ("bad", "unsure")),
+        ("kkk", "bad", None, ("bad", "unsure")),
+        ("g", None, None, ("good", None)),
+        ("", None, "bad", ("bad", "sure")),
+        ("j", None, "bad", ("good", "unsure")),  # A ready-made label is never a vote.
+        ("kd", None, "bad", (None, None)),
+    ],
+)
+def test_judgments_make_a_label(keys, ruling, given, label):
+    words = {
+        "Ruling": ruling,
+        "GivenSense": given,
+        "GivenEase": given and "sure",
+        "GivenKind": None,
+    }
+    pairs = pl.DataFrame([words], dict.fromkeys(words, pl.String)).with_columns(pair=1)
+    answers = pl.DataFrame(
+        [ANSWERS[key] for key in keys], {"Sense": pl.String, "Ease": pl.String}, orient="row"
+    )
+    judgments = answers.with_columns(pair=1, Kind=pl.lit("person"), Slip=False, Excluded=False)
+
+    assert labelled(Records(pairs, judgments)).select("Sense", "Ease").row(0) == label
