@@ -416,6 +416,8 @@ class Migration(migrations.Migration):
                 ("settings", models.JSONField()),
                 ("result", models.JSONField()),
                 ("labels", models.BinaryField()),
+                ("model", models.BinaryField()),
+                ("insight", models.JSONField()),
                 (
                     "study",
                     models.ForeignKey(
@@ -540,6 +542,29 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="WiderVariables",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pairs", models.BinaryField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="wider_variables",
+                        to="annotate.study",
                     ),
                 ),
             ],
