@@ -1,18 +1,21 @@
 """What an uploaded table looks like to Headtail, before anything is stored."""
 
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from annotate.models import Job
 from annotate.services.jobs import arguments_of
 from simcore.errors import HeadtailError
 
 SHOWN_ROWS = 10
+SHOWN_LETTERS = 80
+# Each task that waits as a draft, and the layout by which it reads its `path`.
 _LAYOUTS = {
-    "tables.import_counts": "simcore.counting.files",
-    "tables.import_table": "simcore.similarity.files",
-    "importing.import_labels": "simcore.judging.files",
-    "known.import_known": "annotate.services.known",
+    "tables.import_counts": "simcore.counting.files:LAYOUT",
+    "tables.import_table": "simcore.similarity.files:LAYOUT",
+    "importing.import_labels": "simcore.judging.files:LAYOUT",
+    "known.import_known": "annotate.services.known:LAYOUT",
 }
 
 
@@ -21,22 +24,32 @@ class Preview:
     problem: str = ""
     file: str = ""
     read_as: str = ""
-    columns: list[str] = field(default_factory=list)
-    rows: list[tuple[str, ...]] = field(default_factory=list)
+    columns: Sequence[str] = ()
+    rows: Sequence[tuple[str, ...]] = ()
+    ignored: Sequence[str] = ()
+    lacks: Sequence[str] = ()  # columns that such a file usually fills
+    total: int | None = None  # of rows, if the file was short enough to read whole
 
 
 def preview_of(job: Job) -> Preview:
+    import polars as pl
+
     from simcore.files.rows import LINE, read_rows
 
-    layout = import_module(_LAYOUTS[job.task]).LAYOUT
+    layout = resolve_name(_LAYOUTS[job.task])
     try:
         given = arguments_of(job)
-        rows = read_rows(given["path"], layout, given.get("encoding"))
+        rows = read_rows(given["path"], layout, given.get("encoding"), start_only=True)
     except HeadtailError as error:
         return Preview(str(error))
+    filled = [n for n in (*layout.required, *layout.optional) if (rows.frame[n] != "").any()]
     first = rows.frame.head(SHOWN_ROWS)
-    columns = [
-        LINE,
-        *(name for name in (*layout.required, *layout.optional) if (first[name] != "").any()),
-    ]
-    return Preview("", rows.name, rows.how_read, columns, first.select(columns).rows())
+    return Preview(
+        file=rows.name,
+        read_as=rows.how_read,
+        columns=[LINE, *filled],
+        rows=first.select(LINE, pl.col(filled).str.head(SHOWN_LETTERS)).rows(),
+        ignored=rows.ignored,
+        lacks=[name for name in layout.expected if name not in filled],
+        total=len(rows.frame) if rows.is_whole else None,
+    )

@@ -1,28 +1,41 @@
 """How a word is spelt inside a cell, so that the reader undoes exactly what the writer does."""
 
 import re
-from collections.abc import Sequence
 
 import polars as pl
 
 BLANKS = ("", "na", "n/a", "nan", "null", "none")  # in columns of numbers and keywords only
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-QUOTED = re.compile(r'"[^"]+"\t"[^"]+"\t')
+NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
-# A spreadsheet runs a cell that starts with one of these. An apostrophe in front stops it.
-_FORMULA = r"'*[=+\-@\t\r]"
-_NEEDED_QUOTES = re.compile(r'"(?=.*[",;].*")(?:[^"]|"")*"')
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+# What a spreadsheet leaves in a CSV file of such words as -teos, 1e5 and 3/4.
+MANGLED = (
+    r"(?:#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!)|Err:5\d\d|\d[.,]\d+E[-+]\d\d+"
+    rf"|\d\d?-{_MONTH}|{_MONTH}-\d\d)$"
+)
+# A spreadsheet runs a cell that starts with one of these signs. An apostrophe in front stops it.
+_ESCAPED = rf"'*(?:[=+\-@\t\r]|{MANGLED})"
+_NEEDED_QUOTES = r'^"(?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*"$'
 
 
 def escaped(text: pl.Expr) -> pl.Expr:
-    return text.str.replace(f"^({_FORMULA})", "'${1}")
+    return pl.when(text.str.contains(f"^{_ESCAPED}")).then("'" + text).otherwise(text)
 
 
-def cleaned(text: pl.Expr, is_csv: bool) -> pl.Expr:
-    text = text.fill_null("").str.strip_chars().str.normalize("NFC")
-    return text.str.replace(f"^'({_FORMULA})", "${1}") if is_csv else text
+def unescaped(text: pl.Expr) -> pl.Expr:
+    return pl.when(text.str.contains(f"^'{_ESCAPED}")).then(text.str.slice(1)).otherwise(text)
 
 
-def look_quoted(cells_with_quotes: Sequence[str]) -> bool:
+def cleaned(text: pl.Expr) -> pl.Expr:
+    return text.fill_null("").str.strip_chars().str.normalize("NFC")
+
+
+def look_quoted(cells_with_quotes: pl.Series) -> bool:
     """Tell TSV as spreadsheets and pandas quote it from verbatim TSV, in which " is a word."""
-    return bool(cells_with_quotes) and all(map(_NEEDED_QUOTES.fullmatch, cells_with_quotes))
+    return len(cells_with_quotes) > 0 and cells_with_quotes.str.contains(_NEEDED_QUOTES).all()
+
+
+def spelt(number: pl.Expr) -> pl.Expr:
+    """Write stored numbers as text. 1.125 becomes 1.1250, which no one can take for 1,125."""
+    text = number.cast(pl.String).str.strip_suffix(".0")
+    return pl.when(text.str.contains(r"^[1-9]\d{0,2}\.\d{3}$")).then(text + "0").otherwise(text)

@@ -1,50 +1,85 @@
 """Writing a frame in the format that a file's ending names."""
 
 from pathlib import Path
-from typing import IO
-
-import polars as pl
+from typing import IO, TYPE_CHECKING
 
 from simcore.errors import HeadtailError
-from simcore.files import cells
-from simcore.files.streams import ending, writing
+from simcore.files.streams import COMPRESSIONS, ending, writing
+
+if TYPE_CHECKING:
+    import polars as pl
 
 BATCH = 200_000
-FORMATS = {"tsv": "TSV", "csv": "CSV"}
+FORMATS = {"tsv": "TSV", "csv": "CSV", "xlsx": "xlsx", "jsonl": "JSON Lines", "parquet": "Parquet"}
+_PACKED = ("xlsx", "parquet")
 
 
 def format_of(path: Path) -> str:
-    if ending(path) not in (".tsv", ".csv"):
-        raise HeadtailError(f"The ending of {path.name} names no format. Use .tsv or .csv.")
-    return ending(path)[1:]
+    name = ending(path)[1:]
+    if name not in FORMATS:
+        endings = ", ".join(f".{name}" for name in FORMATS)
+        raise HeadtailError(f"The ending of {path.name} names no format. Use one of {endings}.")
+    if name in _PACKED and path.suffix.lower() in COMPRESSIONS:
+        raise HeadtailError(f"{FORMATS[name]} is compressed already. Leave out {path.suffix}.")
+    return name
 
 
-def save_frame(frame: pl.DataFrame, path: Path) -> None:
+def save_frame(frame: "pl.DataFrame", path: Path) -> None:
     format_name = format_of(path)
     with writing(path) as stream:
         write_frame(frame, stream, format_name)
 
 
-def write_frame(frame: pl.DataFrame, stream: IO[bytes], format_name: str) -> None:
-    """TSV is verbatim. CSV is for spreadsheets: it has a byte-order mark, and no cell can run."""
-    is_csv = format_name == "csv"
+def write_frame(frame: "pl.DataFrame", stream: IO[bytes], format_name: str) -> None:
+    """CSV is for spreadsheets: with a byte-order mark, and no cell can run. Others are verbatim."""
+    import polars as pl
+
+    frame = frame.cast({pl.Enum: pl.String, pl.Categorical: pl.String})
+    if format_name == "xlsx":
+        from simcore.files.workbook import write_workbook
+
+        write_workbook(frame, stream)
+    elif format_name == "parquet":
+        frame.write_parquet(stream)
+    elif format_name == "jsonl":
+        for batch in frame.iter_slices(BATCH):
+            stream.write(batch.write_ndjson().encode())
+    else:
+        _write_delimited(frame, stream, format_name == "csv")
+
+
+def _write_delimited(frame: "pl.DataFrame", stream: IO[bytes], is_csv: bool) -> None:
+    import polars as pl
+
+    from simcore.files.cells import escaped
+
     quote_all = not is_csv and _verbatim_would_mislead(frame)
+    safe = {
+        name: escaped(pl.nth(at))
+        for at, name in enumerate(frame.columns)
+        if is_csv and frame.dtypes[at] == pl.String
+    }
     for start in range(0, max(len(frame), 1), BATCH):
-        batch = frame.slice(start, BATCH)
-        text = batch.with_columns(cells.escaped(pl.col(pl.String))) if is_csv else batch
-        written = text.write_csv(
-            separator="," if is_csv else "\t",
-            quote_style="necessary" if is_csv else "non_numeric" if quote_all else "never",
-            include_header=start == 0,
-            include_bom=is_csv and start == 0,
+        written = (
+            frame.slice(start, BATCH)
+            .with_columns(**safe)
+            .write_csv(
+                separator="," if is_csv else "\t",
+                quote_style="necessary" if is_csv else "non_numeric" if quote_all else "never",
+                include_header=start == 0,
+                include_bom=is_csv and start == 0,
+            )
         )
         stream.write(written.encode())
 
 
-def _verbatim_would_mislead(frame: pl.DataFrame) -> bool:
-    odd = [
-        cell
-        for column in frame.select(pl.col(pl.String))
-        for cell in column.filter(column.str.contains('["\t\r\n]')).unique()
-    ]
-    return any(set(cell) & set("\t\r\n") for cell in odd) or cells.look_quoted(odd)
+def _verbatim_would_mislead(frame: "pl.DataFrame") -> bool:
+    import polars as pl
+
+    from simcore.files.cells import look_quoted
+
+    texts = frame.select(pl.col(pl.String))
+    odd = pl.concat(
+        [pl.Series(dtype=pl.String), *(c.filter(c.str.contains('["\t\r\n]')) for c in texts)]
+    )
+    return odd.str.contains("[\t\r\n]").any() or look_quoted(odd)

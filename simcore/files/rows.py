@@ -1,44 +1,25 @@
-"""The one reader of the tables that users bring: labels, counts and ready-made tables.
+"""The one reader of the tables that users bring, in any format.
 
 Every cell comes back as text, trimmed and in NFC, beside the number of its line.
 """
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from simcore.errors import SHOWN_PROBLEMS, InputError, quoted, refuse_lines
 from simcore.files import cells
-from simcore.files.streams import decoded, ending
+from simcore.files.delimited import read_delimited
+from simcore.files.layout import LINE, NOT_TEXT, SPILLS, UNNAMED, Grid, Layout
+from simcore.files.records import read_json_lines, read_parquet
+from simcore.files.streams import COMPRESSIONS, ending, read_text, reading
 
-MOST_TITLE_LINES = 50
-SEPARATORS = "\t,;| "
-LINE = "line"
+__all__ = ["LINE", "Layout", "Rows", "read_rows"]
 
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns of a kind of file, by name, each with the other names that people give it."""
-
-    required: Mapping[str, Sequence[str]]
-    optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # May a file hold just the required columns, the last a number, without a header?
-    header_is_optional: bool = False
-
-    def find(self, header: Sequence[str]) -> list[tuple[str, int]]:
-        """Return the name and place of each known column in a row of cells."""
-        keys = [re.sub(r"[\s_#]", "", cell).casefold() for cell in header]
-        found = []
-        for name, others in {**self.required, **self.optional}.items():
-            if key := next((k for k in (name.casefold(), *others) if k in keys), None):
-                found += [(name, place) for place, k in enumerate(keys) if k == key]
-        return found
+_GROUPED = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 @dataclass
@@ -48,6 +29,8 @@ class Rows:
     name: str
     frame: pl.DataFrame
     how_read: str
+    ignored: Sequence[str] = ()  # the file's other columns
+    is_whole: bool = True
     _problems: list[tuple[int, str]] = field(default_factory=list)
     _n_problems: int = 0
 
@@ -69,23 +52,28 @@ class Rows:
     def numbers(self, column: str, *, whole: bool = False, required: bool = False) -> pl.Series:
         """Read a column of numbers, with a point or a decimal comma. A blank or NA is null.
 
-        With `whole`, 1,000 and 1.000 may be either one or a thousand, and are refused.
+        1,000 and 1.000 may be one or a thousand. With `whole`, or where the column has both marks,
+        they are refused unless another cell shows that their mark is the decimal one.
         """
         text = self.frame[column]
         values = text.cast(pl.Float64, strict=False)
-        if values.null_count():
-            values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if has_commas := values.null_count() > (text == "").sum():
+            values = text.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
         if (unread := ~values.is_finite().fill_null(False)).any():
             blank = text.str.to_lowercase().is_in(cells.BLANKS)
             self.forbid(
                 unread if required else unread & ~blank, f"{column} {{{column}}} is not a number."
             )
             values = values.set(unread, None)
-        if whole:
-            grouped = text.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$")
-            if grouped.any() and not (text.str.contains(r"[.,]\d+$") & ~grouped).any():
+        for mark, other in ((".", ","), (",", ".")) if whole or has_commas else ():
+            marked = text.filter(text.str.contains(mark, literal=True))
+            if (
+                len(marked)
+                and marked.str.contains(_GROUPED).all()
+                and (whole or text.str.contains(other, literal=True).any())
+            ):
                 cause = "may hold a thousands separator or decimals. Save the numbers without one."
-                self.forbid(grouped, f"{column} {{{column}}} {cause}")
+                self.forbid(text.str.contains(mark, literal=True), f"{column} {{{column}}} {cause}")
         return values
 
     def choices(self, column: str, allowed: Sequence[str], *, required: bool = False) -> pl.Series:
@@ -97,140 +85,96 @@ class Rows:
         return text.set(~known, None)
 
 
-@dataclass(frozen=True)
-class _Header:
-    separator: str
-    lines: int  # up to and including the header
-    columns: dict[str, int]
-    width: int
-    quoted: bool
+def read_rows(
+    path: Path, layout: Layout, encoding: str | None = None, *, start_only: bool = False
+) -> Rows:
+    """Read a table without its titles and empty rows. Absent optional columns are blank.
 
-
-def read_rows(path: Path, layout: Layout, encoding: str | None = None) -> Rows:
-    """Read delimited text without its titles and empty rows. Absent optional columns are blank."""
-    text, encoding = decoded(path, encoding)
-    header = _find_header(path.name, text, layout)
-    table = _split(path.name, text, header)
-    del text
-    is_csv = header.separator in ",;" or ending(path) == ".csv"
-    wanted = {name: cells.cleaned(pl.col(str(at)), is_csv) for name, at in header.columns.items()}
-    frame = table.select(LINE, "spill", **wanted)
-    frame = frame.filter(pl.any_horizontal(pl.col(name) != "" for name in wanted))
-    # Files that were joined end to end repeat their header.
-    frame = frame.filter(~pl.all_horizontal(pl.col(name) == name for name in layout.required))
-    absent = [pl.lit("").alias(name) for name in layout.optional if name not in wanted]
-    separator = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
-    how = f"{encoding.replace('_', '-')}, {separator[header.separator]}"
-    rows = Rows(path.name, frame.with_columns(absent), how)
+    `start_only` reads some hundreds of rows, however long the file is.
+    """
+    grid = _grid(path, layout, encoding, start_only)
+    header, names = grid.header, list(grid.header.columns)
+    flags = {SPILLS: False, UNNAMED: False, NOT_TEXT: None}
+    frame = grid.frame.lazy().with_columns(
+        cells.cleaned(pl.col(names)),
+        *(pl.lit(value).alias(name) for name, value in flags.items() if name not in grid.frame),
+    )
+    frame = frame.filter(pl.any_horizontal(pl.col(names) != "", SPILLS))
+    # Files that were joined end to end repeat their header. But head, tail is also a pair.
+    spelt = {name: header.names[at] for name, at in header.columns.items() if header.names}
+    if spelt and (len(spelt) > layout.n_words or not "".join(spelt.values()).islower()):
+        frame = frame.filter(~pl.all_horizontal(pl.col(k) == name for k, name in spelt.items()))
+    how = grid.how_read + ("" if header.names else ", no header")
+    rows = Rows(path.name, frame.collect(), how, is_whole=grid.is_whole)
     if rows.frame.is_empty():
         raise InputError(path.name, None, "has a header but no rows.")
-    cause = f"has more than {header.width} cells. Is there a separator inside a word or number?"
-    rows.forbid(pl.col("spill"), cause)
-    rows.refuse_if_wrong()
+    rows.ignored = header.unknown + ["one without a name"] * rows.frame[UNNAMED].any()
+    _refuse_misnamed(rows, grid, layout)
+    _refuse_damage(rows, grid, layout)
+    found = {name: cells.unescaped(pl.col(name)) if grid.is_csv else name for name in names}
+    absent = {name: pl.lit("") for name in layout.optional if name not in found}
+    rows.frame = rows.frame.select(LINE, **found, **absent)
     return rows
 
 
-def _find_header(name: str, text: str, layout: Layout) -> _Header:
-    lines = text[:1_000_000].split("\n")[: MOST_TITLE_LINES + 1]
-    nearest: tuple[int, list[str]] = (0, list(layout.required))
-    for number, line, separator, row in _trial_rows(lines):
-        found = layout.find(row)
-        missing = [column for column in layout.required if column not in dict(found)]
-        if len(missing) < len(nearest[1]):
-            nearest = (number, missing)
-        if not missing:
-            if twice := [column for column, at in found if dict(found)[column] != at]:
-                raise InputError(name, number, f"there are two columns named {twice[0]}.")
-            is_quoted = line.lstrip().startswith('"')
-            # R's write.table leaves the column of row names out of the header.
-            first = lines[number].split(separator) if number < len(lines) else []
-            shift = int(
-                len(first) == len(row) + 1 and first[0].strip('"').isdigit() and bool(first[-1])
-            )
-            columns = {column: at + shift for column, at in found}
-            return _Header(separator, number, columns, len(row) + shift, is_quoted)
-    if layout.header_is_optional:
-        width = len(layout.required)
-        for number, line, separator, row in _trial_rows(lines):
-            filled = [cell for cell in row if cell.strip()]
-            if len(filled) == width and cells.NUMBER.fullmatch(row[width - 1].strip()):
-                _refuse_rows_above(name, lines[: number - 1], separator, width)
-                columns = {column: at for at, column in enumerate(layout.required)}
-                return _Header(
-                    separator, number - 1, columns, width, bool(cells.QUOTED.match(line))
-                )
-    if not text.strip():
-        raise InputError(name, None, "is empty.")
-    raise InputError(
-        name,
-        nearest[0] or 1,
-        f"no column is named {' or '.join(nearest[1])}. The header needs "
-        f"{', '.join(layout.required)}, with tabs, commas or semicolons between them.",
-    )
+def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) -> Grid:
+    """The first bytes tell the format, since people rename files."""
+    with reading(path) as (stream, _):
+        magic = stream.read(5) if path.is_file() else b""  # A pipe can be read only once.
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+        cause = "is an old Excel file (xls), or has a password. Save it as xlsx without one."
+        raise InputError(path.name, None, cause)
+    is_parquet, is_zip = magic == b"PAR1\x15" or ending(path) == ".parquet", magic[:3] == b"PK\3"
+    if (is_parquet or is_zip) and path.suffix.lower() in COMPRESSIONS:
+        raise InputError(path.name, None, "is compressed twice. Unpack it once.")
+    if is_zip:
+        from simcore.files.sheets import read_workbook
+
+        return read_workbook(path, layout, start_only)
+    if is_parquet:
+        return read_parquet(path, layout, start_only)
+    source = read_text(path, encoding, start_only)
+    if ending(path) in (".jsonl", ".ndjson", ".json") or re.match(r'\s*{ *"\w+" *:', source.text):
+        return read_json_lines(path, source, layout)
+    return read_delimited(path, source, layout)
 
 
-def _trial_rows(lines: list[str]) -> Iterator[tuple[int, str, str, list[str]]]:
-    """Split each line by each separator, the likeliest separator first."""
-    for separator in SEPARATORS:
-        for number, line in enumerate(lines, 1):
-            if separator == "\t":
-                yield (
-                    number,
-                    line,
-                    separator,
-                    [cell.strip('"') or cell for cell in line.split("\t")],
-                )
-            elif separator in line and len(line) < csv.field_size_limit():
-                row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                yield number, line, separator, row
-
-
-def _refuse_rows_above(name: str, above: list[str], separator: str, width: int) -> None:
-    """Without a known header, only a title may be skipped: any other line might be a broken row."""
-    for number, line in enumerate(above, 1):
-        if sum(bool(cell.strip()) for cell in line.split(separator)) > 1 and separator != " ":
+def _refuse_misnamed(rows: Rows, grid: Grid, layout: Layout) -> None:
+    for name in layout.expected:
+        if rows.ignored and name not in grid.header.columns:
+            unknown = ", ".join(map(quoted, rows.ignored[:5]))
             raise InputError(
-                name,
-                number,
-                f"{quoted(line)} is neither a known header nor {width} cells that end in a number.",
+                rows.name,
+                None,
+                f"no column is named {name}, and these are unknown: {unknown}. Rename the one "
+                f"that holds {name}. If none does, delete them, or add an empty column {name}.",
             )
 
 
-def _split(name: str, text: str, header: _Header) -> pl.DataFrame:
-    """Return the lines under the header as columns "0", "1", …, and whether cells spill over."""
-    names = [str(at) for at in range(header.width)]
-    if header.separator == " " or _has_quoting(text, header):
-        return _split_quoted(name, text, header, names)
-    lines = pl.Series("text", [text]).str.split("\n").explode().to_frame()
-    parts = pl.col("text").str.splitn(header.separator, header.width + 1)
-    return (
-        lines.lazy()
-        .with_row_index(LINE, 1)
-        .slice(header.lines)
-        .select(LINE, parts.struct.rename_fields([*names, "spill"]).struct.unnest())
-        .with_columns(pl.col("spill").str.strip_chars(f" {header.separator}").fill_null("") != "")
-        .collect()
+def _refuse_damage(rows: Rows, grid: Grid, layout: Layout) -> None:
+    width = grid.header.width
+    rows.forbid(
+        pl.col(SPILLS),
+        f"does not have {width} cells. Is there a separator inside a word or number?"
+        if grid.header.names
+        else f"does not have {width} cells, as each row must in a file without a header.",
     )
-
-
-def _has_quoting(text: str, header: _Header) -> bool:
-    if '"' not in text:
-        return False
-    if header.separator != "\t" or header.quoted:
-        return True
-    return cells.look_quoted(re.findall(r'(?<![^\t\n])[^\t\n"]*"[^\t\n]*', text))
-
-
-def _split_quoted(name: str, text: str, header: _Header, names: list[str]) -> pl.DataFrame:
-    lines = islice(io.StringIO(text), header.lines, None)
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    rows, line, blank = [], header.lines + 1, [""] * header.width
-    try:
-        for row in reader:
-            rows.append((line, any(row[header.width :]), *(row + blank)[: header.width]))
-            line = header.lines + reader.line_num + 1
-    except csv.Error as error:
-        cause = f'a quotation mark is not closed ({error}). Write the word " as """".'
-        raise InputError(name, line, cause) from None
-    schema = {LINE: pl.UInt32, "spill": pl.Boolean} | dict.fromkeys(names, pl.String)
-    return pl.DataFrame(rows, schema=schema, orient="row")
+    again = "Format the column as Text and type the word again."
+    for name in layout.words:
+        cell = f"{name} {{{name}}}"
+        rows.forbid(
+            pl.col(NOT_TEXT).cast(pl.String) == name,
+            f"{cell} is stored as a number, date or truth value, so the word may have changed, "
+            f"as 007 does to 7. {again}",
+        )
+        rows.forbid(
+            pl.col(name).str.contains("[\n\r\0]"),
+            f"{cell} holds a line break or a null character. Is a quotation mark left open?",
+        )
+        if grid.is_csv:
+            rows.forbid(
+                pl.col(name).str.contains(f"^{cells.MANGLED}"),
+                f"{cell} looks like what a spreadsheet makes of a word. {again} "
+                "If it is right, put an apostrophe before it.",
+            )
+    rows.refuse_if_wrong()

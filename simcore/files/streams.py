@@ -9,14 +9,17 @@ import re
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from simcore.errors import HeadtailError, InputError
+from simcore.files.limits import MOST_LINE_BYTES, check_size
 
-MOST_BYTES = 2**31
+if TYPE_CHECKING:
+    import polars as pl
+
+START_BYTES = 2**16  # what a preview reads
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 
@@ -61,9 +64,13 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 
 def encoding_of(data: bytes, named: str | None, candidates: list[str]) -> str:
     """Return the encoding that the user named, or the candidate that fits best."""
-    from charset_normalizer import from_bytes
-
     if named is None:
+        # charset-normalizer takes some short files of valid UTF-8 for Windows-1252.
+        with suppress(UnicodeDecodeError):
+            if "\0" not in data.decode():
+                return "utf_8"
+        from charset_normalizer import from_bytes
+
         match = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
         return best.encoding if (best := match.best()) else "utf_8"
     try:
@@ -83,22 +90,63 @@ def undecodable(name: str, first_line: int, error: UnicodeDecodeError) -> InputE
     )
 
 
+class Text(NamedTuple):
+    text: str  # with plain line feeds
+    encoding: str
+    is_whole: bool
+
+    def lines(self) -> "pl.DataFrame":
+        """Each line's number and text."""
+        import polars as pl
+
+        lines = pl.Series("text", [self.text]).str.split("\n").explode()
+        return lines.to_frame().with_row_index("line", 1)
+
+
 def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:
     """Return a whole file's text, with plain line feeds, and its encoding."""
-    with reading(path) as (stream, _):
-        data = b"".join(islice(iter(lambda: stream.read(2**24), b""), MOST_BYTES // 2**24))
-        if stream.read(1):
-            raise InputError(
-                path.name, None, f"is past the limit of {MOST_BYTES >> 30} GB of text."
-            )
-    encoding = encoding_of(data, encoding, ["utf_8", "utf_16", "cp1252"])
+    return read_text(path, encoding)[:2]
+
+
+def read_text(path: Path, encoding: str | None = None, start_only: bool = False) -> Text:
+    data, is_whole = _bytes_of(path, start_only)
+    named, encoding = encoding, encoding_of(data, encoding, ["utf_8", "utf_16", "cp1252"])
+    # UTF-8 with one stray byte fits Windows-1252 too, and all its accents would be garbled.
+    if not named and encoding == "cp1252" and re.search(rb"\xc3[\x80-\xbf]", data):
+        encoding = "utf_8"
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise undecodable(path.name, 1, error) from None
     del data
     if "\0" in text:
-        raise InputError(path.name, None, "is not text. Save the table as CSV or TSV.")
+        raise InputError(path.name, None, "is not text. Save the table as CSV, TSV or xlsx.")
+    # Files that were joined end to end keep their byte-order marks. DOS ends a file with ^Z.
+    text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
     if "\r" in text:
-        text = re.sub("\r*\n|\r", "\n", text)
-    return text, encoding
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return Text(text, encoding, is_whole)
+
+
+def _bytes_of(path: Path, start_only: bool) -> tuple[bytes, bool]:
+    """Read within the limits. The start of a file ends with a whole line."""
+    blocks: list[bytes] = []
+    size = unfinished = 0
+    with reading(path) as (stream, _):
+        check_size(path, path.stat().st_size)
+        while block := stream.read(START_BYTES if start_only else MOST_LINE_BYTES):
+            ends = [at for end in b"\n\r" for at in (block.find(end), block.rfind(end)) if at >= 0]
+            if unfinished + min(ends, default=len(block)) > MOST_LINE_BYTES:
+                line = 1 + sum(earlier.count(b"\n") for earlier in blocks)
+                cause = f"is past the limit of {MOST_LINE_BYTES >> 20} MB for a line."
+                raise InputError(
+                    path.name, line, cause + " Save the table with a line for each row."
+                )
+            if start_only and ends and len(block) == START_BYTES:
+                cut = max(ends) + 1
+                is_wide = b"\0" in block  # In UTF-16 a line feed takes two bytes.
+                return b"".join([*blocks, block[: cut + cut % 2 * is_wide]]), False
+            unfinished = len(block) - max(ends) - 1 if ends else unfinished + len(block)
+            check_size(path, size := size + len(block))
+            blocks.append(block)
+    return b"".join(blocks), True
