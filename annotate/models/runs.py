@@ -1,4 +1,4 @@
-"""One retraining of a study."""
+"""One retraining of a study, and the wider variables that it trains on."""
 
 from django.db import models
 from django.urls import reverse
@@ -14,10 +14,30 @@ class Run(models.Model):
     settings = models.JSONField()  # the seed and the libraries' versions
     result = models.JSONField()  # the models, their rates, and where the labels stood
     labels = models.BinaryField()  # the labelled pairs with their variables, as Parquet
+    model = models.BinaryField()  # the recommended model, as NumPy arrays
+    insight = models.JSONField()  # densities, mistakes, and precision at some thresholds
 
     class Meta:
         ordering = ["-number"]
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_run_a_number")]
 
+    @property
+    def model_labelled(self) -> int:
+        """The number of its labels that rest on a model's judgments."""
+        return sum(split["model_labelled"] for split in self.result["pairs"].values())
+
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.study.name, self.number])
+
+
+class WiderVariables(models.Model):
+    """The wider variables of some of a study's pairs, by Head and Tail. The first value stands.
+
+    They lie apart from the pairs' own rows, which labelling reads and writes all the time.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="wider_variables")
+    pairs = models.BinaryField()  # as Parquet
+
+    class Meta:
+        ordering = ["id"]

@@ -1,44 +1,100 @@
 """Retraining a study."""
 
-import io
 from importlib.metadata import version
+from typing import Any
 
 import polars as pl
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from annotate.models import Run, Study
-from annotate.services.records import records_of
+from annotate.services import wider
+from annotate.services.records import pairs_of, records_of
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
-from simcore.judging.labels import labelled, standing
+from simcore.judging.labels import as_labels, labelled, standing
 from simcore.progress import Progress, silent
+from simcore.terms import ABSENT
 
-_LIBRARIES = ("headtail", "numpy", "scikit-learn", "scipy")
+_LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
 
 
-def retrain(*, study: Study, seed: int = 0, progress: Progress = silent) -> Run:
-    from simcore.learning.training import train
+def retrain(*, study: Study, seed: int | None = None, progress: Progress = silent) -> Run:
+    """The seed is 0 by default, or that of the run in the bundle that the study came from."""
+    from simcore.learning.assessment import annotators_against_others
+    from simcore.learning.insight import insight_of
+    from simcore.learning.training import require_enough, train
 
+    seed = study.recipe.get("run_seed", 0) if seed is None else seed
     if not 0 <= seed < 2**32:
         raise HeadtailError("A seed is a whole number from 0 to 4,294,967,295.")
     progress("Reading labels", 0)
-    pairs = labelled(records_of(study))
+    records = records_of(study)
+    pairs = labelled(records)
     labels = pairs.filter(pl.col("Sense").is_not_null())
-    result = train(labels, seed, progress) | {"pairs": standing(pairs)}
-    labels.write_parquet(stored := io.BytesIO())
-    settings = {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}}
+    require_enough(labels)  # before the slow preparation
+    labels = wider.complete(study, labels, progress)
+    result, model, used = train(labels, seed, progress)
+    result |= {
+        "pairs": standing(pairs),
+        "annotators": annotators_against_others(records.judgments),
+        "sampled_rank": _sampled_rank(study, used),
+    }
+    held_out = used.select("Head", "Tail", "Probability")
+    kept = as_labels(labels).join(held_out, on=wider.WORDS, how="left", maintain_order="left")
+    fields: dict[str, Any] = {
+        "settings": {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
+        "result": result,
+        "labels": wider.packed(kept),
+        "model": model.as_bytes(),
+        "insight": insight_of(used),
+    }
+    progress("Saving", 0)
     with changing(study.pk):
         number = study.runs.aggregate(last=Max("number", default=0))["last"] + 1
-        return study.runs.create(
-            number=number, settings=settings, result=result, labels=stored.getvalue()
-        )
+        return study.runs.create(number=number, **fields)
+
+
+def _sampled_rank(study: Study, used: pl.DataFrame) -> int:
+    """The highest Rank that the labels speak for. A stray pair in an import does not raise it."""
+    if "max_rank" in study.recipe:
+        return study.recipe["max_rank"]
+    ranks = used.filter(pl.col("Rank") < ABSENT, "Random")["Rank"]
+    return int(ranks.quantile(0.98, "lower") or 0)
+
+
+def keep_wider_variables(*, study: Study, progress: Progress = silent) -> None:
+    """Store the wider variables of every pair that lacks them, so that they outlive the table."""
+    wider.complete(study, pairs_of(study).select(wider.WORDS), progress)
+
+
+def runs_of(study: Study) -> QuerySet[Run]:
+    """The runs, latest first, with their large fields left to load on use."""
+    return study.runs.defer("labels", "model", "insight")
 
 
 def run_of(study: Study, number: int | None = None) -> Run:
     """Return the run of that number, or the latest."""
-    runs = study.runs.defer("labels")
+    runs = runs_of(study)
     if run := (runs if number is None else runs.filter(number=number)).first():
         return run
     raise HeadtailError(
         f"{study} has no run {number}." if number else f"{study} has no run yet. Retrain it first."
     )
+
+
+def held_out_of(run: Run) -> pl.DataFrame:
+    """The pairs that the run used, each with the Probability that it got as an unseen pair."""
+    columns = ["Head", "Tail", "Split", "Sense", "Ease", "Kind", "Random", "Probability"]
+    return wider.unpacked(run.labels, columns).drop_nulls("Probability")
+
+
+def compare(first: Run, second: Run) -> dict[str, Any]:
+    """Test the two recommended models on the test pairs that have the same label in both runs."""
+    from simcore.learning.rates import mcnemar, success_rates
+
+    one, other = (held_out_of(run).filter(Split="test") for run in (first, second))
+    both = one.join(other, on=["Head", "Tail", "Sense"])
+    good = (both["Sense"] == "good").to_numpy()
+    said = [(both[name] >= 0.5).to_numpy() for name in ("Probability", "Probability_right")]
+    rates = [success_rates(good, answers).as_dict() for answers in said]
+    return {"rates": rates, **mcnemar(said[0] == good, said[1] == good)}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from simcore.terms import SPLITS, VARIABLES, WHOLE_VARIABLES
+from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES
 
 PAIR = ["Head", "Tail", "Split"]
 VOTES = ["Judgments", "Good", "Bad", "Sure"]
@@ -88,17 +88,20 @@ def standing(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
 def _variables(pairs: pl.DataFrame) -> list[pl.Expr]:
     return [
         pl.col(name).cast(pl.Int64 if name in WHOLE_VARIABLES else pl.Float64)
-        for name in VARIABLES
+        for name in EVERY_VARIABLE
         if name in pairs.columns and pairs[name].count()
     ]
 
 
 def labels_frame(records: Records) -> pl.DataFrame:
     """One row for each labelled pair."""
-    pairs = labelled(records).filter(pl.col("Sense").is_not_null())
-    return pairs.select(
-        *PAIR, "Sense", "Ease", *_variables(records.pairs), *VOTES, "Kind", "Ruling", "Random"
-    )
+    return as_labels(labelled(records).filter(pl.col("Sense").is_not_null()))
+
+
+def as_labels(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Give labelled pairs the columns of an export."""
+    variables = _variables(pairs)
+    return pairs.select(*PAIR, "Sense", "Ease", *variables, *VOTES, "Kind", "Ruling", "Random")
 
 
 def judgments_frame(records: Records) -> pl.DataFrame:

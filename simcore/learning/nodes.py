@@ -50,6 +50,15 @@ class Node:
         for side, (branch, child) in enumerate(self.branches()):
             yield from child.walk(2 * number + side, branch)
 
+    def path(self, values: Mapping[Any, float]) -> tuple[list[tuple[Any, str, float]], "Node"]:
+        """Return the conditions that a pair meets, as (variable, sign, threshold), and its leaf."""
+        node, met = self, []
+        while node.below and node.above:
+            under = values[node.variable] < node.threshold
+            met.append((node.variable, "<" if under else "≥", node.threshold))
+            node = node.below if under else node.above
+        return met, node
+
     def leaf_shares(self, columns: Mapping[Any, np.ndarray], n_rows: int) -> np.ndarray:
         """Return, for each row, the classes' shares in the leaf that it reaches."""
         shares = np.empty((n_rows, len(self.counts)))

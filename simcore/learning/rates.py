@@ -1,12 +1,15 @@
-"""The five success rates of a model's predictions."""
+"""The five success rates of a model's predictions, and how far they can be trusted."""
 
 from dataclasses import asdict, dataclass
+from math import sqrt
 from typing import Any
 
 import numpy as np
 
 from simcore.errors import HeadtailError
 from simcore.terms import RATES, SENSES
+
+_Z = 1.959963984540054  # the normal distribution's 97.5% point
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,38 @@ class Rates:
     predicted_bad = property(lambda self: self.share("predicted_bad"))
 
     def as_dict(self) -> dict[str, Any]:
-        return {"n": self.n, **{rate: self.share(rate) for rate in RATES}, **asdict(self)}
+        return {
+            "n": self.n,
+            **{rate: self.share(rate) for rate in RATES},
+            **asdict(self),
+            "among": {rate: self.fraction(rate)[1] for rate in RATES},
+            "intervals": {rate: wilson(*self.fraction(rate)) for rate in RATES},
+        }
+
+
+def wilson(correct: int, n: int) -> list[float] | None:
+    """Return the 95% Wilson score interval of correct / n, or None if n is 0."""
+    if not n:
+        return None
+    middle = (correct + _Z**2 / 2) / (n + _Z**2)
+    reach = _Z * sqrt(correct * (n - correct) / n + _Z**2 / 4) / (n + _Z**2)
+    return [middle - reach if correct else 0.0, middle + reach if correct < n else 1.0]
+
+
+def mcnemar(first_right: np.ndarray, second_right: np.ndarray) -> dict[str, Any]:
+    """McNemar's exact, two-sided test of two models on the same pairs.
+
+    Only the pairs that just one of them gets right count: `wins` for the first, and `losses`.
+    `p` is the chance of so uneven a split if the models are equally good.
+    """
+    from scipy.special import bdtr
+
+    wins, losses = (
+        int(np.sum(first_right & ~second_right)),
+        int(np.sum(second_right & ~first_right)),
+    )
+    p = min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+    return {"n": len(first_right), "wins": wins, "losses": losses, "p": p}
 
 
 def success_rates(expected: Any, predicted: Any) -> Rates:

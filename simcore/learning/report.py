@@ -78,6 +78,8 @@ def _short(threshold: float) -> str:
 def tree_views(result: dict[str, Any]) -> list[dict[str, Any]]:
     views = []
     for name, about in result["about"].items():
+        if "tree" not in about:
+            continue
         root = Node.from_dict(about["tree"])
         boxes = laid_out(root)
         size = {

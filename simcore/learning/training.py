@@ -1,57 +1,106 @@
-"""A run: the six trees, the one to recommend, and their rates."""
+"""A run: the six trees, the stronger models, the one to recommend, and their rates."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from simcore.errors import HeadtailError
-from simcore.learning.nodes import Node
-from simcore.learning.rates import success_rates
+from simcore.learning.assessment import assess
+from simcore.learning.learners import Learner, TreeLearner, forest, kernel, logistic
+from simcore.learning.model import Model
 from simcore.learning.tree import PrunedTree
+from simcore.learning.validation import Validated
 from simcore.progress import Progress, silent
-from simcore.terms import SPLITS, SUBSETS, VARIABLES
+from simcore.terms import EVERY_VARIABLE, FORMULAS, SIX_TREES, SUBSETS, VARIABLES, WIDER
 
-FORMULAS = {
-    "rank": ("Sim", "Rank", "Knar", "NShared", "NHead", "NTail", "PHead", "PTail"),
-    "count": ("NShared", "NHead", "NTail", "PHead", "PTail"),
-    "ratio": ("NShared", "HShared", "TShared", "PHead", "PTail"),
-}
 FEWEST_LABELS = 20  # rpart splits no smaller node
-FOLDS = 10
 
 
-def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> dict[str, Any]:
+class Trained(NamedTuple):
+    """`pairs` are those that were used, with the Probability that `model`, the recommended one,
+    gives each without having seen it: by cross-validation for a training pair."""
+
+    result: dict[str, Any]
+    model: Model
+    pairs: pl.DataFrame
+
+
+def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Trained:
     """Train on labelled pairs (Head, Tail, Split, Sense, Ease, variables), and rate every model."""
+    require_enough(pairs)
     pairs, variables, notes = usable(pairs.sort("Head", "Tail"))
     training = pairs.filter(Split="train")
-    if reason := _why_not(training, "training pairs"):
+    learners = learners_for(training, variables, notes)
+    # The matrices are small: more BLAS threads would only wait for each other, and reorder sums.
+    with threadpool_limits(1):
+        validated, models = {}, {}
+        for done, (name, learner) in enumerate(learners.items()):
+            progress("Training", done / (len(learners) + 2))
+            validated[name] = Validated.on(learner, training, seed)
+            models[name] = validated[name].final()
+        about = {name: _about(one) for name, one in validated.items()}
+        recommended = min(about, key=lambda name: about[name]["brier"])
+        best_tree = max((n for n in about if n in SIX_TREES), key=lambda name: about[name]["cv"])
+        progress("Training", len(learners) / (len(learners) + 2))
+        choice = {
+            "recommended": recommended,
+            "best_tree": best_tree,
+            "about": about,
+            "curve": {name: validated[name].curve() for name in {recommended: 0, best_tree: 0}},
+            "importance": validated[recommended].importance(),
+        }
+        probabilities = {name: model.probabilities(pairs) for name, model in models.items()}
+    held_out = probabilities[recommended].copy()
+    held_out[(pairs["Split"] == "train").to_numpy()] = validated[recommended].held_out
+    result = choice | assess(pairs, probabilities, recommended) | {"notes": notes}
+    return Trained(result, models[recommended], pairs.with_columns(Probability=held_out))
+
+
+def require_enough(pairs: pl.DataFrame) -> None:
+    if reason := _why_not(usable(pairs)[0].filter(Split="train"), "training pairs"):
         raise HeadtailError(f"Nothing can be trained yet: {reason}")
+
+
+def learners_for(
+    training: pl.DataFrame, variables: list[str], notes: list[str]
+) -> dict[str, Learner | TreeLearner]:
     subsets = list(SUBSETS)
     if reason := _why_not(training.filter(Ease="sure"), "sure training pairs"):
         notes.append(f"The trees for sure pairs are left out: {reason}")
         subsets.remove("sure")
     formulas = _formulas(variables, notes)
-    fold = np.random.default_rng(seed).permutation(len(training)) % FOLDS
-    models, about = {}, {}
-    for subset in subsets:
-        for formula, names in formulas.items():
-            progress("Training", len(models) / (len(subsets) * len(formulas)))
-            X, y = training.select(names).to_numpy(), (training["Sense"] == "good").to_numpy() * 1
-            used = (training["Ease"] == "sure").fill_null(False).to_numpy() | (subset == "all")
-            correct = 0
-            for k in range(FOLDS):
-                tree = PrunedTree().grow(X[used & (fold != k)], y[used & (fold != k)], 2, names)
-                correct += (_says_good(tree, training.filter(fold == k)) == y[fold == k]).sum()
-            tree = PrunedTree().grow(X[used], y[used], 2, names)
-            models[f"{formula}/{subset}"] = _rates(pairs, _says_good(tree, pairs))
-            about[f"{formula}/{subset}"] = {
-                "variables": names,
-                "cv": float(correct / len(y)),
-                "tree": tree.as_dict(),
-            }
-    recommended = max(about, key=lambda name: about[name]["cv"])
-    return {"recommended": recommended, "models": models, "about": about, "notes": notes}
+    learners: dict[str, Learner | TreeLearner] = {
+        f"{formula}/{subset}": TreeLearner(names, PrunedTree(), subset == "sure")
+        for subset in subsets
+        for formula, names in formulas.items()
+    }
+    wider = [name for name in WIDER if 2 * training[name].count() >= len(training)]
+    if not wider:
+        notes.append(
+            "The pairs have no wider variables, so the stronger models have little to gain. "
+            "Import the labels again with their table (--table) to get them."
+        )
+    else:
+        learners["tree/wide"] = TreeLearner(variables + wider, PrunedTree(max_depth=3))
+        if lacking := len(training) - len(training.drop_nulls(wider)):
+            notes.append(f"{lacking:,} training pairs lack wider variables, and get the medians.")
+    return learners | {
+        f.__name__: Learner(variables + wider, f) for f in (logistic, kernel, forest)
+    }
+
+
+def _about(validated: Validated) -> dict[str, Any]:
+    learner, held_out = validated.learner, validated.held_out
+    about = {
+        "variables": learner.variables,
+        "cv": validated.correct(held_out) / len(held_out),
+        "brier": float(np.round(validated.brier(held_out), 8)),
+    }
+    if isinstance(learner, TreeLearner):
+        about["tree"] = learner.grow(validated.X, validated.labels).as_dict()
+    return about
 
 
 def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
@@ -60,7 +109,7 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
         raise HeadtailError("Nothing can be trained yet: no pair has a label. Label some first.")
     pairs = pairs.with_columns(
         pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n)
-        for n in VARIABLES
+        for n in EVERY_VARIABLE
     )
     pairs = pairs.with_columns(
         pl.coalesce(share, (pl.col("NShared") / pl.col(size)).fill_nan(0).clip(0, 1))
@@ -85,9 +134,11 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
 
 def _why_not(pairs: pl.DataFrame, what: str) -> str | None:
     if len(pairs) < FEWEST_LABELS:
-        return f"only {len(pairs)} {what} have a label and variables, and a tree needs {FEWEST_LABELS}."
+        have = f"only {len(pairs)} {what} have a label and variables"
+        return f"{have}, and a tree needs {FEWEST_LABELS}."
     if pairs["Sense"].n_unique() == 1:
-        return f"all {len(pairs):,} labelled {what} are {pairs['Sense'][0]}, and a tree needs both good and bad ones."
+        are = f"all {len(pairs):,} labelled {what} are {pairs['Sense'][0]}"
+        return f"{are}, and a tree needs both good and bad ones."
     return None
 
 
@@ -104,20 +155,3 @@ def _formulas(variables: list[str], notes: list[str]) -> dict[str, list[str]]:
             f"the {' and '.join(formulas)} trees are trained, on these."
         )
     return formulas
-
-
-def _says_good(tree: Node, pairs: pl.DataFrame) -> np.ndarray:
-    columns = {name: pairs[name].to_numpy() for name in VARIABLES}
-    return tree.leaf_shares(columns, len(pairs))[:, 1] > 0.5
-
-
-def _rates(pairs: pl.DataFrame, says_good: np.ndarray) -> dict[str, dict[str, Any]]:
-    frame = pairs.select("Split", "Ease", good=pl.col("Sense") == "good", said=says_good)
-
-    def on(split: str, subset: str) -> dict[str, Any]:
-        part = (
-            frame.filter(Split=split) if subset == "all" else frame.filter(Split=split, Ease="sure")
-        )
-        return success_rates(part["good"].to_numpy(), part["said"].to_numpy()).as_dict()
-
-    return {split: {subset: on(split, subset) for subset in SUBSETS} for split in SPLITS}

@@ -1,0 +1,126 @@
+"""A run's models, applied to the pairs of a table."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from annotate.models import Run, Study, Table
+from annotate.services.records import records_of
+from annotate.services.runs import held_out_of, run_of
+from annotate.services.wider import prepared_spaces, spaces_of
+from simcore.errors import HeadtailError
+from simcore.judging.labels import labelled
+from simcore.learning.assessment import precision_at
+from simcore.learning.cleaning import Applied, cleaned
+from simcore.learning.model import Model
+from simcore.learning.nodes import Node
+from simcore.progress import Progress, silent
+from simcore.similarity.variables import of_pairs
+from simcore.terms import MODELS, SENSES, WIDER
+from simcore.widening.variables import wider_variables
+
+
+def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
+    """The recommended model's probability that each (head, tail) is good; 0.5 or more says good.
+
+    None for a word that the table lacks, and for all pairs if the model needs variables that are
+    not at hand. Nothing is prepared here: the next retraining does that.
+    """
+    opened = table.open()
+    rows = np.array([[opened.rows.get(word, -1) for word in pair] for pair in pairs], np.int64)
+    known = (rows.reshape(-1, 2) >= 0).all(axis=1)
+    applied = Applied(Model.from_bytes(bytes(run.model)), opened, prepared_spaces(table))
+    found = np.full(len(pairs), np.nan)
+    try:
+        found[known] = applied.probabilities(*rows.reshape(-1, 2)[known].T)
+    except HeadtailError:
+        return [None] * len(pairs)
+    return [None if np.isnan(value) else value for value in found.tolist()]
+
+
+class Condition(NamedTuple):
+    variable: str
+    value: float  # the pair's own
+    sign: str  # < or ≥
+    threshold: float
+
+
+class TreePath(NamedTuple):
+    model: str
+    conditions: list[Condition]
+    answer: str
+    bad: int  # training pairs in the leaf
+    good: int
+
+
+def variables_of(table: Table, head: str, tail: str) -> dict[str, float]:
+    """Every variable of a pair that is at hand. `simcore.terms.EVERY_VARIABLE` describes them."""
+    opened = table.open()
+    heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
+    wider = wider_variables(opened, prepared_spaces(table), heads, tails)
+    columns = of_pairs(opened, heads, tails) | {n: wider[n] for n in WIDER if n in wider}
+    return {name: float(column[0]) for name, column in columns.items() if not np.isnan(column[0])}
+
+
+def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
+    """Follow a pair through each tree. A tree that asks for a variable it lacks is left out."""
+    values, paths = variables_of(table, head, tail), []
+    for name in MODELS:
+        if tree := run.result["about"].get(name, {}).get("tree"):
+            try:
+                met, leaf = Node.from_dict(tree).path(values)
+            except KeyError:
+                continue
+            conditions = [Condition(v, values[v], sign, limit) for v, sign, limit in met]
+            paths.append(TreePath(name, conditions, SENSES[leaf.answer], *leaf.counts))
+    return paths
+
+
+def applied_to_table(run: Run, progress: Progress = silent) -> Applied:
+    """The run's model with its study's table, which is prepared first if need be."""
+    if (table := run.study.table) is None:
+        raise HeadtailError(
+            f"{run.study} has no table to apply its model to. Import its labels again with one "
+            "(--table)."
+        )
+    model = Model.from_bytes(bytes(run.model))
+    spaces = spaces_of(table, progress) if WIDER.keys() & model.variables else None
+    return Applied(model, table.open(), spaces)
+
+
+class Predictions(NamedTuple):
+    frame: pl.DataFrame
+    summary: dict[str, Any]
+
+
+def predictions(
+    *,
+    study: Study,
+    run: int | None = None,
+    threshold: float = 0.5,
+    max_rank: int | None = None,
+    progress: Progress = silent,
+) -> Predictions:
+    """Keep or drop every eligible pair of the study's table. Today's labels override the model."""
+    if not 0 <= threshold <= 1:
+        raise HeadtailError("The threshold is a probability, from 0 to 1.")
+    if max_rank is not None and max_rank < 1:
+        raise HeadtailError("The highest rank must be at least 1.")
+    found = run_of(study, run)
+    applied, sampled = applied_to_table(found, progress), found.result["sampled_rank"]
+    labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")
+    frame = cleaned(applied, labels, threshold, max_rank or sampled or 20, sampled, names, progress)
+    summary = {
+        "run": found.number,
+        "model": found.result["recommended"],
+        "kept": int((frame["Decision"] == "keep").sum()),
+        "dropped": int((frame["Decision"] == "drop").sum()),
+        "labelled": frame["Label"].count(),
+        "not_validated": int((~frame["Validated"]).sum()),
+        "sampled_rank": sampled,
+        "precision": precision_at(held_out_of(found), threshold),
+        "model_labelled": bool(found.model_labelled),
+    }
+    return Predictions(frame.with_columns(ModelLabelled=summary["model_labelled"]), summary)

@@ -1,0 +1,130 @@
+"""Applying a model to a table: cleaning it, and finding the pairs that it is least sure of."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from simcore.errors import HeadtailError
+from simcore.learning.model import Model
+from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.similarity.sampling import eligible, pair_frame, untaken
+from simcore.similarity.table import Table
+from simcore.similarity.variables import of_pairs
+from simcore.terms import VARIABLES, WIDER
+from simcore.widening.spaces import Spaces
+from simcore.widening.variables import BATCH, wider_variables
+
+MOST_CANDIDATES = 50_000  # among which the least sure pairs are sought
+
+
+@dataclass
+class Applied:
+    """A model with the table that gives it its variables."""
+
+    model: Model
+    table: Table
+    spaces: Spaces | None
+
+    def probabilities(
+        self, heads: np.ndarray, tails: np.ndarray, progress: Progress = silent
+    ) -> np.ndarray:
+        """NaN for a pair that lacks one of the thesis's variables that the model was trained on."""
+        starts, parts = range(0, len(heads), BATCH), [np.empty(0)]
+        batches = ((heads[at : at + BATCH], tails[at : at + BATCH]) for at in starts)
+        for part in in_threads(lambda rows: self._of_batch(*rows), batches, default_threads()):
+            progress("Predicting", len(parts) / len(starts))
+            parts.append(part)
+        return np.concatenate(parts)
+
+    def _of_batch(self, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+        columns, needed = of_pairs(self.table, heads, tails), self.model.variables
+        if any(name in WIDER for name in needed):
+            columns |= wider_variables(self.table, self.spaces, heads, tails)
+        if lacking := [name for name in needed if name not in columns]:
+            raise HeadtailError(
+                f"The model needs {', '.join(lacking[:3])}, which this table cannot give: it was "
+                "trained on the variables of other counts."
+            )
+        unknown = np.isnan([columns[name] for name in needed if name in VARIABLES]).any(axis=0)
+        return np.where(unknown, np.nan, self.model.probabilities(columns))
+
+
+def cleaned(
+    applied: Applied,
+    labels: pl.DataFrame,
+    threshold: float,
+    max_rank: int,
+    sampled_rank: int,
+    names: str,
+    progress: Progress = silent,
+) -> pl.DataFrame:
+    """Decide on every eligible pair. A label (Head, Tail, Sense, Kind) overrides the model.
+
+    Validated is false past `sampled_rank`, where no label says how good the model is.
+    """
+    table = applied.table
+    heads, tails = eligible(table, max_rank, names)
+    words, places = pl.Series(table.words, dtype=pl.String), _places(table, heads, tails, max_rank)
+    probabilities = applied.probabilities(heads, tails, progress)
+    pairs = pl.DataFrame(
+        {
+            "Head": words.gather(heads),
+            "Tail": words.gather(tails),
+            "Rank": places + 1,
+            "Sim": table.scores[heads, places],
+            # Rounded down, so that what is shown stays on its side of any threshold.
+            "Probability": np.floor(probabilities * 1e6) / 1e6,
+        }
+    ).fill_nan(None)
+    own = labels.select("Head", "Tail", "Kind", Label="Sense").drop_nulls("Label")
+    label, probability = pl.col("Label"), pl.col("Probability")
+    keep = pl.coalesce(label == "good", probability >= threshold)
+    source = (
+        pl.when(label.is_not_null() & (pl.col("Kind") == "model")).then(pl.lit("model-labelled"))
+        .when(label.is_not_null()).then(pl.lit("label"))
+        .when(probability.is_not_null()).then(pl.lit("prediction"))
+    )  # fmt: skip
+    return pairs.join(own, on=["Head", "Tail"], how="left", maintain_order="left").select(
+        *pairs.columns,
+        Decision=keep.replace_strict({True: "keep", False: "drop"}, default=None),
+        Source=source,
+        Label=label,
+        Validated=(pl.col("Rank") <= sampled_rank) & probability.is_not_null(),
+    )
+
+
+def _places(table: Table, heads: np.ndarray, tails: np.ndarray, max_rank: int) -> np.ndarray:
+    places = np.zeros(len(heads), np.int64)
+    for place in range(min(max_rank, table.tails.shape[1])):
+        places[table.tails[heads, place] == tails] = place
+    return places
+
+
+def least_sure(probabilities: np.ndarray, n: int) -> np.ndarray:
+    """Return the places of the n probabilities nearest to one half."""
+    return np.argsort(np.abs(probabilities - 0.5), kind="stable")[:n]
+
+
+def least_sure_pairs(
+    applied: Applied,
+    n: int,
+    taken: Iterable[tuple[str, str]],
+    max_rank: int = 20,
+    seed: int = 0,
+    names: str = "auto",
+    progress: Progress = silent,
+) -> pl.DataFrame:
+    """Choose training pairs, marked as not random, that neither repeat nor reverse a taken one."""
+    heads, tails = eligible(applied.table, max_rank, names)
+    order = np.random.default_rng(seed).permutation(len(heads))
+    free = order[untaken(applied.table, heads[order], tails[order], taken)]
+    if not 1 <= n <= len(free):
+        raise HeadtailError(
+            f"Ask for 1 to {len(free):,} pairs: the table has no more eligible ones."
+        )
+    free = free[: max(MOST_CANDIDATES, 5 * n)]
+    chosen = free[least_sure(applied.probabilities(heads[free], tails[free], progress), n)]
+    pairs = pair_frame(applied.table, heads[chosen], tails[chosen])
+    return pairs.with_columns(Split=pl.lit("train"), Random=False)

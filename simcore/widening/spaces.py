@@ -1,0 +1,120 @@
+"""Several views of the same counts, prepared once, in which any pair can be looked up quickly."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from simcore.counting.counts import Counts
+from simcore.files.store import Folder, save_folder
+from simcore.progress import Progress, silent
+from simcore.terms import SPACES
+from simcore.widening.links import merged, mutual, parts_of
+from simcore.widening.vectors import (
+    Nearest,
+    along_links,
+    centred,
+    compressed,
+    damped_ppmi,
+    nearest,
+    unit,
+)
+
+DIMENSIONS, BROAD_DIMENSIONS = 200, 30
+_CSR = ("data", "indices", "indptr")
+
+
+class Spaces:
+    """Named arrays, dense or sparse. A view that the counts cannot give is absent."""
+
+    def __init__(self, arrays: dict[str, Any]) -> None:
+        self.arrays = arrays
+
+    def nearest(self, space: str) -> Nearest:
+        return Nearest(self.arrays[f"{space}-words"], self.arrays[f"{space}-cosines"])
+
+    def save(self, folder: Path) -> None:
+        shapes = {name: a.shape for name, a in self.arrays.items() if sparse.issparse(a)}
+        dense = {name: a for name, a in self.arrays.items() if name not in shapes}
+        parts = {f"{n}-{part}": getattr(self.arrays[n], part) for n in shapes for part in _CSR}
+        save_folder(folder, {"sparse": shapes, "dense": list(dense)}, dense | parts)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = Folder(folder)
+        arrays = {name: stored.array(name) for name in stored.about["dense"]}
+        for name, shape in stored.about["sparse"].items():
+            parts = tuple(stored.array(f"{name}-{part}") for part in _CSR)
+            arrays[name] = sparse.csr_array(parts, shape=tuple(shape))
+            arrays[name].has_canonical_format = True
+        return cls(arrays)
+
+
+def prepare(counts: Counts, progress: Progress = silent) -> Spaces:
+    """Make the views from the counts alone. No label and no knowledge of a language goes in."""
+    from threadpoolctl import threadpool_limits
+
+    def report(share: float) -> None:
+        progress("Preparing the wider variables", share)
+
+    report(0)
+    if len(counts.words) < 2 or not (counts.attribute_words > 1).any():
+        return Spaces({})
+    # The work is cut into fixed blocks for our own threads, so their number changes no sum.
+    with threadpool_limits(1):
+        arrays = _views(counts, report)
+        spaces = [name for name in SPACES if name in arrays]
+        for done, space in enumerate(spaces):
+            report(0.5 + 0.5 * done / len(spaces))
+            found = nearest(arrays[space], counts.frequency)
+            arrays[f"{space}-words"], arrays[f"{space}-cosines"] = found
+    return Spaces(arrays)
+
+
+def _views(counts: Counts, report: Callable[[float], None]) -> dict[str, Any]:
+    parts, n_words = parts_of(counts), len(counts.words)
+    shared = np.flatnonzero(counts.attribute_words > 1)
+    pmi = unit(damped_ppmi(counts.matrix)[:, shared])
+    pmi.sort_indices()
+    totals = np.maximum(counts.matrix.sum(axis=1), 1e-9)
+    arrays = {"Pmi": pmi, "Total": totals, "Peak": counts.matrix.max(axis=1).toarray() / totals}
+    blend = [pmi]
+    report(0.1)
+    if parts.relation.any():
+        ends = merged(counts.matrix, parts.end, parts.end.max() + 1)
+        topic = unit(damped_ppmi(ends)[:, np.bincount(ends.indices, None, ends.shape[1]) > 1])
+        roles = merged(counts.matrix, parts.relation, parts.relation.max() + 1)
+        arrays["Topic"] = centred(compressed(topic, DIMENSIONS))
+        arrays["Roles"], arrays["relation"] = unit(roles.sqrt()), parts.relation[shared]
+        blend.append(0.7 * topic)
+    report(0.25)
+    is_mutual = mutual(counts, parts)
+    for name, kept in (("Mutual", is_mutual), ("OneWay", ~is_mutual)):
+        links = merged(counts.matrix, np.where(kept, parts.word, -1), n_words)
+        if links.nnz:
+            arrays[name] = damped_ppmi(links + links.T)
+    if "Mutual" in arrays:
+        itself = sparse.eye_array(n_words, dtype=np.float32, format="csr")
+        blend.append(0.5 * unit(arrays["Mutual"] + 5 * itself))
+    vectors = compressed(unit(sparse.hstack(blend, format="csr")), DIMENSIONS)
+    arrays["Svd"], arrays["Broad"] = centred(vectors), centred(vectors[:, :BROAD_DIMENSIONS])
+    if "Mutual" in arrays:
+        arrays["Kin"] = along_links(arrays["Svd"], arrays["Mutual"])
+        arrays["Peer"] = _with_partners(centred(compressed(pmi, DIMENSIONS)), arrays["Mutual"])
+    return arrays
+
+
+def _with_partners(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
+    """Move each word towards its linked words, the more the closer they already are."""
+    cells = links.tocoo()
+    alike = np.concatenate(
+        [
+            np.einsum("ij,ij->i", *(vectors[side[at : at + 50_000]] for side in cells.coords))
+            for at in range(0, cells.nnz + 1, 50_000)
+        ]
+    )
+    pull = sparse.csr_array((cells.data * np.maximum(alike, 0), cells.coords), links.shape)
+    trust = np.minimum(np.diff(links.indptr) / 5, 1)[:, None]
+    return unit(vectors + trust * unit(pull @ vectors))
