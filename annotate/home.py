@@ -30,3 +30,15 @@ def open_home() -> tuple[Path, str]:
             f"The data folder {home} cannot be used: {error.strerror}. Set HEADTAIL_HOME to a "
             "folder that you can write to."
         ) from None
+
+
+def cache_at_home_if_needed(home: Path) -> None:
+    """A service's account can often write neither beside the code nor in a home folder.
+
+    numba would then refuse to load, and matplotlib would list the fonts anew at every start.
+    """
+    code = Path(__file__).parent.parent / "simcore" / "similarity"
+    cache = code / "__pycache__" if (code / "__pycache__").exists() else code
+    if not (cache.is_dir() and os.access(cache, os.W_OK)):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(home / "cache" / "numba"))
+        os.environ.setdefault("MPLCONFIGDIR", str(home / "cache" / "matplotlib"))

@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from annotate.home import open_home
+from annotate.home import cache_at_home_if_needed, open_home
 
 HOME, SECRET_KEY = open_home()
 DEBUG = False
+cache_at_home_if_needed(HOME)
 
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent
@@ -27,6 +28,15 @@ if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostna
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 BEHIND_TLS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if BEHIND_TLS:
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Browsers' preload list binds a whole domain for years. That is for its owner to ask for.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
+# No path in any referrer, since a path may be a link. With "no-referrer", forms lose their Origin.
+SECURE_REFERRER_POLICY = "strict-origin"
 
 INSTALLED_APPS = [
     "annotate",
@@ -40,6 +50,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "annotate.views.errors.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -47,7 +58,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "annotate.views.errors.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotate.urls"
@@ -74,7 +84,15 @@ WHITENOISE_MIMETYPES = {".js": "text/javascript"}
 def _database() -> Any:
     url = os.environ.get("DATABASE_URL", "")
     if url.startswith(("postgres://", "postgresql://")):
-        return dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+        try:
+            found = dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
+        except ValueError:
+            raise ImproperlyConfigured(
+                "DATABASE_URL must look like postgresql://user:password@host/name, with any "
+                "special characters in the password percent-encoded."
+            ) from None
+        found.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+        return found
     if url and not url.startswith("sqlite:///"):
         raise ImproperlyConfigured(
             "DATABASE_URL must start with postgresql://. Unset it to use SQLite."
@@ -89,7 +107,7 @@ def _database() -> Any:
             "timeout": 120,
             # A judgment is confirmed only once it is on the disk itself, on macOS too.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
-            "PRAGMA cache_size=-32000",
+            "PRAGMA cache_size=-32000; PRAGMA journal_size_limit=67108864",
         },
     }
 
@@ -114,6 +132,8 @@ AUTH_PASSWORD_VALIDATORS = [
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_CLIENT_IP_CALLABLE = "annotate.server.logs.client_of"
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_DISABLE_ACCESS_LOG = True
@@ -138,6 +158,7 @@ LOGGING = {
     "loggers": {
         "annotate": {"level": "INFO"},
         "django": {"handlers": [], "level": "WARNING"},
+        "axes": {"level": "ERROR"},  # views.accounts logs sign-ins, in fewer words
         "waitress.queue": {"level": "ERROR"},
     },
 }

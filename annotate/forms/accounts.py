@@ -1,10 +1,14 @@
-"""Making an account."""
+"""A researcher's account."""
 
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import SetPasswordForm, UsernameField
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UsernameField
 from django.contrib.auth.models import User
+
+from annotate.forms.fields import Form
+
+_ADVICE = "At least 8 characters, and not a common password."
 
 
 class WelcomeForm(SetPasswordForm):
@@ -15,7 +19,7 @@ class WelcomeForm(SetPasswordForm):
 
     def __init__(self, user: User, **bound: Any) -> None:
         super().__init__(user, initial={"username": user.username}, **bound)
-        self.fields["new_password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["new_password1"].help_text = _ADVICE
         self.fields["new_password2"].help_text = ""
 
     def clean_username(self) -> str:
@@ -27,3 +31,15 @@ class WelcomeForm(SetPasswordForm):
     def save(self, commit: bool = True) -> Any:
         self.user.username = self.cleaned_data["username"]
         return super().save(commit)
+
+
+class PasswordForm(PasswordChangeForm):
+    def __init__(self, user: User, **options: Any) -> None:
+        super().__init__(user, **options)
+        del self.fields["old_password"].widget.attrs["autofocus"]
+        self.fields["new_password1"].help_text = _ADVICE
+        self.fields["new_password2"].help_text = ""
+
+
+class TokenForm(Form):
+    name = forms.CharField(max_length=100, help_text="What it is for, such as a script's name.")

@@ -120,3 +120,12 @@ class ImportTableForm(Form):
     def __init__(self, user: User, **bound: Any) -> None:
         super().__init__(**bound)
         self.fields["counts"].queryset = Counts.visible_to(user)  # type: ignore[attr-defined]
+
+
+class AuditForm(Form):
+    decile = forms.TypedChoiceField(
+        label="Frequency decile",
+        coerce=int,
+        choices=[(10, "10, the most frequent"), *((k, str(k)) for k in range(9, 1, -1)), (1, "1, the rarest")],
+    )
+    seed = forms.IntegerField(min_value=0, max_value=2**32 - 1)

@@ -14,7 +14,7 @@ from django.db import DatabaseError
 
 from annotate.cli import SUMMARIES
 from annotate.server.database import ensure_database
-from simcore.errors import cause_of
+from annotate.server.failures import words_for
 from simcore.progress import Progress
 
 _DJANGO_OPTIONS = (
@@ -44,6 +44,9 @@ class HeadtailCommand(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         return parser
 
+    def prepare(self) -> None:
+        ensure_database()
+
     def run(self, *args: Any, **options: Any) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -54,7 +57,7 @@ class HeadtailCommand(BaseCommand):
         self.as_json = options.pop("json")
         ours = {k: v for k, v in options.items() if k not in (*_DJANGO_OPTIONS, "stdout", "stderr")}
         try:
-            ensure_database()
+            self.prepare()
             with _progress_bar() as self.progress:
                 result = self.run(**ours)
             if result:
@@ -63,10 +66,12 @@ class HeadtailCommand(BaseCommand):
             raise CommandError("Interrupted.", returncode=130) from None
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except UnicodeEncodeError as error:
+            raise CommandError(f"{error.object[:60]!a} is not valid text.") from error
         except DatabaseError as error:
-            raise CommandError(f"The database refused: {error}") from error
+            raise CommandError(words_for(error) or f"The database refused: {error}") from error
         except Exception as error:
-            if cause := cause_of(error):
+            if cause := words_for(error):
                 raise CommandError(cause) from error
             raise
 

@@ -27,7 +27,7 @@ class Job(models.Model):
 
     state = models.CharField(max_length=9, choices=State, default=State.WAITING, db_index=True)
     attempt = models.PositiveIntegerField(default=0)
-    heartbeat = models.DateTimeField(null=True)
+    heartbeat = models.DateTimeField(null=True)  # empty once no process is at work on it
     stage = models.CharField(max_length=100, blank=True)
     share = models.FloatField(default=0)
     message = models.TextField(blank=True)  # why it failed, or what it did

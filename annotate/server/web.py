@@ -5,32 +5,30 @@ import logging
 import os
 import signal
 import socket
-import subprocess
 import sys
 import threading
 import time
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from annotate.limits import MOST_UPLOAD_BYTES
+from annotate.server.gate import Gate
+from annotate.server.worker import start_python
 from simcore.errors import HeadtailError
 
 log = logging.getLogger(__name__)
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, proxy: str | None = None) -> socket.socket:
     """Take the port now, so that a refusal comes before any slow preparation."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         if host == "localhost":
             family, address = socket.AF_INET, ("127.0.0.1", port)
-        if not ipaddress.ip_address(address[0]).is_loopback and not settings.BEHIND_TLS:
-            raise HeadtailError(
-                f"Serving on {host} would send passwords and links over the network in the clear. "
-                "Put a TLS proxy in front, and set HEADTAIL_URL to its https:// address."
-            )
+        _refuse_unsafe(host, ipaddress.ip_address(address[0]).is_loopback, proxy)
         return socket.create_server(address, family=family, backlog=1024)
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.args[0]) if type(error) is OSError else error
@@ -39,15 +37,42 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
+def _refuse_unsafe(host: str, is_loopback: bool, proxy: str | None) -> None:
+    named = urlsplit(settings.PUBLIC_URL).hostname
+    is_local = named in (None, "localhost", "127.0.0.1", "::1")
+    if not settings.BEHIND_TLS and not (is_loopback and is_local):
+        raise HeadtailError(
+            f"Serving on {host if is_local else settings.PUBLIC_URL} would send passwords and "
+            "links over the network in the clear. Put a TLS proxy in front, and set HEADTAIL_URL "
+            "to its https:// address."
+        )
+    if not is_loopback and not proxy:
+        raise HeadtailError(
+            f"On {host}, anyone could go around the TLS proxy and pose as it. Serve on 127.0.0.1, "
+            "or give the proxy's IP address with --proxy."
+        )
+    if proxy and proxy != "*":
+        try:
+            ipaddress.ip_address(proxy)
+        except ValueError:
+            raise HeadtailError(f"--proxy takes an IP address, not {proxy}.") from None
+    if len(settings.SECRET_KEY) < 50:
+        raise HeadtailError(
+            f"The key in {settings.HOME / 'secret-key'} is too short to be safe. Delete the file "
+            "to get a new one, which signs everyone out."
+        )
+
+
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def serve(listener: socket.socket) -> None:
+def serve(listener: socket.socket, proxy: str | None = None) -> None:
     """Answer requests until Ctrl-C or a signal to end."""
-    proxy = {
-        "trusted_proxy": "*",
+    host, port = listener.getsockname()[:2]
+    trust = {
+        "trusted_proxy": proxy or ("::1" if ":" in host else "127.0.0.1"),
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
     server = create_server(
@@ -58,21 +83,32 @@ def serve(listener: socket.socket) -> None:
         asyncore_use_poll=True,
         max_request_body_size=MOST_UPLOAD_BYTES,
         ident="Headtail",
-        **(proxy if settings.BEHIND_TLS else {}),  # type: ignore[arg-type]
+        **(trust if settings.BEHIND_TLS else {}),  # type: ignore[arg-type]
     )
+    server.channel_class = Gate  # type: ignore[union-attr]
+    _allow_open_files(8192)
     threading.Thread(target=_keep_worker_alive, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if settings.BEHIND_TLS:
+        log.info("Serving %s from %s, port %s", settings.PUBLIC_URL, host, port)
     server.run()
+
+
+def _allow_open_files(wanted: int) -> None:
+    """The usual 256 or 1,024 would run out before the limit on connections is reached."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        if 0 <= soft < most:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def _keep_worker_alive() -> None:
     # The worker ends when its input closes, so it cannot outlive the server, however that ends.
-    command = [sys.executable, "-P", "-m", "annotate", "worker", "--until-input-ends"]
-    path = os.pathsep.join(filter(None, sys.path))
     while True:
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=os.environ | {"PYTHONPATH": path}
-        ) as worker:
+        with start_python("annotate", "worker", "--until-input-ends") as worker:
             status = worker.wait()
         time.sleep(1)
         log.warning("The job worker ended with status %s. Starting another.", status)

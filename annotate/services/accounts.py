@@ -1,11 +1,13 @@
 """Researchers' accounts, and the one-time links that open them."""
 
+from axes.utils import reset
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
+from annotate.models.tokens import Token
 from simcore.errors import HeadtailError, quoted
 
 # A link dies when its account signs in or changes its password, or after three days.
@@ -28,7 +30,31 @@ def researcher_named(name: str) -> tuple[User, bool]:
         raise HeadtailError(
             f"{quoted(name)} cannot be a user name. Use letters, digits and @.+-_ only."
         ) from None
+    if found := User.objects.filter(username__iexact=name).first():
+        return found, False
     return User.objects.get_or_create(username=name, defaults={"password": make_password(None)})
+
+
+def existing_researcher(name: str) -> User:
+    if found := User.objects.filter(username__iexact=User.normalize_username(name)).first():
+        return found
+    known = ", ".join(User.objects.values_list("username", flat=True)[:20]) or "none yet"
+    raise HeadtailError(f"No researcher named {quoted(name)}. There are: {known}.")
+
+
+def reopen(user: User) -> str:
+    """Let a disabled or locked-out researcher in again, and return the path that sets a password."""
+    User.objects.filter(pk=user.pk).update(is_active=True)
+    reset(username=user.username)
+    return one_time_path(user, "password")
+
+
+def disable(user: User) -> None:
+    """Losing the password also ends the account's sign-ins and links."""
+    user.is_active = False
+    user.set_unusable_password()
+    user.save()
+    Token.objects.filter(owner=user).delete()
 
 
 def one_time_path(user: User, purpose: str) -> str:

@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import Iterable
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,12 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import models
-from django.utils import timezone
 
+from annotate.limits import MOST_WAITING_JOBS
 from annotate.models import Job
 from simcore.errors import HeadtailError
 
-SILENCE = timedelta(seconds=30)  # A running job that is silent for longer has lost its worker.
+ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
 
 
 def start(title: str, task: str, by: User, **arguments: Any) -> Job:
@@ -30,6 +29,10 @@ def draft(title: str, task: str, by: User, **arguments: Any) -> Job:
 
 
 def _saved(job: Job, arguments: dict[str, Any]) -> Job:
+    if Job.objects.filter(owner=job.owner, state=Job.State.WAITING).count() >= MOST_WAITING_JOBS:
+        raise HeadtailError(
+            f"You have {MOST_WAITING_JOBS} jobs waiting, which is the limit. Let some finish first."
+        )
     try:
         job.arguments = {name: _packed(value, job) for name, value in arguments.items()}
         job.save()
@@ -52,6 +55,7 @@ def _packed(value: Any, job: Job) -> Any:
 def _keep_upload(name: str, chunks: Iterable[bytes], job: Job) -> str:
     """Keep the name, which tells the format and appears in messages, in a folder of its own."""
     safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).encode()[-200:].decode(errors="ignore")
+    safe = safe if safe.strip(". ") else "upload"
     number = len(list(job.uploads.glob("*")))
     path = job.uploads / str(number) / safe
     path.parent.mkdir(parents=True)
@@ -74,10 +78,21 @@ def arguments_of(job: Job) -> dict[str, Any]:
     return {name: unpacked(value) for name, value in job.arguments.items()}
 
 
+def using(row: models.Model) -> list[Job]:
+    """The waiting and running jobs that have this row among their arguments."""
+
+    def names_row(value: Any) -> bool:
+        if isinstance(value, list):
+            return any(map(names_row, value))
+        return value.get("row") == [row._meta.label, row.pk]
+
+    active = Job.objects.filter(state__in=ACTIVE)
+    return [job for job in active if names_row(list(job.arguments.values()))]
+
+
 def cancel(job: Job) -> None:
-    """The worker stops at its next report of progress."""
-    active = Job.objects.filter(pk=job.pk, state__in=[Job.State.WAITING, Job.State.RUNNING])
-    active.update(state=Job.State.CANCELLED)
+    """The work stops at its next report of progress, or is killed a few seconds later."""
+    Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(state=Job.State.CANCELLED)
 
 
 def queue(job: Job) -> None:
@@ -89,13 +104,5 @@ def queue(job: Job) -> None:
 
 
 def discard(job: Job) -> None:
-    if not job.active:
+    if Job.objects.filter(pk=job.pk).exclude(state__in=ACTIVE).delete()[0]:
         shutil.rmtree(job.uploads, ignore_errors=True)
-        job.delete()
-
-
-def mark_abandoned() -> None:
-    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=timezone.now() - SILENCE)
-    if silent.exists():
-        message = "The worker was stopped before it finished: it was killed, or ran out of memory."
-        silent.update(state=Job.State.FAILED, message=message)

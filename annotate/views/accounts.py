@@ -1,21 +1,42 @@
-"""Signing researchers in and out."""
+"""Signing researchers in and out, and their passwords and tokens."""
 
-from django.contrib import auth
+import logging
+
+from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotate.forms.accounts import WelcomeForm
+from annotate.forms.accounts import PasswordForm, TokenForm, WelcomeForm
+from annotate.models.tokens import Token
+from annotate.server.logs import client_of
+from annotate.services import tokens
 from annotate.services.accounts import owner_of_link
 from annotate.views.errors import refusal
 from annotate.views.labelling import SEATS
-from annotate.views.shared import form_page, posted
+from annotate.views.shared import form_page, posted, researcher
+from simcore.errors import HeadtailError
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
+log = logging.getLogger(__name__)
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        log.info("%s signed in from %s", form.get_user(), client_of(self.request))
+        return super().form_valid(form)
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        # Without the name, where people sometimes type their password.
+        log.warning("Failed sign-in from %s", client_of(self.request))
+        return super().form_invalid(form)
 
 
 @login_not_required
@@ -31,6 +52,7 @@ def welcome(request: HttpRequest, purpose: str, user_id: int, token: str) -> Htt
 
     def enter(**_: str) -> str:
         auth.login(request, user if purpose == "demo" else form.save(), BACKEND)
+        log.info("%s used a one-time link from %s", user, client_of(request))
         return "home"
 
     if purpose == "demo":
@@ -49,8 +71,39 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return redirect("sign_in")
 
 
+@never_cache
+def account(request: HttpRequest) -> HttpResponse:
+    """A new token is shown in this one response, and never passes through a cookie or session."""
+    user, sent, secret = researcher(request), request.POST.get("do"), None
+    password = PasswordForm(user, **(posted(request) if sent == "password" else {}))
+    token = TokenForm(**(posted(request) if sent == "token" else {}))
+    if password.is_valid():
+        auth.update_session_auth_hash(request, password.save())
+        log.info("%s changed their password", user)
+        messages.success(request, "Your password is changed, and other browsers are signed out.")
+        return redirect("account")
+    if sent == "revoke":
+        tokens.revoke(owner=user, name=request.POST.get("name", ""))
+        messages.success(request, "The token is revoked.")
+        return redirect("account")
+    if token.is_valid():
+        try:
+            secret, token = tokens.make(owner=user, **token.cleaned_data), TokenForm()
+        except HeadtailError as error:
+            token.add_error("name", str(error))
+    context = {
+        "password_form": password,
+        "token_form": token,
+        "secret": secret,
+        "tokens": Token.objects.filter(owner=user),
+    }
+    status = 400 if password.errors or token.errors else 200
+    return render(request, "accounts/account.html", context, status=status)
+
+
 urlpatterns = [
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
+    path("account/", account, name="account"),
+    path("sign-in/", SignIn.as_view(), name="sign_in"),
     path("sign-out/", sign_out, name="sign_out"),
     path("welcome/<purpose>/<int:user_id>/<token>/", welcome, name="welcome"),
 ]

@@ -1,23 +1,69 @@
 """What a visitor sees when a request cannot be met."""
 
-from django.http import HttpRequest, HttpResponse
+import logging
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.conf import settings
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.utils.deprecation import MiddlewareMixin
 
-from simcore.errors import cause_of
+from annotate.server.failures import words_for
+from simcore.errors import HeadtailError
+
+log = logging.getLogger(__name__)
+_FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # PostgreSQL takes neither NUL nor half a character
 
 
 def refusal(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
     return render(request, "refusal.html", {"title": title, "cause": cause}, status=status)
 
 
-class RefusalMiddleware(MiddlewareMixin):
-    """Shows a service's refusal in its own words."""
+class RefusalMiddleware:
+    """Keeps what is not text away from the views, and shows a refusal in its own words."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        if any(map(_NOT_TEXT.search, _texts(request))):
+            cause = "The request holds a NUL byte or a broken character. Nothing was changed."
+            return _bare(request, 400, "Bad request", cause)
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        cause = cause_of(error)
-        return refusal(request, 400, "That cannot be done", cause) if cause else None
+        if isinstance(error, HeadtailError):
+            return refusal(request, 400, "That cannot be done", str(error))
+        if isinstance(error, OperationalError | OSError | MemoryError):
+            return unavailable(request, error)
+        return None
+
+
+def _texts(request: HttpRequest) -> Iterator[str]:
+    yield request.path
+    yield request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
+    given = [request.GET] if request.META.get("QUERY_STRING") else []
+    if request.content_type in _FORMS:
+        given.append(request.POST)
+    for fields in given:
+        for name, values in fields.lists():
+            yield from (name, *values)
+
+
+def unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
+    """The machine is at fault, not the request, so the same request may be sent again."""
+    log.error("Cannot answer %r", request.path, exc_info=error)
+    cause = words_for(error) or "The database is not answering. Try again in a moment."
+    if isinstance(error, OSError) and error.filename:  # The server's paths are not for visitors.
+        cause = cause.replace(f": {error.filename}", "")
+    return _bare(request, 503, "The server cannot do this now", cause)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -33,15 +79,17 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     cause = "The request is malformed or too large, or names a host other than HEADTAIL_URL."
-    return _bare(400, "Bad request", cause)
+    return _bare(request, 400, "Bad request", cause)
 
 
 def fault(request: HttpRequest) -> HttpResponse:
-    return _bare(500, "Something went wrong", "The server's log has the details.")
+    return _bare(request, 500, "Something went wrong", "The server's log has the details.")
 
 
-def _bare(status: int, title: str, cause: str) -> HttpResponse:
+def _bare(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
     """A page that needs neither the session nor the database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": cause}, status=status)
     return HttpResponse(
         render_to_string("refusal.html", {"title": title, "cause": cause}), status=status
     )

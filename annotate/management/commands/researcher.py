@@ -1,21 +1,27 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from axes.utils import reset
-
 from annotate.management.base import HeadtailCommand, link_to
-from annotate.services.accounts import one_time_path, researcher_named
+from annotate.services import accounts
 
 
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
+        parser.add_argument(
+            "--disable", action="store_true", help="end the account's access; its work stays"
+        )
 
-    def run(self, name: str) -> dict[str, Any]:
-        user, is_new = researcher_named(name)
-        reset(username=user.username)
-        return {"name": user.username, "new": is_new, "path": one_time_path(user, "password")}
+    def run(self, name: str, disable: bool) -> dict[str, Any]:
+        if disable:
+            user = accounts.existing_researcher(name)
+            accounts.disable(user)
+            return {"name": user.username, "disabled": True}
+        user, is_new = accounts.researcher_named(name)
+        return {"name": user.username, "new": is_new, "path": accounts.reopen(user)}
 
     def describe(self, result: dict[str, Any]) -> str:
+        if "disabled" in result:
+            return f"{result['name']} is signed out, and has no password, link or token any more."
         whose = f"the new account {result['name']}" if result["new"] else result["name"]
         return f"This one-time link sets the password of {whose}:\n  {link_to(result['path'])}"

@@ -1,4 +1,5 @@
 import socket
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -11,28 +12,38 @@ from annotate.services.accounts import first_researcher, one_time_path
 
 class Command(HeadtailCommand):
     listener: socket.socket
+    proxy: str | None = None
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
+        parser.add_argument(
+            "--proxy", metavar="IP", help="the TLS proxy's address, if it is on another machine"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
         self.started()
-        web.serve(self.listener)
+        web.serve(self.listener, self.proxy)
 
     def started(self) -> None:
         """Called once the port is open and the address is printed."""
 
-    def run(self, host: str, port: int) -> dict[str, Any]:
-        self.listener = web.listen(host, port)
+    def run(self, host: str, port: int, proxy: str | None) -> dict[str, Any]:
+        self.listener, self.proxy = web.listen(host, port, proxy), proxy
         url, first = web.address_of(self.listener), first_researcher()
-        link = None if first.has_usable_password() else url + one_time_path(first, "password")
-        return {"url": url, "link": link, "home": str(settings.HOME)}
+        is_unclaimed = first.is_active and not first.has_usable_password()
+        self.unclaimed = first.username if is_unclaimed else None
+        # On a real server, what is printed goes to a log.
+        shows_link = self.unclaimed and (sys.stdout.isatty() or not settings.BEHIND_TLS)
+        link = url + one_time_path(first, "password") if shows_link else None
+        port = self.listener.getsockname()[1]
+        return {"url": url, "port": port, "link": link, "home": str(settings.HOME)}
 
     def describe(self, result: dict[str, Any]) -> str:
-        link = "Make the first researcher's account with this one-time link:\n  {link}\n"
-        return (link * bool(result["link"]) + RUNNING).format(**result)
+        how = "this one-time link:\n  {link}" if result["link"] else "`headtail researcher {name}`."
+        first = f"Make the first researcher's account with {how}\n" if self.unclaimed else ""
+        return (first + RUNNING).format(**result, name=self.unclaimed)
 
 
 RUNNING = "Headtail is running at {url} with its data in {home}\nPress Ctrl-C to stop."

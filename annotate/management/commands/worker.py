@@ -1,12 +1,14 @@
-import os
+import _thread
 import signal
 import sys
 import threading
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.server.worker import work_forever
+from annotate.server.runner import private_input
+from annotate.server.worker import Worker
 
 
 class Command(HeadtailCommand):
@@ -16,18 +18,21 @@ class Command(HeadtailCommand):
         parser.add_argument("--until-input-ends", action="store_true", help="end with the server")
 
     def run(self, until_input_ends: bool) -> dict[str, Any]:
+        signal.signal(signal.SIGTERM, _stop)
         if until_input_ends:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-            # On Windows, libraries hang while they load if standard input is being read.
-            line = os.dup(sys.stdin.fileno())
-            os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
-            threading.Thread(target=_end_with, args=[line], daemon=True).start()
-        if hasattr(os, "nice"):
-            os.nice(10)  # Annotators come first.
-        work_forever()
+            threading.Thread(target=_end_with, args=[private_input()], daemon=True).start()
+        Worker().work_forever()
         return {}
 
 
-def _end_with(line: int) -> None:
-    os.read(line, 1)
-    os._exit(0)
+def _stop(*_: Any) -> None:
+    signal.signal(
+        signal.SIGTERM, lambda *_: None
+    )  # A second signal must not cut the tidying short.
+    sys.exit()
+
+
+def _end_with(lines: Iterator[str]) -> None:
+    next(lines, None)
+    _thread.interrupt_main(signal.SIGTERM)

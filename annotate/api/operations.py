@@ -1,0 +1,135 @@
+"""What a script can do. A docstring here is the operation's text in the OpenAPI description."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Router, Status
+
+from annotate.api import shapes
+from annotate.models import Counts, Job, Run, Study, Table
+from annotate.services import jobs, watching
+from annotate.services.progress import with_progress
+from annotate.views.downloads import download
+from annotate.views.shared import researcher
+from simcore.errors import require_choice
+from simcore.files.export import FORMATS
+
+router = Router()
+_FILE = {"responses": {200: {"description": "A file", "content": {"*/*": {}}}}}
+
+
+def _study(request: HttpRequest, name: str) -> Study:
+    return get_object_or_404(Study.visible_to(request.user), name=name)
+
+
+def _studies(request: HttpRequest) -> QuerySet[Study]:
+    return with_progress(Study.visible_to(request.user)).select_related("owner", "table")
+
+
+@router.get("/studies", response=list[shapes.StudyOut], tags=["Studies"])
+def list_studies(request: HttpRequest) -> QuerySet[Study]:
+    """Your own studies and those shared with you, newest first."""
+    return _studies(request)
+
+
+@router.get("/studies/{name}", response=shapes.StudyOut, tags=["Studies"])
+def read_study(request: HttpRequest, name: str) -> Study:
+    """One study, from its running totals. It is cheap enough to poll."""
+    return get_object_or_404(_studies(request), name=name)
+
+
+@router.get("/studies/{name}/progress", response=shapes.ProgressOut, tags=["Studies"])
+def read_progress(request: HttpRequest, name: str) -> dict[str, Any]:
+    """What the dashboard shows."""
+    return watching.dashboard_of(_study(request, name))
+
+
+@router.get("/studies/{name}/agreement", response=shapes.AgreementOut, tags=["Studies"])
+def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
+    """How far the annotators agree, as from `headtail agreement --json`."""
+    return watching.agreement_of(_study(request, name))
+
+
+@router.post("/studies/{name}/retrain", response={202: shapes.JobOut}, tags=["Retraining"])
+def retrain(request: HttpRequest, name: str, options: shapes.RetrainIn | None = None) -> Status:
+    """Queue a retraining. Follow the job's `url` until it is done, then fetch its `run`."""
+    study, given = _study(request, name), (options or shapes.RetrainIn()).model_dump()
+    job = jobs.start(f"Retrain {study}", "runs.retrain", researcher(request), study=study, **given)
+    return Status(202, job)
+
+
+@router.get("/jobs/{uuid:key}", response=shapes.JobOut, tags=["Retraining"])
+def read_job(request: HttpRequest, key: UUID) -> Job:
+    """How far one of your jobs has come."""
+    return get_object_or_404(Job, pk=key, owner=request.user)
+
+
+@router.post("/jobs/{uuid:key}/cancel", response=shapes.JobOut, tags=["Retraining"])
+def cancel_job(request: HttpRequest, key: UUID) -> Job:
+    """Stop a job that is waiting or running."""
+    jobs.cancel(read_job(request, key))
+    return read_job(request, key)
+
+
+@router.get("/studies/{name}/runs", response=list[shapes.RunBrief], tags=["Retraining"])
+def list_runs(request: HttpRequest, name: str) -> QuerySet[Run]:
+    """A study's runs, newest first."""
+    return _study(request, name).runs.defer("labels")
+
+
+@router.get("/studies/{name}/runs/{int:number}", response=shapes.RunOut, tags=["Retraining"])
+def read_run(request: HttpRequest, name: str, number: int) -> dict[str, Any]:
+    """A run's models and rates, as from `headtail retrain --json`."""
+    return _shown(get_object_or_404(list_runs(request, name), number=number))
+
+
+@router.get("/studies/{name}/runs/latest", response=shapes.RunOut, tags=["Retraining"])
+def read_latest_run(request: HttpRequest, name: str) -> dict[str, Any]:
+    """The newest run's models and rates."""
+    return _shown(get_object_or_404(list_runs(request, name)[:1]))
+
+
+def _shown(run: Run) -> dict[str, Any]:
+    return {**run.result, "run": run.number, "created": run.created, "settings": run.settings}
+
+
+@router.get("/studies/{name}/export/{what}.{ending}", tags=["Exports"], openapi_extra=_FILE)
+def export_study(
+    request: HttpRequest, name: str, what: str, ending: str, run: int | None = None
+) -> FileResponse:
+    """The file that `headtail export` writes. `run` is a run's number, by default the latest."""
+    study = _study(request, name)
+    require_choice("export", what, ("labels", "judgments", "rates"))
+    require_choice("format", ending, FORMATS)
+    return download(study, what, ending, run)
+
+
+@router.get("/tables", response=list[shapes.StoredOut], tags=["Exports"])
+def list_tables(request: HttpRequest) -> QuerySet[Table]:
+    """Your own tables, and those of studies shared with you."""
+    return Table.visible_to(request.user).select_related("owner")
+
+
+@router.get("/tables/{name}/export.{ending}", tags=["Exports"], openapi_extra=_FILE)
+def export_table(request: HttpRequest, name: str, ending: str) -> FileResponse:
+    """Every head with its tails and their scores."""
+    table = get_object_or_404(list_tables(request), name=name)
+    require_choice("format", ending, FORMATS)
+    return download(table, "table", ending)
+
+
+@router.get("/counts", response=list[shapes.StoredOut], tags=["Exports"])
+def list_counts(request: HttpRequest) -> QuerySet[Counts]:
+    """Your own counts, and those behind the tables that you can see."""
+    return Counts.visible_to(request.user).select_related("owner")
+
+
+@router.get("/counts/{name}/export.{ending}", tags=["Exports"], openapi_extra=_FILE)
+def export_counts(request: HttpRequest, name: str, ending: str) -> FileResponse:
+    """Rows of word, attribute and count."""
+    counts = get_object_or_404(list_counts(request), name=name)
+    require_choice("format", ending, FORMATS)
+    return download(counts, "counts", ending)

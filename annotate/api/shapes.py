@@ -1,0 +1,104 @@
+"""What the API sends and takes."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from ninja import Field, Schema
+
+from annotate.models import Job, Run, Study
+
+
+class StudyOut(Schema):
+    name: str
+    owner: str = Field(alias="owner.username")
+    state: Literal["open", "paused", "closed"]
+    created: datetime
+    table: str | None = Field(None, alias="table.name", description="Null if it has none here.")
+    overlap: int = Field(description="Judgments wanted for a pair.")
+    pairs: int
+    judgments: int = Field(description="By annotators who are not excluded, slips included.")
+    model_labelled: bool = Field(description="Whether a model is among the annotators.")
+
+    @staticmethod
+    def resolve_pairs(study: Study) -> int:
+        return vars(study)["size"]
+
+    @staticmethod
+    def resolve_judgments(study: Study) -> int:
+        return vars(study)["judged"]
+
+    @staticmethod
+    def resolve_model_labelled(study: Study) -> bool:
+        return vars(study)["has_models"]
+
+
+class ProgressOut(Schema, extra="allow"):
+    state: Literal["open", "paused", "closed"]
+    wanted: int = Field(description="Judgments that the study asks for.")
+    given: int = Field(description="How many of those it has.")
+    total: dict[str, int] = Field(description="Pairs: labelled, unjudged, tied and so on.")
+    pairs: dict[str, dict[str, int]] = Field(description="The same for each split.")
+    labels: dict[str, dict[str, int]] = Field(description="Labels by Sense, then Ease.")
+    annotators: list[dict[str, Any]] = Field(description="Each one's count, pace and checks.")
+
+
+class AgreementOut(Schema, extra="allow"):
+    sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
+    ease: dict[str, Any]
+    model_labelled: bool
+
+
+class RetrainIn(Schema, extra="forbid"):
+    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same result.")
+
+
+class JobOut(Schema):
+    id: UUID
+    title: str
+    state: Literal["draft", "waiting", "running", "done", "failed", "cancelled"]
+    stage: str
+    share: float = Field(description="Of the stage, from 0 to 1.")
+    message: str = Field(description="Why it failed.")
+    url: str = Field(description="Where to follow it.")
+    run: str | None = Field(description="Once a retraining is done, the address of its run.")
+
+    @staticmethod
+    def resolve_url(job: Job) -> str:
+        return f"/api/jobs/{job.pk}"
+
+    @staticmethod
+    def resolve_run(job: Job) -> str | None:
+        is_run = job.task == "runs.retrain" and job.result
+        return f"/api{job.result.removesuffix('/')}" if is_run else None
+
+
+class RunBrief(Schema):
+    run: int = Field(alias="number")
+    created: datetime
+    recommended: str = Field(description="The model that cross-validation prefers.")
+
+    @staticmethod
+    def resolve_recommended(run: Run) -> str:
+        return run.result["recommended"]
+
+
+class RunOut(Schema, extra="allow"):
+    run: int
+    created: datetime
+    settings: dict[str, Any] = Field(description="The seed, and the libraries' versions.")
+    recommended: str = Field(description="The model that cross-validation prefers.")
+    models: dict[str, dict[str, Any]] = Field(
+        description="By model, then `train` or `test`, then `all` or `sure`: `n` and the five "
+        "rates. An undefined rate is null."
+    )
+    pairs: dict[str, dict[str, int]] = Field(description="Where the labels stood, by split.")
+    notes: list[str]
+
+
+class StoredOut(Schema):
+    name: str
+    owner: str = Field(alias="owner.username")
+    created: datetime
+    recipe: dict[str, Any] = Field(description="The settings that made it.")
+    report: dict[str, Any] = Field(description="Its sizes.")

@@ -1,0 +1,145 @@
+"""Writing the whole installation to one archive. docs/deployment.md describes the format."""
+
+import base64
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import connection, models
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from annotate.server import schema
+from annotate.services.leftovers import store_kept_whole
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+
+FORMAT = 1
+MANIFEST = "headtail-backup.json"
+_BATCH, _BATCH_WITH_BLOBS = 5000, 10
+_MOST_DEFLATED_BYTES = 2**20  # A large array takes long to compress, and gains little.
+
+
+def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:
+    """Return the archive's manifest. The archive appears whole, and only its owner can read it."""
+    if path.exists() and not path.is_file():
+        raise HeadtailError(f"{path} is not a file. Name the archive, such as headtail.zip.")
+    if path.exists() and path.stat().st_size and not replace:
+        raise HeadtailError(f"{path} exists already. Choose another name, or add --replace.")
+    if not path.parent.is_dir():
+        raise HeadtailError(f"There is no folder {path.parent}.")
+    if path.resolve().is_relative_to(settings.HOME / "store"):
+        raise HeadtailError("A backup cannot go into the store that it copies.")
+    with store_kept_whole(), _private_draft(path) as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            # A folder is whole before its row is stored, so the rows must be read first.
+            manifest = {
+                "format": FORMAT,
+                "headtail": version("headtail"),
+                "created": timezone.now().isoformat(timespec="seconds"),
+                **_write_database(archive, progress),
+                "files": _write_store(archive, progress),
+            }
+            archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        return manifest
+
+
+@contextmanager
+def _private_draft(path: Path) -> Iterator[IO[bytes]]:
+    handle, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
+    try:
+        with open(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        os.replace(name, path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One view of the database that makes no writer wait, as `atomic` would on SQLite."""
+    if connection.in_atomic_block:
+        yield
+        return
+    how = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ"
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN {how}")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _write_database(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Any]:
+    with _snapshot():
+        loader = MigrationLoader(connection)
+        migrations, tables = schema.applied(loader), {}
+        kept = schema.kept_models(loader, migrations)
+        for number, (table, model) in enumerate(kept.items()):
+            progress("Copying the database", number / len(kept))
+            with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as member:
+                tables[table] = _write_rows(member, model)
+    return {"migrations": migrations, "tables": tables}
+
+
+def _write_rows(member: IO[bytes], model: type[models.Model]) -> dict[str, Any]:
+    fields, quote = model._meta.local_concrete_fields, connection.ops.quote_name
+    columns, count = [str(field.column) for field in fields], 0
+    size = _BATCH_WITH_BLOBS if any(isinstance(f, models.BinaryField) for f in fields) else _BATCH
+    table = quote(model._meta.db_table)
+    # With its table's name, since SQLite takes an unknown quoted name alone for a string.
+    listed = ", ".join(f"{table}.{quote(column)}" for column in columns)
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(f"SELECT {listed} FROM {table} ORDER BY {quote(str(model._meta.pk.column))}")
+        while rows := cursor.fetchmany(size):
+            line = json.dumps(rows, default=_as_text, separators=(",", ":"), check_circular=False)
+            member.write(f"{line}\n".encode())
+            count += len(rows)
+    return {"columns": columns, "rows": count}
+
+
+def _as_text(value: Any) -> str:
+    """The one form that both databases take back. Both give times in UTC."""
+    if isinstance(value, datetime):
+        return str(value.replace(tzinfo=None))
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    if isinstance(value, UUID):
+        return value.hex
+    if isinstance(value, Decimal):
+        return str(value)
+    raise TypeError(f"A backup has no form for {type(value).__name__}.")
+
+
+def _write_store(archive: zipfile.ZipFile, progress: Progress) -> list[str]:
+    paths = sorted(_whole_files(settings.HOME / "store"))
+    names = [path.relative_to(settings.HOME).as_posix() for path in paths]
+    for number, (path, name) in enumerate(zip(paths, names, strict=True)):
+        progress("Copying counts and tables", number / len(paths))
+        is_large = path.stat().st_size > _MOST_DEFLATED_BYTES
+        archive.write(path, name, zipfile.ZIP_STORED if is_large else None)
+    return names
+
+
+def _whole_files(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir() if folder.exists() else ():
+        if path.suffix != ".partial":
+            yield from _whole_files(path) if path.is_dir() else [path]
+
+
+def summary_of(manifest: dict[str, Any]) -> dict[str, Any]:
+    names = {"studies": "study", "judgments": "judgment", "tables": "table", "counts": "counts"}
+    rows = {noun: manifest["tables"][f"annotate_{name}"]["rows"] for noun, name in names.items()}
+    return {"created": manifest["created"], **rows}

@@ -1,0 +1,142 @@
+"""Deleting counts, tables and studies, and saying beforehand what would go with them."""
+
+import logging
+from dataclasses import dataclass, field
+
+from django.db import models, transaction
+from django.db.models.deletion import get_candidate_relations_to_delete
+from django.urls import reverse
+
+from annotate.models import Counts, Judgment, Ruling, Study, Table
+from annotate.services import jobs
+from annotate.services.leftovers import unsettled
+from annotate.services.sql import changing
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+Deletable = Counts | Table | Study
+
+
+@dataclass
+class Loss:
+    """What deleting something would mean."""
+
+    goes: list[str] = field(default_factory=list)
+    stays: str = ""
+    obstacle: str = ""
+    labour: int = 0  # judgments, imported labels and rulings: what cannot be computed again
+
+
+@dataclass
+class Deleted:
+    noun: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"Deleted the {self.noun} {self.name}."
+
+    def get_absolute_url(self) -> str:
+        return reverse("home")
+
+
+def _some(number: int, one: str, many: str = "") -> list[str]:
+    return [f"{number:,} {one if number == 1 else many or f'{one}s'}"] if number else []
+
+
+def loss_of(work: Deletable) -> Loss:
+    loss = _loss_of_study(work) if isinstance(work, Study) else _loss_of_stored(work)
+    if others := [job for job in jobs.using(work) if job.task != "deleting.delete"]:
+        loss.obstacle = f"The job “{others[0].title}” is using {work}. Let it finish, or cancel it."
+    return loss
+
+
+def _loss_of_study(study: Study) -> Loss:
+    labour = {
+        "judgment": Judgment.objects.filter(annotator__study=study).count(),
+        "imported label": study.pairs.filter(role="sample").exclude(given_sense="").count(),
+        "ruling": Ruling.objects.filter(pair__study=study).count(),
+    }
+    goes = [
+        *(text for noun, number in labour.items() for text in _some(number, noun)),
+        *_some(study.pairs.count(), "pair"),
+        *_some(study.annotators.count(), "annotator and their link", "annotators and their links"),
+        *_some(study.runs.count(), "run with its models and rates", "runs with models and rates"),
+        *_some(study.colleagues.count(), "colleague's access", "colleagues' access"),
+    ]
+    return Loss(
+        goes, f"The table {study.table} stays." * bool(study.table), "", sum(labour.values())
+    )
+
+
+def _loss_of_stored(work: Counts | Table) -> Loss:
+    size = sum(path.stat().st_size for path in work.folder.glob("*"))
+    loss = Loss([f"{size / 1e6:,.1f} MB of files"])
+    for relation in get_candidate_relations_to_delete(work._meta):
+        meta, rows = relation.related_model._meta, _dependents(relation, [work])
+        found = _some(rows.count(), str(meta.verbose_name), str(meta.verbose_name_plural))
+        if found and relation.on_delete is models.CASCADE:
+            loss.goes += found
+        elif found and relation.on_delete is models.PROTECT:
+            loss.obstacle = f"{work} is still needed by {found[0]}, which must be deleted first."
+    if isinstance(work, Table) and (studies := _some(work.studies.count(), "study", "studies")):
+        loss.stays = (
+            f"Its {studies[0]} will stay, with every pair, variable and judgment, and can still be "
+            "labelled and retrained. Adding pairs and predicting the whole table need the table."
+        )
+    return loss
+
+
+def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> Deleted:
+    """`labour` is how many judgments, labels and rulings the researcher has agreed to lose."""
+    _refuse_surprises(work, labour)
+    if isinstance(work, Study):
+        progress("Deleting", 0)
+        with changing(work.pk):
+            _refuse_surprises(work, labour)
+            _erase(Study.objects.filter(pk=work.pk))
+    else:
+        kept = _make_studies_independent(work, progress)
+        progress("Deleting", 0)
+        with unsettled(work), transaction.atomic():
+            row = type(work).objects.select_for_update().filter(pk=work.pk)
+            if row and isinstance(work, Table) and set(work.studies.all()) - set(kept):
+                raise HeadtailError(f"A study has just been made from {work}. Try again.")
+            row.delete()
+    log.info("Deleted the %s %s, with %d judgments, labels and rulings", work.noun, work, labour)
+    return Deleted(work.noun, work.name)
+
+
+def _refuse_surprises(work: Deletable, labour: int) -> None:
+    loss = loss_of(work)
+    if loss.obstacle:
+        raise HeadtailError(loss.obstacle)
+    if loss.labour > labour:
+        raise HeadtailError(
+            f"{work} has gained judgments since you were asked, so nothing was deleted. Close the "
+            "study, look at them, and ask to delete it again."
+        )
+
+
+def _make_studies_independent(work: Counts | Table, progress: Progress) -> list[Study]:
+    from annotate.services.runs import keep_wider_variables
+
+    studies = list(work.studies.all()) if isinstance(work, Table) else []
+    for study in studies:
+        keep_wider_variables(study=study, progress=progress)
+    return studies
+
+
+def _dependents(relation: models.ForeignObjectRel, rows: object) -> models.QuerySet:
+    return relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": rows})
+
+
+def _erase(rows: models.QuerySet) -> None:
+    """Delete rows and all that hangs on them, protected or not, without loading any."""
+    for relation in get_candidate_relations_to_delete(rows.model._meta):
+        dependents = _dependents(relation, rows)
+        if relation.on_delete is models.SET_NULL:
+            dependents.update(**{relation.field.name: None})
+        else:
+            _erase(dependents)
+    rows._raw_delete(rows.db)

@@ -1,0 +1,61 @@
+"""Asking before counts, a table or a study is deleted."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from annotate.forms.fields import Form
+from annotate.models import Counts, Job, Study, Table
+from annotate.services import jobs
+from annotate.services.deleting import Deletable, loss_of
+from annotate.views.shared import form_page, opens, posted, researcher
+from simcore.words import normal
+
+_BASES = {"counts": "counts/base.html", "table": "tables/base.html", "study": "studies/base.html"}
+
+
+class DeleteForm(Form):
+    """Judgments go only if the study's name is typed, and only as many as the page showed."""
+
+    labour = forms.IntegerField(widget=forms.HiddenInput, min_value=0)
+    name = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, work: Deletable, labour: int, **bound: Any) -> None:
+        super().__init__(initial={"labour": labour}, **bound)
+        self.work, self.labour = work, labour
+        self.fields["name"].label = f"Type “{work}” to confirm that its judgments are to go too"
+        if not labour:
+            self.fields.clear()
+
+    def clean(self) -> None:
+        if self.labour > self.cleaned_data.get("labour", 0):
+            self.data = {"labour": self.labour}
+            raise forms.ValidationError("More judgments have come in. Look again, then confirm.")
+
+    def clean_name(self) -> None:
+        if normal(self.cleaned_data["name"]) != self.work.name:
+            raise forms.ValidationError("That is not the study's name.")
+
+
+def delete(request: HttpRequest, work: Deletable) -> HttpResponse:
+    if work.owner != request.user:
+        raise PermissionDenied
+    loss = loss_of(work)
+    form = DeleteForm(work, loss.labour, **({} if loss.obstacle else posted(request)))
+
+    def start(**_: Any) -> Job:
+        title, by = f"Delete the {work.noun} {work}", researcher(request)
+        return jobs.start(title, "deleting.delete", by, work=work, labour=loss.labour)
+
+    context = {work.noun: work, "work": work, "loss": loss, "base": _BASES[work.noun]}
+    return form_page(request, "delete.html", form, start, **context)
+
+
+urlpatterns = [
+    path("counts/<name>/delete/", opens(Counts)(delete), name="delete_counts"),
+    path("tables/<name>/delete/", opens(Table)(delete), name="delete_table"),
+    path("studies/<name>/delete/", opens(Study)(delete), name="delete_study"),
+]

@@ -1,0 +1,34 @@
+"""One address for a monitor: 200 if Headtail can do its work, and 503 if not."""
+
+import shutil
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db import Error
+from django.db.models.functions import Now
+from django.http import HttpRequest, JsonResponse
+from django.urls import path
+from django.views.decorators.cache import never_cache
+
+from annotate.models import Job
+
+LEAST_FREE_BYTES = 100 * 2**20
+_PATIENCE = timedelta(minutes=2)
+
+
+@login_not_required
+@never_cache
+def health(request: HttpRequest) -> JsonResponse:
+    checks = {"database": True, "disk": shutil.disk_usage(settings.HOME).free > LEAST_FREE_BYTES}
+    try:
+        overdue = Job.objects.filter(state=Job.State.WAITING, created__lt=Now() - _PATIENCE)
+        at_work = Job.objects.filter(heartbeat__gt=Now() - _PATIENCE)
+        checks["jobs"] = not overdue.exists() or at_work.exists()
+    except Error:
+        checks["database"] = checks["jobs"] = False
+    is_well = all(checks.values())
+    return JsonResponse({"ok": is_well, **checks}, status=200 if is_well else 503)
+
+
+urlpatterns = [path("health/", health, name="health")]
