@@ -126,6 +126,10 @@ class AuditForm(Form):
     decile = forms.TypedChoiceField(
         label="Frequency decile",
         coerce=int,
-        choices=[(10, "10, the most frequent"), *((k, str(k)) for k in range(9, 1, -1)), (1, "1, the rarest")],
+        choices=[
+            (10, "10, the most frequent"),
+            *((k, str(k)) for k in range(9, 1, -1)),
+            (1, "1, the rarest"),
+        ],
     )
     seed = forms.IntegerField(min_value=0, max_value=2**32 - 1)

@@ -115,7 +115,12 @@ def attribute_link(table: Any, attribute: str, *words: str) -> SafeString:
     if not table.counts.report.get("sentences_kept"):
         return word(attribute)
     query = urlencode({"attribute": attribute, "word": words}, doseq=True)
-    return format_html('<a class="plain" href="{}?{}">{}</a>', reverse("examples", args=[table.name]), query, word(attribute))
+    return format_html(
+        '<a class="plain" href="{}?{}">{}</a>',
+        reverse("examples", args=[table.name]),
+        query,
+        word(attribute),
+    )
 
 
 @register.filter

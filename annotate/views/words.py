@@ -18,7 +18,12 @@ SHOWN_TAILS, SHOWN_HEADS, SHOWN_ATTRIBUTES = 100, 100, 25
 def _predictor(request: HttpRequest, table: Table) -> dict[str, Any]:
     """The latest run of the study that the address names, or else of any study of this table."""
     studies = Study.visible_to(request.user).filter(table=table, runs__isnull=False).distinct()
-    runs = Run.objects.filter(study__in=studies).select_related("study").defer("labels").order_by("-created")
+    runs = (
+        Run.objects.filter(study__in=studies)
+        .select_related("study")
+        .defer("labels")
+        .order_by("-created")
+    )
     asked = request.GET.get("study")
     return {"run": (runs.filter(study__name=asked) if asked else runs).first(), "studies": studies}
 
@@ -31,15 +36,24 @@ def word(request: HttpRequest, table: Table) -> HttpResponse:
     opened, asked = table.open(), normal(request.GET.get("word", "").strip())
     context: dict[str, Any] = {"table": table, "word": asked}
     if (row := opened.rows.get(asked)) is None:
-        return render(request, "tables/no_word.html", context | {"near": opened.spelt_like(asked)}, status=404)
+        return render(
+            request, "tables/no_word.html", context | {"near": opened.spelt_like(asked)}, status=404
+        )
     context |= _predictor(request, table)
     tails, heads = opened.neighbours(asked), listed_by(opened, row)
     pairs = [(asked, neighbour.tail) for neighbour in tails[:SHOWN_TAILS]]
-    chances = probabilities(context["run"], table, pairs) if context["run"] and pairs else [None] * len(pairs)
+    chances = (
+        probabilities(context["run"], table, pairs)
+        if context["run"] and pairs
+        else [None] * len(pairs)
+    )
     context |= {"tails": list(zip(tails, chances, strict=False)), "n_tails": len(tails)}
     context |= {"heads": heads[:SHOWN_HEADS], "n_heads": len(heads)}
     if opened.counts and row < len(opened.counts.words):
-        context |= {"attributes": strongest(opened.counts, row, SHOWN_ATTRIBUTES), "frequency": opened.counts.frequency[row]}
+        context |= {
+            "attributes": strongest(opened.counts, row, SHOWN_ATTRIBUTES),
+            "frequency": opened.counts.frequency[row],
+        }
     return render(request, "tables/word.html", context)
 
 
@@ -48,7 +62,10 @@ def pair(request: HttpRequest, table: Table) -> HttpResponse:
     from annotate.services.predictions import probabilities, tree_paths
     from simcore.inspection.profiles import carrier, shares, strongest
 
-    opened, (head, tail) = table.open(), (normal(request.GET.get(end, "")) for end in ("head", "tail"))
+    opened, (head, tail) = (
+        table.open(),
+        (normal(request.GET.get(end, "")) for end in ("head", "tail")),
+    )
     found = opened.explain(head, tail)
     context: dict[str, Any] = {
         "table": table,
@@ -62,9 +79,14 @@ def pair(request: HttpRequest, table: Table) -> HttpResponse:
     }
     if opened.counts and "NShared" in found.variables:
         common = {shared.attribute for shared in found.shared}
-        context["own"] = [(w, strongest(opened.counts, opened.row(w), 10, common)) for w in (head, tail)]
+        context["own"] = [
+            (w, strongest(opened.counts, opened.row(w), 10, common)) for w in (head, tail)
+        ]
     if run := context["run"]:
-        context |= {"chance": probabilities(run, table, [(head, tail)])[0], "paths": tree_paths(run, table, head, tail)}
+        context |= {
+            "chance": probabilities(run, table, [(head, tail)])[0],
+            "paths": tree_paths(run, table, head, tail),
+        }
     return render(request, "tables/pair.html", context)
 
 
@@ -73,8 +95,12 @@ def examples(request: HttpRequest, table: Table) -> HttpResponse:
     counts, attribute = table.open().counts, request.GET.get("attribute", "")
     words, found = request.GET.getlist("word")[:2], []
     if counts and counts.sentences:
-        found = [(w, counts.sentences.examples(w, attribute, counts.recipe.get("window"))) for w in words]
-    return render(request, "tables/examples.html", {"table": table, "attribute": attribute, "found": found})
+        found = [
+            (w, counts.sentences.examples(w, attribute, counts.recipe.get("window"))) for w in words
+        ]
+    return render(
+        request, "tables/examples.html", {"table": table, "attribute": attribute, "found": found}
+    )
 
 
 @opens(Table)

@@ -46,12 +46,16 @@ class SentenceWriter:
         spelt: dict[int, list[Any]] = {}  # Columns often share their strings.
         for name, (ids, strings) in columns.items():
             if id(strings) not in spelt:
-                spelt[id(strings)] = self._put(np.frombuffer("\n".join(["", *strings, ""]).encode(), np.uint8))
+                spelt[id(strings)] = self._put(
+                    np.frombuffer("\n".join(["", *strings, ""]).encode(), np.uint8)
+                )
             block |= {name: self._put(ids), f"{name}_text": spelt[id(strings)]}
         self.blocks.append({"file": file, **block})
 
     def _put(self, array: Any) -> list[Any]:
-        small = array.astype(np.min_scalar_type(int(array.max(initial=0))).newbyteorder("<"), copy=False)
+        small = array.astype(
+            np.min_scalar_type(int(array.max(initial=0))).newbyteorder("<"), copy=False
+        )
         self.file.write(bytes(-self.file.tell() % 8))
         start = self.file.tell()
         self.file.write(small.tobytes())
@@ -67,10 +71,14 @@ class Sentences(NamedTuple):
     data: np.ndarray
     blocks: list[dict[str, Any]]
 
-    def examples(self, word: str, attribute: str, window: int | None = None, most: int = 20) -> list[Example]:
+    def examples(
+        self, word: str, attribute: str, window: int | None = None, most: int = 20
+    ) -> list[Example]:
         """The first sentences in which the word has the attribute."""
         blocks = (_Block(self.data, block) for block in self.blocks)
-        return list(islice((e for block in blocks for e in block.examples(word, attribute, window)), most))
+        return list(
+            islice((e for block in blocks for e in block.examples(word, attribute, window)), most)
+        )
 
 
 class _Block:
@@ -95,7 +103,11 @@ class _Block:
     def examples(self, word: str, attribute: str, window: int | None) -> Iterator[Example]:
         if not (is_word := self.where("lemmas", word)).any():
             return
-        found = self._linked(is_word, attribute) if "places" in self.parts else self._near(is_word, attribute, window)
+        found = (
+            self._linked(is_word, attribute)
+            if "places" in self.parts
+            else self._near(is_word, attribute, window)
+        )
         if not (pairs := sorted(found)):
             return
         bounds = np.append(np.flatnonzero(self["flags"] & START), len(is_word))
@@ -103,8 +115,13 @@ class _Block:
         for pair in pairs:
             if (sentence := np.searchsorted(bounds, pair[0], "right")) != shown:
                 shown = sentence
-                places = range(max(bounds[sentence - 1], min(pair) - AROUND), min(bounds[sentence], max(pair) + AROUND + 1))
-                yield Example(self.parts["file"], [(forms[self["forms"][k]], k in pair) for k in places])
+                places = range(
+                    max(bounds[sentence - 1], min(pair) - AROUND),
+                    min(bounds[sentence], max(pair) + AROUND + 1),
+                )
+                yield Example(
+                    self.parts["file"], [(forms[self["forms"][k]], k in pair) for k in places]
+                )
 
     def _linked(self, is_word: np.ndarray, attribute: str) -> Iterator[tuple[int, int]]:
         own = np.flatnonzero(is_word[self["places"]])
@@ -113,16 +130,28 @@ class _Block:
             if attribute.startswith(before) and attribute[len(before) :].endswith(after):
                 is_other = self.where("others", attribute[len(before) :].removesuffix(after))
                 links = own[(self["frames"][own] == number) & is_other[own]]
-                yield from zip(self["places"][links].tolist(), self["other_places"][links].tolist(), strict=True)
+                yield from zip(
+                    self["places"][links].tolist(),
+                    self["other_places"][links].tolist(),
+                    strict=True,
+                )
 
-    def _near(self, is_word: np.ndarray, attribute: str, window: int | None) -> Iterator[tuple[int, int]]:
+    def _near(
+        self, is_word: np.ndarray, attribute: str, window: int | None
+    ) -> Iterator[tuple[int, int]]:
         flags = self["flags"]
         words = np.flatnonzero(is_word & (flags & WORD > 0))
         others = np.flatnonzero(self.where("lemmas", attribute) & (flags & ATTRIBUTE > 0))
         if not len(others):
             return
-        sentence, step = np.cumsum(flags & START, dtype=np.int32), np.cumsum(flags & PUNCTUATION == 0, dtype=np.int32)
-        for nearest in (np.searchsorted(others, words) - 1, np.searchsorted(others, words, "right")):
+        sentence, step = (
+            np.cumsum(flags & START, dtype=np.int32),
+            np.cumsum(flags & PUNCTUATION == 0, dtype=np.int32),
+        )
+        for nearest in (
+            np.searchsorted(others, words) - 1,
+            np.searchsorted(others, words, "right"),
+        ):
             other = others[nearest.clip(0, len(others) - 1)]
             near = (other != words) & (sentence[other] == sentence[words])
             near &= abs(step[other] - step[words]) <= (window or len(flags))

@@ -19,7 +19,9 @@ class Attribute(NamedTuple):
     strength: float  # as a share of the word's strongest
 
 
-def strongest(counts: Counts, row: int, most: int, without: Collection[str] = ()) -> list[Attribute]:
+def strongest(
+    counts: Counts, row: int, most: int, without: Collection[str] = ()
+) -> list[Attribute]:
     """A word's attributes by count × ppmi, which favours those both frequent and telling."""
     cells = Cells(counts, np.array([row]))
     strength = cells.count * ppmi(cells)
@@ -40,7 +42,9 @@ class Lister(NamedTuple):
 def listed_by(table: Table, row: int, top: int | None = None) -> list[Lister]:
     """The heads that have the word among their first `top` tails, those that rank it best first."""
     heads, places = np.nonzero(table.tails[:, :top] == row)
-    found = (Lister(table.words[h], p + 1) for h, p in zip(heads.tolist(), places.tolist(), strict=True))
+    found = (
+        Lister(table.words[h], p + 1) for h, p in zip(heads.tolist(), places.tolist(), strict=True)
+    )
     return sorted(found, key=lambda lister: (lister.rank, lister.head))
 
 

@@ -22,14 +22,21 @@ def test_the_strongest_attributes_are_those_of_highest_count_times_ppmi(toy_tabl
     counts = toy_table.counts
     dense = counts.matrix.toarray()
     by_chance = dense[7].sum() * dense.sum(axis=0) / dense.sum()
-    strength = [c * max(np.log2(c / e), 0) if c else 0 for c, e in zip(dense[7], by_chance, strict=True)]
+    strength = [
+        c * max(np.log2(c / e), 0) if c else 0 for c, e in zip(dense[7], by_chance, strict=True)
+    ]
     first, *rest = (counts.attributes[k] for k in np.argsort(strength)[::-1][:4])
 
     assert [attribute.name for attribute in strongest(counts, 7, 3, without={first})] == rest
 
 
 def test_the_heads_that_list_a_word_are_found_with_their_ranks(toy_table):
-    expected = [(n.rank, head) for head in toy_table.words for n in toy_table.neighbours(head) if n.tail == "w007"]
+    expected = [
+        (n.rank, head)
+        for head in toy_table.words
+        for n in toy_table.neighbours(head)
+        if n.tail == "w007"
+    ]
 
     assert [(rank, head) for head, rank in listed_by(toy_table, 7)] == sorted(expected)
 
