@@ -38,6 +38,11 @@ class CorpusForm(Form):
     context = forms.ChoiceField(
         choices=described(CONTEXTS), initial="dependency", widget=forms.RadioSelect
     )
+    drop_sentences = forms.BooleanField(
+        label="Keep no sentences",
+        required=False,
+        help_text="Sentences give examples of attributes. Tick this if the text may not be stored.",
+    )
     folded = {o.group: [other.name for other in OPTIONS if other.group == o.group] for o in OPTIONS}
 
     def __init__(self, **bound: Any) -> None:
@@ -45,6 +50,7 @@ class CorpusForm(Form):
         self.fields.update({option.name: _field_for(option) for option in OPTIONS})
 
     def clean(self) -> dict[str, Any]:
+        keep_sentences = not self.cleaned_data.pop("drop_sentences")
         given = {k: v for k, v in self.cleaned_data.items() if v is not None and v is not False}
         if not self.errors:
             try:
@@ -53,7 +59,7 @@ class CorpusForm(Form):
                 ).completed()
             except HeadtailError as error:
                 raise forms.ValidationError(str(error)) from None
-        return given
+        return given | {"keep_sentences": keep_sentences}
 
 
 class ImportCountsForm(Form):

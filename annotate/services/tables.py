@@ -16,12 +16,19 @@ S = TypeVar("S", bound=Stored)
 
 
 def count(
-    *, owner: User, name: str, paths: Sequence[Path], progress: Progress = silent, **options: Any
+    *,
+    owner: User,
+    name: str,
+    paths: Sequence[Path],
+    keep_sentences: bool = True,
+    progress: Progress = silent,
+    **options: Any,
 ) -> Counts:
     name = Counts.free_name(name)
-    return keep_counts(
-        owner, name, simcore.count_corpus(paths, progress=progress, **options), progress
+    counts = simcore.count_corpus(
+        paths, keep_sentences=keep_sentences, progress=progress, **options
     )
+    return keep_counts(owner, name, counts, progress)
 
 
 def import_counts(

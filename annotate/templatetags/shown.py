@@ -112,7 +112,7 @@ def seconds(ms: float | None) -> str:
 @register.simple_tag
 def attribute_link(table: Any, attribute: str, *words: str) -> SafeString:
     """An attribute, which leads to examples of it with these words if the counts have sentences."""
-    if not table.counts.report.get("sentences_kept"):
+    if not table.counts.report.get("tokens_kept"):
         return word(attribute)
     query = urlencode({"attribute": attribute, "word": words}, doseq=True)
     return format_html(

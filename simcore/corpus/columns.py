@@ -173,7 +173,7 @@ def _tokens(
     else:
         assert breaks is not None
         starts = np.diff(np.cumsum(breaks)[filled], prepend=-1) > 0
-    tokens = Tokens(first_given("lemma", "form"), starts)
+    tokens = Tokens(first_given("lemma", "form"), starts, forms=first_given("form", "lemma"))
     _refuse_first(
         block, filled, tokens.lemmas.ids == 0, lambda k: "the token has no form or lemma."
     )

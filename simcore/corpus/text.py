@@ -41,12 +41,13 @@ def _split(block: Block, recipe: CountRecipe) -> Tokens:
     text = pl.Series([_text(block, recipe)])
     pieces = text.str.extract_all(f"{_ABBREVIATION}|{_WORD}|{_STOP}").explode().drop_nulls()
     distinct = pieces.unique(maintain_order=True)
-    forms = Column(pieces.cast(pl.Enum(distinct)).to_physical().to_numpy(), distinct.to_list())
+    ids = pieces.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    forms = Column(ids, distinct.str.strip_chars().to_list())
     is_word = forms.test(lambda form: any(map(str.isalnum, form)))
     starts = np.append(True, ~is_word[:-1])[is_word]
     forms = forms.at(is_word)
-    lemmas = Column(forms.ids, [lemma(form) for form in forms.strings])
-    return Tokens(lemmas, starts, capitals=forms.test(lambda form: form[0].isupper()))
+    lemmas = Column(forms.ids, [form and lemma(form) for form in forms.strings])
+    return Tokens(lemmas, starts, forms, capitals=forms.test(lambda form: form[0].isupper()))
 
 
 def _parse(block: Block, recipe: CountRecipe) -> Tokens:
@@ -58,12 +59,13 @@ def _parse(block: Block, recipe: CountRecipe) -> Tokens:
             block.file, None, f"has a line past spaCy's {nlp.max_length:,} characters."
         )
     lemmas: list[str] = []
-    starts, tags, heads, relations = [], [], [], []
+    forms, starts, tags, heads, relations = [], [], [], [], []
     with _spacy_lock:
         for doc in nlp.pipe(filter(None, lines), batch_size=64):
             offset = len(lemmas)
             for token in doc:
                 lemmas.append(normal(token.lemma_ or token.text))
+                forms.append(token.text)
                 starts.append(token.i == 0 or bool(token.is_sent_start))
                 tags.append(token.tag_ if recipe.tag_column == "xpos" else token.pos_ or token.tag_)
                 heads.append(-1 if token.head.i == token.i else offset + token.head.i)
@@ -71,6 +73,7 @@ def _parse(block: Block, recipe: CountRecipe) -> Tokens:
     return Tokens(
         column_of(lemmas),
         np.array(starts, bool),
+        forms=column_of(forms),
         tags=column_of(tags),
         heads=np.array(heads, np.int64) if any(relations) else None,
         relations=column_of(relations),

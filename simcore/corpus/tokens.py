@@ -47,6 +47,7 @@ class Tokens:
 
     lemmas: Column
     starts: np.ndarray  # true for the first token of a sentence
+    forms: Column | None = None
     tags: Column | None = None
     capitals: np.ndarray | None = None  # true for a capitalised token, where the lemma hides it
     heads: np.ndarray | None = None  # the governor's place among these tokens, or -1

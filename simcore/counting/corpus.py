@@ -16,6 +16,7 @@ from simcore.counting.counts import Counts
 from simcore.counting.cutoffs import Cutoffs
 from simcore.counting.links import LEMMA_BITS, LinkCounter
 from simcore.counting.proximity import ProximityCounter
+from simcore.counting.sentences import SentenceWriter
 from simcore.counting.tags import Marks, mark
 from simcore.counting.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
@@ -72,6 +73,7 @@ def count_corpus(
     context: str = "dependency",
     min_frequency: int | None = None,
     *,
+    keep_sentences: bool = False,
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
@@ -79,12 +81,18 @@ def count_corpus(
 ) -> Counts:
     """Count files and folders. `options` are the other fields of `simcore.recipes.CountRecipe`.
 
+    `keep_sentences` keeps the corpus's start with the counts, to give examples of attributes.
     `scheduler` is the address of a Dask cluster, which gives the same counts.
     """
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
     files, left_out = find_files(paths, recipe.exclude or ())
     census, threads = _Census(), thread_count(threads)
-    with tempfile.TemporaryFile() as spool, pool_of(threads, scheduler) as pool:
+    with (
+        tempfile.TemporaryFile() as spool,
+        tempfile.TemporaryFile() as text,
+        pool_of(threads, scheduler) as pool,
+    ):
+        writer = SentenceWriter(text)
         counter: Any = (
             LinkCounter(recipe, census.lemmas)
             if context in _LACKS
@@ -100,6 +108,9 @@ def count_corpus(
             if found is not None:
                 census.linked.add(file)
                 counter.add(found)
+                if keep_sentences:
+                    writer.add(file, tokens, marks, found if context in _LACKS else None)
+        sentences = writer.finished()
 
         lemmas = list(census.lemmas.ids)
         frequency = census.words.upto(len(lemmas))
@@ -128,10 +139,12 @@ def count_corpus(
         else [attributes[i] for i in columns.tolist()],
         frequency=frequency[words],
         is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
+        sentences=sentences,
         recipe={**recipe.as_dict(), "files": [file.name for file in files]},
         report={
             "tokens": census.tokens,
             "sentences": census.sentences,
+            "tokens_kept": writer.tokens,
             "formats": sorted(set(census.formats.values())),
             "files_left_out": [file.name for file in left_out],
             "dropped": cutoffs.dropped,

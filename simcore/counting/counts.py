@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from simcore.counting.sentences import Sentences
 from simcore.errors import HeadtailError
 from simcore.files.store import Folder, save_folder
 from simcore.words import capitalised, normal
@@ -19,7 +20,7 @@ class Counts:
     `matrix` has a row for each of `words` and a column for each of `attributes`. `frequency`
     holds each word's tokens (its row sum where the corpus is unknown) and `is_name` marks names
     (words with a capital, where the corpus is unknown). `recipe` says how the counts were made
-    and `report` what the cut-offs dropped.
+    and `report` what the cut-offs dropped. `sentences`, if they were kept, give examples.
     """
 
     def __init__(
@@ -30,6 +31,7 @@ class Counts:
         *,
         frequency: np.ndarray | None = None,
         is_name: np.ndarray | None = None,
+        sentences: Sentences | None = None,
         recipe: dict[str, Any] | None = None,
         report: dict[str, Any] | None = None,
     ) -> None:
@@ -45,6 +47,7 @@ class Counts:
             raise HeadtailError("A word is listed twice. Add up its rows first.")
         self.frequency = self.matrix.sum(axis=1) if frequency is None else frequency
         self.is_name = capitalised(self.words) if is_name is None else is_name
+        self.sentences = sentences
         self.recipe = recipe or {}
         self.report = report or {}
 
@@ -69,7 +72,13 @@ class Counts:
     def save(self, folder: Path) -> None:
         arrays = {name: getattr(self.matrix, name) for name in ("data", "indices", "indptr")}
         parts = {name: getattr(self, name) for name in (*_STORED_ARRAYS, "words", "attributes")}
-        about = {"shape": self.matrix.shape, "recipe": self.recipe, "report": self.report}
+        about: dict[str, Any] = {
+            "shape": self.matrix.shape,
+            "recipe": self.recipe,
+            "report": self.report,
+        }
+        if self.sentences:
+            parts["sentences"], about["sentences"] = self.sentences
         save_folder(folder, about, arrays | parts)
 
     @classmethod
@@ -81,6 +90,8 @@ class Counts:
         counts.matrix.has_canonical_format = True
         counts.words, counts.attributes = stored.json("words"), stored.json("attributes")
         counts.recipe, counts.report = stored.about["recipe"], stored.about["report"]
+        blocks = stored.about.get("sentences")
+        counts.sentences = Sentences(stored.array("sentences"), blocks) if blocks else None
         for name in _STORED_ARRAYS:
             setattr(counts, name, stored.array(name))
         return counts

@@ -23,6 +23,8 @@ class Links(NamedTuple):
     words: Column
     frames: Column
     others: Column
+    places: np.ndarray  # of the words among the tokens
+    other_places: np.ndarray  # of the others; a translation stands at its word's place
 
 
 class LinkCounter:
@@ -41,7 +43,8 @@ class LinkCounter:
         places, targets = tokens.links
         kept = marks.word[places]
         frames = Column(np.zeros(kept.sum(), np.int32), ["\t"])
-        return Links(tokens.lemmas.at(places[kept]), frames, targets.at(kept))
+        places = places[kept]
+        return Links(tokens.lemmas.at(places), frames, targets.at(kept), places, places)
 
     def add(self, links: Links) -> None:
         keys = self.lemmas.number(links.words).astype(np.int64) << FRAME_BITS
@@ -99,10 +102,13 @@ def _dependencies(tokens: Tokens, marks: Marks, adpositions: bool) -> Links | No
     number[used] = np.arange(0, 2 * len(used), 2)
     names = [relations.strings[i] for i in used.tolist()]
     frames = [frame for name in names for frame in (f"-{name}-\t", f"\t-{name}-")]
+    places, other_places = np.append(tokens.heads[down], up), np.append(down, tokens.heads[up])
     return Links(
-        tokens.lemmas.at(np.append(tokens.heads[down], up)),
+        tokens.lemmas.at(places),
         Column(np.append(number[relations.ids[down]], number[relations.ids[up]] + 1), frames),
-        tokens.lemmas.at(np.append(down, tokens.heads[up])),
+        tokens.lemmas.at(other_places),
+        places,
+        other_places,
     )
 
 

@@ -4,10 +4,9 @@ Each block is stored as the reader left it, with its own numbering of strings. T
 counting next to nothing, and a search skips every block that lacks the word.
 """
 
-import tempfile
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,8 +26,8 @@ class Example(NamedTuple):
 
 
 class SentenceWriter:
-    def __init__(self) -> None:
-        self.file = tempfile.TemporaryFile()  # noqa: SIM115 (`finished` closes it)
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
         self.blocks: list[dict[str, Any]] = []
         self.tokens = 0
 
@@ -61,10 +60,10 @@ class SentenceWriter:
         self.file.write(small.tobytes())
         return [start, self.file.tell(), small.dtype.str]
 
-    def finished(self) -> "Sentences":
-        with self.file:
-            self.file.flush()
-            return Sentences(np.memmap(self.file, np.uint8, "r"), self.blocks)
+    def finished(self) -> "Sentences | None":
+        """The mapping outlives the file."""
+        self.file.flush()
+        return Sentences(np.memmap(self.file, np.uint8, "r"), self.blocks) if self.blocks else None
 
 
 class Sentences(NamedTuple):

@@ -19,7 +19,7 @@ class Audited(NamedTuple):
 
 
 def audit(table: Table, decile: int = 9, seed: int = 0) -> list[Audited]:
-    """Draw from a tenth of the words, the 10th being the most frequent; without counts, from all."""
+    """Draw from a tenth of the words (the 10th is the most frequent), or without counts all."""
     if not 1 <= decile <= 10:
         raise HeadtailError("A decile is a number from 1 to 10.")
     rows = np.arange(len(table.words))

@@ -51,6 +51,12 @@ class Command(CountsCommand):
         parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
         parser.add_argument("--threads", type=int, metavar="N")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+        parser.add_argument(
+            "--no-sentences",
+            dest="keep_sentences",
+            action="store_false",
+            help="keep no sentences of the corpus for examples",
+        )
         add_recipe(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:

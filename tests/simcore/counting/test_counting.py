@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -12,45 +11,7 @@ from simcore import Counts, HeadtailError, count_corpus, read_counts
 from simcore.corpus import reading
 from simcore.counting import proximity, tally
 from simcore.counting.files import counts_frame
-
-LEMMAS = ["NA", "null", "007", "=1", "-#teos", "12#-", "m/s", '"', "nhà nước", "Zed", "ä"]
-LEMMAS += [f"w{k}" for k in range(60)]
-TAGS = ["NOUN", "NOUN", "NOUN", "PROPN", "ADJ", "VERB", "ADP", "PUNCT"]
-
-
-class Token(NamedTuple):
-    lemma: str
-    tag: str
-    head: int
-    relation: str
-
-
-def random_sentences(seed, number=120):
-    rng = random.Random(seed)
-    odds = [1 / rank for rank in range(2, len(LEMMAS) + 2)]
-    return [
-        [
-            Token(
-                rng.choices(LEMMAS, odds)[0],
-                rng.choice(TAGS),
-                rng.choice([h for h in range(length + 1) if h != at]),
-                rng.choice(["amod", "obj", "nmod:poss", "case"]),
-            )
-            for at in range(1, length + 1)
-        ]
-        for length in (rng.randint(1, 16) for _ in range(number))
-    ]
-
-
-def conllu(sentences):
-    return "".join(
-        "".join(
-            f"{at}\tform\t{t.lemma}\t{t.tag}\t_\t_\t{t.head}\t{t.relation}\t_\t_\n"
-            for at, t in enumerate(sentence, 1)
-        )
-        + "\n"
-        for sentence in sentences
-    )
+from tests.support.corpora import LEMMAS, TAGS, Token, conllu, random_sentences
 
 
 def ranked(frequency, least=1):
