@@ -89,10 +89,11 @@ def complete(study: Study, pairs: pl.DataFrame, progress: Progress = silent) -> 
 
 
 def store(study: Study, pairs: pl.DataFrame) -> None:
-    """Keep those wider variables of the pairs that the study does not have yet."""
+    """Keep those wider variables of the pairs that the study does not have yet. Rows may repeat."""
     names = [name for name in WIDER if name in pairs and pairs[name].count()]
     if not names:
         return
+    pairs = pairs.group_by(WORDS, maintain_order=True).agg(pl.col(names).first(ignore_nulls=True))
     known = with_wider(study, pairs.select(WORDS))
     news = (pairs[n].is_not_null() & (known[n].is_null() if n in known else True) for n in names)
     for batch in pairs.select(*WORDS, *names).filter(pl.any_horizontal(news)).iter_slices(BATCH):
