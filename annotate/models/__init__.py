@@ -1,4 +1,5 @@
-from annotate.models import evaluation, tokens
+from annotate.models import tokens
+from annotate.models.evaluation import Evaluation, Gold, Sweep
 from annotate.models.jobs import Job
 from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, Slip
 from annotate.models.runs import Run
@@ -8,7 +9,9 @@ from annotate.models.studies import Guidelines, Pair, Study
 __all__ = [
     "Annotator",
     "Counts",
+    "Evaluation",
     "Exclusion",
+    "Gold",
     "Guidelines",
     "Hold",
     "Job",
@@ -18,7 +21,7 @@ __all__ = [
     "Run",
     "Slip",
     "Study",
+    "Sweep",
     "Table",
-    "evaluation",
     "tokens",
 ]

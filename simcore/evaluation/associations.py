@@ -16,6 +16,7 @@ KS = (1, 5, 20, 50)
 LAYOUT = Layout(
     {"Cue": ("stimulus",), "Response": ("target", "associate", "r1", "asso1")},
     {"R2": ("asso2",), "R3": ("asso3",)},
+    n_words=1,  # People respond with anything, and published norms hold the likes of 1-Apr.
 )
 # What Small World of Words writes in place of a response.
 _NO_RESPONSE = ["", "No more responses", "Unknown word"]
@@ -63,6 +64,10 @@ def read_associations(paths: Paths, encoding: str | None = None) -> Associations
     for path in files:
         rows = read_rows(path, LAYOUT, encoding)
         rows.forbid((pl.col("Cue") == "") & (pl.col("Response") != ""), "Cue is empty.")
+        rows.forbid(
+            pl.col("Response").str.contains("\n", literal=True),
+            "Response {Response} holds a line break. Is a quotation mark left open?",
+        )
         rows.refuse_if_wrong()
         has_three = (rows.frame["R2"] != "").any()
         absent = [*_NO_RESPONSE, "NA"] if has_three else _NO_RESPONSE

@@ -66,9 +66,12 @@ class Gold:
         share = matched / total if total else None
         return {"coverage": share, "matched": matched, "total": total, "notes": notes}
 
+    @property
+    def parts(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "about"}
+
     def save(self, folder: Path) -> None:
-        parts = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "about"}
-        save_folder(folder, {"kind": self.kind, "gold": self.about}, parts)
+        save_folder(folder, {"kind": self.kind, "gold": self.about}, self.parts)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

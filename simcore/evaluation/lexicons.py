@@ -1,23 +1,18 @@
-"""Reading wordnets' lexicons: from WN-LMF files, and from those installed for `wn`.
+"""A wordnet's lexicon, and reading those that are installed for `wn`.
 
 Nothing here writes to wn's data folder, changes its settings or uses its shared connection.
 """
 
 import sqlite3
-import tarfile
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from simcore.errors import HeadtailError, InputError, quoted
-from simcore.files.streams import reading
 
-MOST_BYTES = 2**30
 HYPERNYMS = ("hypernym", "instance_hypernym")
 
 
@@ -31,77 +26,19 @@ class Lexicon:
     hypernyms: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
-def _wn() -> ModuleType:
+def require_wn() -> ModuleType:
     try:
         import wn
         import wn.lmf
-        import wn.project
+        import wn.util
     except ImportError:
         message = 'Wordnets need the wn library. Install it: pip install "headtail[wordnet]".'
         raise HeadtailError(message) from None
     return wn
 
 
-def in_file(path: Path) -> list[Lexicon]:
-    """Read a WN-LMF file, or a folder or tar archive that holds one; compressed or not."""
-    wn = _wn()
-    try:
-        with _unpacked(path) as plain:
-            return [
-                _from_lmf(path, lexicon)
-                for package in wn.project.iterpackages(plain)
-                if package.type == "wordnet"
-                for lexicon in wn.lmf.load(package.resource_file(), None)["lexicons"]
-            ]
-    except wn.lmf.LMFError as error:
-        line = getattr(error.__cause__, "lineno", None)
-        raise InputError(path.name, line, f"is not valid WN-LMF: {error}.") from None
-    except (AssertionError, KeyError):  # how wn reports a missing attribute
-        raise InputError(path.name, None, "is not valid WN-LMF: an attribute is missing.") from None
-    except (wn.Error, tarfile.TarError, ValueError):
-        cause = "is not a wordnet in WN-LMF, which begins with an XML and a DOCTYPE declaration."
-        raise InputError(path.name, None, cause) from None
-
-
-@contextmanager
-def _unpacked(path: Path) -> Iterator[Path]:
-    """wn would decompress a file too, but without a limit."""
-    if path.is_dir():
-        yield path
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        plain = Path(folder, "wordnet.xml")
-        with plain.open("wb") as file, reading(path) as (stream, _):
-            while chunk := stream.read(2**24):
-                file.write(chunk)
-                if file.tell() > MOST_BYTES:
-                    raise InputError(path.name, None, "is past the limit of 1 GB for a wordnet.")
-        yield plain
-
-
-def _from_lmf(path: Path, read: dict[str, Any]) -> Lexicon:
-    if read.get("extends"):
-        cause = "extends another lexicon. Only whole lexicons can be read."
-        raise InputError(path.name, None, cause)
-    requires = [f"{other['id']}:{other['version']}" for other in read.get("requires", ())]
-    lexicon, parts = Lexicon(f"{read['id']}:{read['version']}", read["label"], requires), {}
-    for synset in read.get("synsets", ()):
-        parts[synset["id"]] = synset.get("partOfSpeech")
-        if synset["ili"] not in ("", "in"):  # "in" proposes a concept that has no index yet
-            lexicon.concepts[synset["id"]] = synset["ili"]
-        for relation in synset.get("relations", ()):
-            if relation["relType"] in HYPERNYMS:
-                lexicon.hypernyms[synset["id"]].append(relation["target"])
-    for entry in read.get("entries", ()):
-        for sense in entry.get("senses", ()):
-            if (parts.get(sense["synset"]) or entry["lemma"]["partOfSpeech"]) == "n":
-                forms = (entry["lemma"], *entry.get("forms", ()))
-                lexicon.nouns += [(form["writtenForm"], sense["synset"]) for form in forms]
-    return lexicon
-
-
 def database_path() -> Path:
-    return _wn().config.database_path
+    return require_wn().config.database_path
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import polars as pl
 
 from simcore.evaluation.bootstrap import area_under_curve, spearman
 from simcore.evaluation.gold import Gold, Result, Seen
-from simcore.files.rows import Layout, read_rows
+from simcore.files.rows import Layout, Rows, read_rows
 from simcore.similarity import variables
 from simcore.similarity.measures import MEASURES
 from simcore.similarity.table import Table
@@ -23,6 +23,7 @@ LAYOUT = Layout(
     header_is_optional=True,
 )
 _TAG = r"(.)-[nvjar]$"  # as in MEN's sun-n
+_FINNISH_MONTHS = ("tammi", "helmi", "maalis", "huhti", "touko", "kesä", "heinä", "elo", "syys")
 
 
 @dataclass(eq=False, repr=False)
@@ -40,7 +41,7 @@ class _Pairs(Gold):
         known = np.flatnonzero((heads >= 0) & (tails >= 0))
         scores = _scores(table, heads[known], tails[known])
         scored = ~np.isnan(scores)
-        notes = []
+        notes = [self.about["note"]] if "note" in self.about else []
         if unlisted := int((~scored).sum()):
             notes.append(
                 f"An imported table has scores only for the pairs on its lists. That leaves out "
@@ -86,6 +87,7 @@ def read_ratings(path: str | Path, encoding: str | None = None) -> Ratings:
     """Read rows of two words and a rating, higher for the more similar."""
     rows = read_rows(Path(path), LAYOUT, encoding)
     rows.require("Word1", "Word2")
+    notes = _undo_dates(rows)
     ratings = rows.numbers("Rating", required=True)
     rows.refuse_if_wrong()
     sides = [rows.frame["Word1"], rows.frame["Word2"]]
@@ -94,8 +96,26 @@ def read_ratings(path: str | Path, encoding: str | None = None) -> Ratings:
     if all((side == side.str.to_uppercase()).all() for side in sides):
         sides = [side.str.to_lowercase() for side in sides]
     words, pairs = _numbered(*(side.to_list() for side in sides))
-    about = {"files": [rows.name], "pairs": len(pairs), "words": len(words)}
+    about = {"files": [rows.name], "pairs": len(pairs), "words": len(words), **notes}
     return Ratings(words, about, pairs, ratings.to_numpy()[:, None])
+
+
+def _undo_dates(rows: Rows) -> dict[str, str]:
+    """FinnSim-300 is published with 1.8 as 1.elo, a Finnish spreadsheet's first of August.
+
+    1.08 would have become the same, so a file that has ratings with two decimals is left as it is.
+    """
+    rating = rows.frame["Rating"]
+    dates = rating.str.contains(rf"^\d\d?\.({'|'.join(_FINNISH_MONTHS)})$")
+    if not dates.any() or rating.str.contains(r"[.,]\d\d$").any():
+        return {}
+    mended = rating.str.replace_many({m: str(n) for n, m in enumerate(_FINNISH_MONTHS, 1)})
+    rows.frame = rows.frame.with_columns(mended.zip_with(dates, rating))
+    first = dates.arg_true()[0]
+    return {
+        "note": f"Ratings that a spreadsheet had turned into dates ({dates.sum():,}) were read "
+        f"as numbers again: {rating[first]} as {mended[first]}."
+    }
 
 
 @dataclass(eq=False, repr=False)

@@ -25,6 +25,12 @@ SETTINGS = {
     "measure": "Measure",
     "weight": "Weight",
 }
+KINDS = {
+    "associations": "Association norms",
+    "wordnet": "Wordnet",
+    "ratings": "Similarity ratings",
+    "labels": "A study's labels",
+}
 UNITS = {"associations": "cues", "wordnet": "heads", "ratings": "pairs", "labels": "pairs"}
 
 
@@ -139,22 +145,25 @@ def evaluation_sheet(kind: str, result: Result) -> Sheet:
     label = {"associations": "Tails", "wordnet": "Frequency, tails", "labels": "Labels"}
     counted = "Cues" if kind == "associations" else "Pairs"
     columns = [*figures, counted]
-    return Sheet(
-        kind.capitalize(), matching(kind, result), [label.get(kind, "Figure")], columns, rows
-    )
+    return Sheet(KINDS[kind], matching(kind, result), [label.get(kind, "Figure")], columns, rows)
 
 
-def sweep_sheets(report: Result, gold: str) -> list[Sheet]:
-    """A sheet for each figure of a gold standard, with a row for each table of the sweep."""
+def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
+    """A sheet for each figure of a gold standard, with a row for each table of the sweep.
+
+    With `own`, each table is scored on all that it covers, and not just on what all tables do.
+    """
     kind, results = (report["golds"][gold][key] for key in ("kind", "results"))
+    results = [result | result["own"] for result in results] if own else results
     names = [name for name in SETTINGS if any(setting[name] for setting in report["settings"])]
     labels = [[str(setting[name] or "–") for name in names] for setting in report["settings"]]
     heads, n = [SETTINGS[name] for name in names], max(result["n"] for result in results)
     shared = f"On the {n:,} {UNITS[kind]} that all tables cover."
+    shared = f"Each table on all the {UNITS[kind]} that it covers." if own else shared
     grouped = [_by_figure(kind, result) for result in results]
     sheets = []
     for figure, first in grouped[0].items():
-        table = [own[figure] for own in grouped]
+        table = [one[figure] for one in grouped]
         best = [
             max((s.value for s in column if s.value is not None), default=None)
             for column in zip(*table, strict=True)
@@ -167,7 +176,7 @@ def sweep_sheets(report: Result, gold: str) -> list[Sheet]:
         plotted = [at for at, score in enumerate(first) if score.band in (None, "all")]
         sheets.append(Sheet(figure, shared, heads, columns, rows, plotted))
     if kind == "wordnet":
-        counts = [[Cell(score.n) for score in own["Synonyms"]] for own in grouped]
+        counts = [[Cell(score.n) for score in one["Synonyms"]] for one in grouped]
         caption = "The pairs that each share and mean rests on: those of two nouns of the wordnet."
         rows = list(zip(labels, counts, strict=True))
         sheets.append(Sheet("Pairs", caption, heads, sheets[0].columns[:-1], rows))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -39,14 +39,16 @@ def sweep(
 ) -> Result:
     """Score each setting's table on each gold standard, and compare them on what all cover.
 
-    What each table showed is kept in `folder`, and a second call with that folder ranks only what
-    is missing. Steps are known by name there, so a name must go on meaning the same data.
+    What each table showed is kept in `folder` under a digest of the data and the setting, so a
+    second call with that folder ranks only what is missing or has changed.
     """
     if not settings or not golds:
         raise HeadtailError("A sweep needs counts or tables, and at least one gold standard.")
     source_of = sources if callable(sources) else lambda setting: sources[setting.source]
     needs_lists = any(gold.needs_lists for gold in golds.values())
     counts_of = lru_cache(1)(lambda s: cut(source_of(s), s.min_cell, s.min_row_sum))
+    digest_of = lru_cache(1)(lambda source: _digest(_parts(source)))
+    of_golds = [_digest([gold.kind, *gold.parts.values()]) for gold in golds.values()]
 
     def table_of(setting: Setting, report: Progress) -> Any:
         if setting.measure is None:
@@ -58,14 +60,15 @@ def sweep(
         return simcore.rank(counts, setting.measure, setting.weight, max(KS), **how)
 
     with ExitStack() as stack:
-        home = Path(folder or stack.enter_context(TemporaryDirectory()))
+        home, steps = Path(folder or stack.enter_context(TemporaryDirectory())), []
         stack.enter_context(claimed(home))
         for draft in home.glob("step-*.partial"):
             shutil.rmtree(draft)
-        steps = [home / _step_name(setting, list(golds)) for setting in settings]
-        for done, (setting, step) in enumerate(zip(settings, steps, strict=True)):
+        for done, setting in enumerate(settings):
+            name = _digest([digest_of(source_of(setting)), setting[1:], of_golds])
+            steps.append(step := home / f"step-{name}")
             if not step.exists():
-                report = _within(progress, done, len(steps))
+                report = _within(progress, done, len(settings))
                 report("", 0)
                 _observe(table_of(setting, report), golds, step)
         compared = {}
@@ -81,7 +84,8 @@ def claimed(folder: Path) -> Iterator[None]:
     """Keep others out of a sweep's folder. The lock goes with the process that holds it."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / "lock").acquire(timeout=0)
+        # The ending marks it, like a draft, as no part of what the folder keeps.
+        lock = FileLock(folder / "lock.partial").acquire(timeout=0)
     except Timeout:
         raise HeadtailError("This sweep is running. Wait for it, or stop it first.") from None
     with lock:
@@ -118,8 +122,21 @@ def _within(progress: Progress, done: int, total: int) -> Progress:
     return lambda _, share: progress(f"Table {done + 1} of {total}", (done + share) / total)
 
 
-def _step_name(setting: Setting, golds: list[str]) -> str:
-    return "step-" + hashlib.sha256(json.dumps([setting, golds]).encode()).hexdigest()[:16]
+def _parts(source: Counts | Table | None) -> list[Any]:
+    if isinstance(source, Table):
+        return [source.words, source.recipe, source.tails, source.scores, *_parts(source.counts)]
+    if source is None:
+        return []
+    matrix = source.matrix
+    return [source.words, source.frequency, matrix.indptr, matrix.indices, matrix.data]
+
+
+def _digest(parts: Iterable[Any]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        is_array = isinstance(part, np.ndarray)
+        digest.update(np.ascontiguousarray(part).data if is_array else json.dumps(part).encode())
+    return digest.hexdigest()[:24]
 
 
 def _observe(table: Table, golds: Mapping[str, Gold], step: Path) -> None:

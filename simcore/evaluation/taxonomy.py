@@ -11,6 +11,7 @@ from simcore.errors import HeadtailError
 from simcore.evaluation import lexicons
 from simcore.evaluation.gold import Paths, as_paths
 from simcore.evaluation.lexicons import Lexicon
+from simcore.evaluation.lmf import read_lexicons
 from simcore.evaluation.matching import Vocabulary, distinct
 from simcore.evaluation.wordnet import Wordnet
 from simcore.progress import Progress, silent
@@ -29,9 +30,11 @@ def read_wordnet(sources: Paths, progress: Progress = silent) -> Wordnet:
     """
     read: dict[str, Lexicon] = {}
     paths = as_paths(sources)
-    for done, path in enumerate(paths):
-        progress(f"Reading {path.name}", done / len(paths))
-        found = lexicons.in_file(path) if path.exists() else [lexicons.read_installed(str(path))]
+    for path in paths:
+        progress(f"Reading {path.name}", 0)
+        found = (
+            read_lexicons(path, progress) if path.exists() else [lexicons.read_installed(str(path))]
+        )
         read |= {lexicon.name: lexicon for lexicon in found}
     own, lenders = _own_and_lenders(list(read.values()))
     if not own.nouns:
