@@ -107,6 +107,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Gold',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=64, unique=True)),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+                ('recipe', models.JSONField(default=dict)),
+                ('key', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('report', models.JSONField(default=dict)),
+                ('kind', models.CharField(choices=[('associations', 'associations'), ('wordnet', 'wordnet'), ('ratings', 'ratings')], max_length=12)),
+                ('digest', models.CharField(max_length=64)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'gold standard',
+                'ordering': ['-created'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -229,6 +248,23 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='annotators', to='annotate.study'),
         ),
         migrations.CreateModel(
+            name='Sweep',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=64, unique=True)),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+                ('recipe', models.JSONField(default=dict)),
+                ('key', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('report', models.JSONField(default=dict)),
+                ('finished', models.DateTimeField(null=True)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['-created'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Table',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -249,6 +285,21 @@ class Migration(migrations.Migration):
             model_name='study',
             name='table',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='studies', to='annotate.table'),
+        ),
+        migrations.CreateModel(
+            name='Evaluation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+                ('result', models.JSONField()),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('gold', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='annotate.gold')),
+                ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='annotate.study')),
+                ('table', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='annotate.table')),
+            ],
+            options={
+                'ordering': ['-created'],
+            },
         ),
         migrations.CreateModel(
             name='Token',
@@ -314,6 +365,18 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='annotator',
             constraint=models.UniqueConstraint(fields=('study', 'name'), name='one_annotator_a_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('gold', None), ('study__isnull', False)), models.Q(('gold__isnull', False), ('study', None)), _connector='OR'), name='evaluation_on_gold_or_study'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.UniqueConstraint(fields=('owner', 'table', 'gold'), name='one_on_each_gold'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.UniqueConstraint(fields=('owner', 'table', 'study'), name='one_on_each_study'),
         ),
         migrations.AddConstraint(
             model_name='token',
