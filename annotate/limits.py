@@ -1,4 +1,4 @@
-"""The limits on what the server takes. docs/formats.md lists them with those on files."""
+"""The limits on what the server takes. docs/deployment.md lists them."""
 
 MOST_UPLOAD_BYTES = 4 * 2**30
 MOST_STUDY_PAIRS = 1_000_000

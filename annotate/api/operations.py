@@ -12,6 +12,7 @@ from annotate.api import shapes
 from annotate.models import Counts, Job, Run, Study, Table
 from annotate.services import jobs, watching
 from annotate.services.progress import with_progress
+from annotate.services.runs import runs_of
 from annotate.views.downloads import download
 from annotate.views.shared import researcher
 from simcore.errors import require_choice
@@ -77,7 +78,7 @@ def cancel_job(request: HttpRequest, key: UUID) -> Job:
 @router.get("/studies/{name}/runs", response=list[shapes.RunBrief], tags=["Retraining"])
 def list_runs(request: HttpRequest, name: str) -> QuerySet[Run]:
     """A study's runs, newest first."""
-    return _study(request, name).runs.defer("labels")
+    return runs_of(_study(request, name))
 
 
 @router.get("/studies/{name}/runs/{int:number}", response=shapes.RunOut, tags=["Retraining"])

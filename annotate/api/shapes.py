@@ -50,7 +50,9 @@ class AgreementOut(Schema, extra="allow"):
 
 
 class RetrainIn(Schema, extra="forbid"):
-    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same result.")
+    seed: int | None = Field(
+        None, ge=0, lt=2**32, description="As `--seed`. The same seed gives the same result."
+    )
 
 
 class JobOut(Schema):

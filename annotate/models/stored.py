@@ -1,6 +1,8 @@
 """Counts and tables. The rows hold names and recipes; the numbers lie in the data folder."""
 
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from django.db import models
 
 import simcore
 from annotate.models.work import Work
+from simcore.errors import HeadtailError
 
 
 class Stored(Work):
@@ -23,13 +26,23 @@ class Stored(Work):
     def folder(self) -> Path:
         return settings.HOME / "store" / self.key.hex
 
+    @contextmanager
+    def _by_name(self) -> Iterator[None]:
+        """A user knows the name, and not the folder."""
+        try:
+            yield
+        except HeadtailError as error:
+            named = f"The folder of the {self.noun} {self} (store/{self.key.hex})"
+            raise HeadtailError(str(error).replace(str(self.folder), named)) from None
+
 
 class Counts(Stored):
     noun = "counts"
     shared_through = ("tables__owner", "tables__studies__owner", "tables__studies__colleagues")
 
     def open(self) -> "simcore.Counts":
-        return _open_counts(self.folder)
+        with self._by_name():
+            return _open_counts(self.folder)
 
 
 class Table(Stored):
@@ -45,15 +58,17 @@ class Table(Stored):
         return {"table": {"name": self.name, **self.recipe}, "counts": counts}
 
     def open(self) -> "simcore.Table":
-        return _open_table(self.folder, self.counts.folder if self.counts else None)
+        counts = self.counts.open() if self.counts else None
+        with self._by_name():
+            return _open_table(self.folder, counts)
 
 
 # Folders never change, so what was opened once stays right.
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _open_counts(folder: Path) -> "simcore.Counts":
     return simcore.Counts.load(folder)
 
 
 @lru_cache(maxsize=8)
-def _open_table(folder: Path, counts: Path | None) -> "simcore.Table":
-    return simcore.Table.load(folder, _open_counts(counts) if counts else None)
+def _open_table(folder: Path, counts: "simcore.Counts | None") -> "simcore.Table":
+    return simcore.Table.load(folder, counts)

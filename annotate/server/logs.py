@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from django.http import HttpRequest
 
 _SECRET = re.compile(r"(/(?:join|crowd|welcome)/|headtail_(?=[\w-]{43}))[^\s'\"]+", re.I)
+_LIKE_A_SECRET = re.compile(r"[\w-]{32,}")  # what is left of a link that was mangled in the post
 
 
 class WithoutSecrets(logging.Formatter):
@@ -16,6 +17,10 @@ class WithoutSecrets(logging.Formatter):
 
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        line = super().formatMessage(record)
+        return _LIKE_A_SECRET.sub("…", line) if hasattr(record, "request") else line
 
     def format(self, record: logging.LogRecord) -> str:
         return _SECRET.sub(r"\1…", super().format(record))

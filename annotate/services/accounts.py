@@ -43,7 +43,7 @@ def existing_researcher(name: str) -> User:
 
 
 def reopen(user: User) -> str:
-    """Let a disabled or locked-out researcher in again, and return the path that sets a password."""
+    """Let a disabled or locked-out researcher in again. Return the path that sets a password."""
     User.objects.filter(pk=user.pk).update(is_active=True)
     reset(username=user.username)
     return one_time_path(user, "password")

@@ -10,9 +10,11 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import models
+from django.utils import timezone
 
 from annotate.limits import MOST_WAITING_JOBS
 from annotate.models import Job
+from annotate.models.work import Work
 from simcore.errors import HeadtailError
 
 ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
@@ -65,14 +67,20 @@ def _keep_upload(name: str, chunks: Iterable[bytes], job: Job) -> str:
 
 
 def arguments_of(job: Job) -> dict[str, Any]:
+    """Access is checked again here, since a job can be run long after it was made."""
+
     def unpacked(value: Any) -> Any:
         if isinstance(value, list):
             return [unpacked(item) for item in value]
         if "row" in value:
             model = apps.get_model(value["row"][0])
-            if row := model._default_manager.filter(pk=value["row"][1]).first():
+            rows = model.visible_to(job.owner) if issubclass(model, Work) else model._base_manager
+            if row := rows.filter(pk=value["row"][1]).first():
                 return row
-            raise HeadtailError(f"The {model._meta.verbose_name} of this job has been deleted.")
+            raise HeadtailError(
+                f"The {model._meta.verbose_name} of this job has been deleted, or is no longer "
+                "shared with you."
+            )
         return job.uploads / Path(value["file"]) if "file" in value else value["value"]
 
     return {name: unpacked(value) for name, value in job.arguments.items()}
@@ -96,11 +104,11 @@ def cancel(job: Job) -> None:
 
 
 def queue(job: Job) -> None:
-    """Confirm a draft, or run a failed or cancelled job again."""
+    """Confirm a draft, or run a failed or cancelled job again. It joins the end of the queue."""
     idle = Job.objects.filter(
         pk=job.pk, state__in=[Job.State.DRAFT, Job.State.FAILED, Job.State.CANCELLED]
     )
-    idle.update(state=Job.State.WAITING, stage="", share=0, message="")
+    idle.update(state=Job.State.WAITING, created=timezone.now(), stage="", share=0, message="")
 
 
 def discard(job: Job) -> None:

@@ -20,7 +20,11 @@ def api(request: HttpRequest) -> HttpResponse:
         found = resolve(request.path_info.removesuffix("/"), "annotate.api.urls")
     except Resolver404:
         return JsonResponse({"detail": "There is no such address. See /api/docs."}, status=404)
-    return found.func(request, **found.kwargs)
+    response = found.func(request, **found.kwargs)
+    if response.status_code == 405:
+        allowed = {"Allow": response["Allow"]}
+        return JsonResponse({"detail": f"Use {allowed['Allow']}."}, status=405, headers=allowed)
+    return response
 
 
 @login_not_required

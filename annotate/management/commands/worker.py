@@ -27,9 +27,8 @@ class Command(HeadtailCommand):
 
 
 def _stop(*_: Any) -> None:
-    signal.signal(
-        signal.SIGTERM, lambda *_: None
-    )  # A second signal must not cut the tidying short.
+    # A second signal must not cut the tidying short.
+    signal.signal(signal.SIGTERM, lambda *_: None)
     sys.exit()
 
 

@@ -1,0 +1,164 @@
+"""A script with a token."""
+
+import hashlib
+import re
+
+import pytest
+from django.test import Client
+
+from annotate.models import Job
+from annotate.models.tokens import Token
+from annotate.server.worker import work_once
+from annotate.services import studies
+from tests.support.work import Judge
+
+
+def script_with(token):
+    return Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
+
+
+@pytest.fixture
+def script(command, owner):
+    return script_with(command("token", "make", "script")["token"])
+
+
+def post(script, path, body=""):
+    return script.post(path, body, content_type="application/json")
+
+
+def test_a_script_reads_progress(script, study, command, django_assert_max_num_queries):
+    judge = Judge(study, "first")
+    judge.answer(judge.take(7))
+
+    with django_assert_max_num_queries(3):
+        (listed,) = script.get("/api/studies").json()
+    progress = script.get("/api/studies/pilot/progress").json()
+
+    wanted = {"name": "pilot", "table": "toy", "state": "open", "pairs": 100, "judgments": 7}
+    assert wanted.items() <= listed.items()
+    assert script.get("/api/studies/pilot/").json() == listed
+    assert (progress["given"], progress["wanted"]) == (7, 100)
+    assert progress["annotators"][0]["done"] == 7
+    assert judge.annotator.token not in str(progress)
+    assert judge.annotator.key not in str(progress)
+    agreement = script.get("/api/studies/pilot/agreement").json()
+    assert agreement["sense"] == command("agreement", "pilot")["sense"]
+
+
+def test_a_script_retrains_follows_the_job_and_gets_the_commands_rates(
+    script, judged_study, command
+):
+    assert script.get("/api/studies/pilot/runs/latest").status_code == 404
+    queued = post(script, "/api/studies/pilot/retrain", {"seed": 3})
+    assert (queued.status_code, queued.json()["state"]) == (202, "waiting")
+
+    work_once()
+
+    job = script.get(queued.json()["url"]).json()
+    run = script.get(job["run"]).json()
+    assert (job["state"], run["run"], run["settings"]["seed"]) == ("done", 1, 3)
+    assert run["models"] == command("retrain", "pilot", "--seed", 3)["models"]
+    assert [run["run"] for run in script.get("/api/studies/pilot/runs").json()] == [2, 1]
+    assert script.get("/api/studies/pilot/runs/latest").json()["run"] == 2
+    rates = script.get("/api/studies/pilot/export/rates.tsv?run=1").getvalue().decode()
+    assert run["recommended"] in rates
+
+
+def test_a_job_that_fails_says_why_and_one_that_waits_can_be_cancelled(script, study):
+    failing, unwanted = (post(script, "/api/studies/pilot/retrain").json()["url"] for _ in "12")
+
+    assert post(script, f"{unwanted}/cancel").json()["state"] == "cancelled"
+    assert work_once()
+    assert not work_once()
+    failed = script.get(failing).json()
+    assert (failed["state"], failed["run"]) == ("failed", None)
+    assert "label" in failed["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "what", "name"),
+    [
+        ("studies/pilot/export/labels.tsv", "labels", "pilot"),
+        ("studies/pilot/export/judgments.jsonl", "judgments", "pilot"),
+        ("tables/toy/export.csv", "table", "toy"),
+        ("counts/toy/export.tsv", "counts", "toy"),
+    ],
+)
+def test_an_export_is_the_commands_file(script, judged_study, command, tmp_path, path, what, name):
+    out = tmp_path / f"out.{path.rpartition('.')[2]}"
+    command("export", what, name, "--out", out)
+
+    assert script.get(f"/api/{path}").getvalue() == out.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "cause"),
+    [
+        ("studies/other", None, 404, "no such thing"),
+        ("nothing", None, 404, "/api/docs"),
+        ("studies/a%00b", None, 400, "NUL"),
+        (f"studies/pilot/runs/{10**30}", None, 404, "no such thing"),
+        ("studies/pilot/export/labels.doc", None, 400, "Choose from tsv"),
+        ("studies/pilot/export/secrets.tsv", None, 400, "labels"),
+        ("studies/pilot/export/rates.tsv", None, 400, "no run yet"),
+        ("studies/pilot/export/rates.tsv?run=x", None, 422, "run"),
+        ("studies/pilot/retrain", {"seed": -1}, 422, "seed"),
+        ("studies/pilot/retrain", {"sead": 1}, 422, "sead"),
+        ("studies/pilot/retrain", "{", 400, "parse"),
+        ("studies/pilot/retrain", None, 405, "POST"),
+    ],
+)
+def test_a_refusal_names_its_cause_in_json(script, study, path, body, status, cause):
+    reply = post(script, f"/api/{path}", body) if body else script.get(f"/api/{path}")
+
+    assert reply.status_code == status
+    assert cause in reply.json()["detail"]
+    assert not Job.objects.exists()
+
+
+def test_a_token_opens_shared_work_until_it_is_unshared(command, study):
+    studies.add_colleague(study=study, name="colleague")
+    script = script_with(command("token", "make", "x", "--researcher", "colleague")["token"])
+
+    def names():
+        kinds = ("studies", "tables", "counts")
+        return [row["name"] for kind in kinds for row in script.get(f"/api/{kind}").json()]
+
+    assert names() == ["pilot", "toy", "toy"]
+    studies.remove_colleague(study=study, name="colleague")
+    assert names() == []
+
+
+def test_a_token_is_shown_once_stored_hashed_and_revoked(signed_in):
+    page = signed_in.post("/account/", {"do": "token", "name": "nightly"}).text
+    (token,) = re.findall(r"headtail_[\w-]{43}", page)
+
+    assert token not in signed_in.get("/account/").text
+    assert token not in str(list(Token.objects.values()))
+    assert Token.objects.get().digest == hashlib.sha256(token.encode()).hexdigest()
+    assert script_with(token).get("/api/studies").status_code == 200
+    assert script_with(token[:-1]).get("/api/studies").status_code == 401
+    assert script_with(token).get("/account/").status_code == 302
+    assert "last used" in signed_in.get("/account/").text
+    assert signed_in.post("/account/", {"do": "token", "name": "nightly"}).status_code == 400
+
+    signed_in.post("/account/", {"do": "revoke", "name": "nightly"})
+    assert script_with(token).get("/api/studies").status_code == 401
+
+
+def test_the_command_lists_and_revokes_tokens(command, script):
+    assert [token["name"] for token in command("token", "list")["tokens"]] == ["script"]
+
+    command("token", "revoke", "script")
+
+    assert script.get("/api/studies").status_code == 401
+    assert "No tokens" in command("token", "list", text=True)
+
+
+def test_the_reference_shows_every_operation_and_loads_nothing_from_elsewhere(client, db):
+    description, page = client.get("/api/openapi.json").json(), client.get("/api/docs")
+
+    assert description["openapi"].startswith("3.")
+    assert "/api/studies/{name}/retrain" in description["paths"]
+    assert all(f"<code>{path}</code>" in page.text for path in description["paths"])
+    assert all(url[0] in "/#" for url in re.findall(r'(?:src|href)="(.*?)"', page.text))
