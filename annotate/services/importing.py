@@ -8,12 +8,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.models import Annotator, Exclusion, Judgment, Ruling, Slip, Study, Table
-from annotate.services import pool
+from annotate.services import pool, wider
 from annotate.services.pairs import add_pairs, as_json
 from annotate.services.records import judgments_of, pairs_of
 from annotate.services.sql import changing, insert_frame, run_each
 from simcore.errors import HeadtailError, require_choice
 from simcore.files.rows import Rows
+from simcore.judging.bundle import unbundled
 from simcore.judging.files import WORDS, read_labels, settle_splits
 from simcore.progress import Progress, silent
 from simcore.terms import KINDS, VARIABLES
@@ -67,13 +68,14 @@ def import_labels(
             f"The variables of {study} come from the table {study.table}, not {table}."
         )
     progress("Reading", 0)
-    rows = read_labels(path, encoding)
+    with unbundled(path) as (source, bundled):
+        rows = read_labels(source, encoding)
     rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
     offered = _pairs_in(rows, table or study.table)
     progress("Saving", 0.5)
     with transaction.atomic():
         if not known:
-            study.recipe = {"imported_from": rows.name, "seed": seed}
+            study.recipe = {"imported_from": path.name, "seed": seed, **bundled}
             study.save()
         with changing(study.pk):
             if table and not study.table:
@@ -84,6 +86,7 @@ def import_labels(
                 offered.filter(pl.all_horizontal(pl.col(*VARIABLES).is_null()))
             )
             _store(done, rows, offered, seed)
+            wider.store(study, rows.frame)
     return done
 
 

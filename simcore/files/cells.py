@@ -6,6 +6,7 @@ import polars as pl
 
 BLANKS = ("", "na", "n/a", "nan", "null", "none")  # in columns of numbers and keywords only
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+IN_DOUBT = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,000 and 1.000 are one or a thousand
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 # What a spreadsheet leaves in a CSV file of such words as -teos, 1e5 and 3/4.
@@ -28,6 +29,16 @@ def unescaped(text: pl.Expr) -> pl.Expr:
 
 def cleaned(text: pl.Expr) -> pl.Expr:
     return text.fill_null("").str.strip_chars().str.normalize("NFC")
+
+
+def ungrouped(numbers: pl.Series) -> pl.Series:
+    """Drop the mark between thousands, if some cell shows that it cannot be the decimal one."""
+    for mark, decimal in (("[ \xa0\u2009\u202f'’]", "[.,]"), (",", r"\."), (r"\.", ",")):
+        marked = numbers.filter(numbers.str.contains(mark))
+        grouped = rf"^[-+−]?[1-9]\d{{0,2}}({mark}\d{{3}})+({decimal}\d+)?$"
+        if marked.str.contains(grouped).all() and not marked.str.contains(IN_DOUBT).all():
+            return numbers.str.replace_all(mark, "")
+    return numbers
 
 
 def look_quoted(cells_with_quotes: pl.Series) -> bool:

@@ -22,8 +22,8 @@ from simcore.files.limits import MOST_COLUMNS, MOST_TITLE_LINES, check_shape
 from simcore.files.streams import Text, ending
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
-# The lines around a table that was saved from a web page.
-_WRAPPER = r"(?i)^\s*(?:</?(?:html|body|pre)>\s*)+$"
+# The lines around a table that was saved from a web page, or copied from Markdown.
+_WRAPPER = r"(?i)^\s*(?:(?:</?(?:html|body|pre)>\s*)+|```[a-z]*\s*)$"
 # Between quotation marks, spreadsheets write the mark as "", and R's write.table as \".
 _INSIDE = {'""': r'(?:[^"]|"")*', r"\"": r'(?:\\"|[^"])*'}
 _TEXT = pl.col("text")

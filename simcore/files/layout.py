@@ -29,7 +29,8 @@ class Layout:
     # How many of the required columns, from the first, hold words.
     n_words: int = 2
     # Optional columns that may be absent only if no unknown column could be them, misnamed.
-    expected: Sequence[str] = ()
+    # Each has its keywords, which give it away in a file without a header.
+    expected: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @cached_property
     def words(self) -> list[str]:

@@ -19,8 +19,6 @@ from simcore.files.streams import COMPRESSIONS, ending, read_text, reading
 
 __all__ = ["LINE", "Layout", "Rows", "read_rows"]
 
-_GROUPED = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
-
 
 @dataclass
 class Rows:
@@ -45,6 +43,9 @@ class Rows:
     def refuse_if_wrong(self) -> None:
         refuse_lines(self.name, self._problems, self._n_problems)
 
+    def fills(self, column: str) -> bool:
+        return (self.frame[column] != "").any()
+
     def require(self, *columns: str) -> None:
         for column in columns:
             self.forbid(pl.col(column) == "", f"{column} is empty.")
@@ -53,11 +54,12 @@ class Rows:
         """Read a column of numbers, with a point or a decimal comma. A blank or NA is null.
 
         1,000 and 1.000 may be one or a thousand. With `whole`, or where the column has both marks,
-        they are refused unless another cell shows that their mark is the decimal one.
+        they are refused unless another cell shows what their mark means.
         """
         text = self.frame[column]
         values = text.cast(pl.Float64, strict=False)
         if has_commas := values.null_count() > (text == "").sum():
+            text = cells.ungrouped(text)
             values = text.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
         if (unread := ~values.is_finite().fill_null(False)).any():
             blank = text.str.to_lowercase().is_in(cells.BLANKS)
@@ -69,7 +71,7 @@ class Rows:
             marked = text.filter(text.str.contains(mark, literal=True))
             if (
                 len(marked)
-                and marked.str.contains(_GROUPED).all()
+                and marked.str.contains(cells.IN_DOUBT).all()
                 and (whole or text.str.contains(other, literal=True).any())
             ):
                 cause = "may hold a thousands separator or decimals. Save the numbers without one."
@@ -78,9 +80,13 @@ class Rows:
 
     def choices(self, column: str, allowed: Sequence[str], *, required: bool = False) -> pl.Series:
         """Read a column of keywords in any letter case. A blank or NA is null."""
+        if not required and not self.fills(column):
+            return self.frame[column].clear(len(self.frame))
         text = self.frame[column].str.to_lowercase()
         known = text.is_in(allowed)
-        wrong = ~known if required else ~known & ~text.is_in(cells.BLANKS)
+        if required:
+            self.require(column)
+        wrong = ~known & ~text.is_in([""] if required else cells.BLANKS)
         self.forbid(wrong, f"{column} is {{{column}}}, but must be {' or '.join(allowed)}.")
         return text.set(~known, None)
 
@@ -140,7 +146,17 @@ def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) ->
 
 
 def _refuse_misnamed(rows: Rows, grid: Grid, layout: Layout) -> None:
-    for name in layout.expected:
+    for name, keywords in layout.expected.items():
+        last = layout.words[-1]
+        if not grid.header.names and (
+            2 * rows.frame[last].str.to_lowercase().is_in(keywords).sum() > len(rows.frame)
+        ):
+            raise InputError(
+                rows.name,
+                None,
+                f"has no header, and its second column holds {name} ({' or '.join(keywords)}), "
+                f"not {last}. Give it the columns {', '.join(layout.words)} and {name}, by name.",
+            )
         if rows.ignored and name not in grid.header.columns:
             unknown = ", ".join(map(quoted, rows.ignored[:5]))
             raise InputError(

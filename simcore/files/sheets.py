@@ -61,8 +61,8 @@ def read_workbook(path: Path, layout: Layout, start_only: bool) -> Grid:
         raise InputError(path.name, None, cause) from error
     if errors:
         cause = (
-            f"cell {errors[0]} holds an error such as #NAME?. A spreadsheet makes that of a word "
-            "such as -teos. Format the column as Text and type the word again."
+            f"cell {errors[0]} holds an error such as #NAME? or #DIV/0!. Mend or clear it. "
+            "If it was a word such as -teos, format the column as Text and type the word again."
         )
         raise InputError(path.name, None, cause)
     return Grid(frame, header, f"xlsx, sheet {quoted(sheet)}", False, start is None)
@@ -96,7 +96,7 @@ def _survey(path: Path, archive: zipfile.ZipFile) -> list[str]:
     """Refuse what would take far more memory than its size, and list cells that hold errors.
 
     fastexcel fills the whole rectangle up to the furthest cell, copies a shared string into each
-    cell that uses it, and reads an error as an empty cell.
+    cell that uses it, and reads an error as an empty cell, which is right only for #N/A.
     """
     parts = [name for name in archive.namelist() if name.lower().endswith(".xml")]
     shared = b"".join(archive.read(name) for name in parts if "sharedstrings" in name.lower())
@@ -115,7 +115,7 @@ def _survey(path: Path, archive: zipfile.ZipFile) -> list[str]:
                 used = piece.str.extract_all(r't="s"[^>]*>\s*<(?:\w+:)?v>[0-9]{1,9}').explode()
                 used = used.str.extract("([0-9]+)$").drop_nulls().cast(pl.Int64)
                 copied += int(lengths.gather(used.clip(0, len(lengths) - 1)).sum())
-            wrong = piece.str.extract(r'<(?:\w+:)?c r="(\w+)"[^>]* t="e".{0,200}?>#NAME').item()
+            wrong = piece.str.extract(r'<(?:\w+:)?c r="(\w+)"[^>]* t="e".{0,200}?>#[A-Z]{2}').item()
             errors += [wrong] if wrong else []
         area += width * height
         if area > most or width > MOST_COLUMNS:

@@ -9,7 +9,7 @@ import re
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
@@ -63,16 +63,14 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def encoding_of(data: bytes, named: str | None, candidates: list[str]) -> str:
-    """Return the encoding that the user named, or the candidate that fits best."""
+    """Return the encoding that the user named, or the first candidate that the data is valid in."""
     if named is None:
-        # charset-normalizer takes some short files of valid UTF-8 for Windows-1252.
-        with suppress(UnicodeDecodeError):
-            if "\0" not in data.decode():
-                return "utf_8"
         from charset_normalizer import from_bytes
 
-        match = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
-        return best.encoding if (best := match.best()) else "utf_8"
+        # Its own ranking takes some short files of valid UTF-8 for Windows-1252.
+        valid = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
+        names = (name for match in valid for name in match.could_be_from_charset)
+        return min(names, key=candidates.index, default=candidates[0])
     try:
         "a".encode(named)
     except LookupError:
@@ -110,17 +108,17 @@ def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:
 
 def read_text(path: Path, encoding: str | None = None, start_only: bool = False) -> Text:
     data, is_whole = _bytes_of(path, start_only)
-    named, encoding = encoding, encoding_of(data, encoding, ["utf_8", "utf_16", "cp1252"])
-    # UTF-8 with one stray byte fits Windows-1252 too, and all its accents would be garbled.
-    if not named and encoding == "cp1252" and re.search(rb"\xc3[\x80-\xbf]", data):
-        encoding = "utf_8"
+    # UTF-8 with one stray byte is valid Windows-1252, in which all its accents would be garbled.
+    candidates = ["utf_8", "utf_16", *["cp1252"] * (not re.search(rb"\xc3[\x80-\xbf]", data))]
+    encoding = encoding_of(data, encoding, candidates)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise undecodable(path.name, 1, error) from None
     del data
-    if "\0" in text:
-        raise InputError(path.name, None, "is not text. Save the table as CSV, TSV or xlsx.")
+    if (null := text.find("\0")) >= 0:
+        cause = "holds a null character, which is not text. Save it as xlsx, or as CSV in UTF-8."
+        raise InputError(path.name, 1 + text.count("\n", 0, null), cause)
     # Files that were joined end to end keep their byte-order marks. DOS ends a file with ^Z.
     text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
     if "\r" in text:

@@ -6,20 +6,32 @@ from pathlib import Path
 import polars as pl
 
 from simcore.files.rows import LINE, Layout, Rows, read_rows
-from simcore.terms import EASES, KINDS, MOST_WORD_LENGTH, SENSES, SPLITS, VARIABLES, WHOLE_VARIABLES
+from simcore.judging.labels import VOTES
+from simcore.terms import (
+    EASES,
+    EVERY_VARIABLE,
+    KINDS,
+    MOST_WORD_LENGTH,
+    SENSES,
+    SPLITS,
+    WHOLE_VARIABLES,
+    WIDER,
+)
 
 WORDS = ["Head", "Tail"]
 FLAGS = {"Slip": False, "Excluded": False, "Late": False, "Random": True}
 NUMBERS = ("Ms", "Sequence", "Guidelines")
 LAYOUT = Layout(
-    {"Head": (), "Tail": ()},
+    {"Head": ("word1", "w1"), "Tail": ("word2", "w2")},
     {
         "Sense": (),
         "Annotator": (),
         **dict.fromkeys(
-            ("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *VARIABLES), ()
+            ("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *EVERY_VARIABLE), ()
         ),
     },
+    header_is_optional=True,
+    expected={"Sense": SENSES},
 )
 TEST_SHARE = 0.2
 _TRUE, _FALSE = ("true", "1", "yes", "t"), ("false", "0", "no", "f")
@@ -29,26 +41,23 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     """Return one checked row for each pair and annotator. Annotator is "" on a ready-made label."""
     rows = read_rows(path, LAYOUT, encoding)
     rows.require(*WORDS)
-    if any((rows.frame[column] != "").any() for column in ("Sense", "Ease", "Annotator")):
-        rows.choices("Sense", SENSES, required=True)  # Else it is a plain list of pairs.
+    # Else it is a plain list of pairs.
+    is_labelled = any(map(rows.fills, ("Sense", "Ease", "Annotator")))
     for column in (*WORDS, "Annotator"):
         too_long = pl.col(column).str.len_chars() > MOST_WORD_LENGTH
         rows.forbid(
             too_long, f"{column} {{{column}}} is past the limit of {MOST_WORD_LENGTH} characters."
         )
-    numbers = [rows.numbers(name, whole=name in WHOLE_VARIABLES) for name in VARIABLES]
-    for values in numbers:
-        if values.name in WHOLE_VARIABLES:
-            wrong = (values != values.round()) | (values < 0) | (values > 2**53)
-            rows.forbid(wrong, f"{values.name} {{{values.name}}} is not a count.")
     flags = {
         name: rows.choices(name, _TRUE + _FALSE).is_in(_TRUE).fill_null(default)
         for name, default in FLAGS.items()
     }
+    rows.frame = rows.frame.drop(name for name in WIDER if not rows.fills(name))
+    variables = [name for name in EVERY_VARIABLE if name in rows.frame]
     rows.frame = rows.frame.with_columns(
-        *numbers,
-        *(rows.numbers(name).clip(0, 2**31 - 1).cast(pl.Int64) for name in NUMBERS),
-        rows.choices("Sense", SENSES),
+        *(_counts(rows, n, 2**53) if n in WHOLE_VARIABLES else rows.numbers(n) for n in variables),
+        *(_counts(rows, name, 2**31 - 1).cast(pl.Int64, strict=False) for name in NUMBERS),
+        rows.choices("Sense", SENSES, required=is_labelled),
         rows.choices("Ease", EASES),
         rows.choices("Split", SPLITS),
         rows.choices("Kind", KINDS),
@@ -58,8 +67,17 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     )
     rows.refuse_if_wrong()
     _refuse_contradictions(rows)
-    rows.frame = rows.frame.unique([*WORDS, "Annotator"], keep="first", maintain_order=True)
+    _merge_repeats(rows)
+    rows.refuse_if_wrong()
+    rows.ignored = [name for name in rows.ignored if name not in VOTES]
     return rows
+
+
+def _counts(rows: Rows, name: str, most: int) -> pl.Series:
+    values = rows.numbers(name, whole=True)
+    wrong = (values != values.round()) | (values < 0) | (values > most)
+    rows.forbid(wrong, f"{name} {{{name}}} is not a whole number from 0 to {most:,}.")
+    return values
 
 
 def _times(rows: Rows) -> pl.Series:
@@ -67,9 +85,10 @@ def _times(rows: Rows) -> pl.Series:
     text = (
         rows.frame["Time"].str.replace(" ", "T").str.replace(r"(:\d\d:\d\d[.\d]*)Z?$", "${1}+00:00")
     )
-    return text.str.to_datetime(
+    times = text.str.to_datetime(
         "%Y-%m-%dT%H:%M:%S%.f%#z", strict=False, time_unit="us", time_zone="UTC"
     )
+    return pl.select(pl.when(times.dt.year().is_between(1900, 2999)).then(times)).to_series()
 
 
 def either_way() -> pl.Expr:
@@ -78,23 +97,33 @@ def either_way() -> pl.Expr:
     return pl.concat_str(ends, separator="\0").alias("either_way")
 
 
-def _refuse_contradictions(rows: Rows) -> None:
-    def differs(column: str, *keys: str | pl.Expr) -> pl.Expr:
-        return pl.col(column) != pl.col(column).first(ignore_nulls=True).over(keys)
+def _differs(column: str, *keys: str | pl.Expr) -> pl.Expr:
+    return pl.col(column) != pl.col(column).first(ignore_nulls=True).over(keys)
 
+
+def _refuse_contradictions(rows: Rows) -> None:
     rows.forbid(pl.col("Head") == pl.col("Tail"), "{Head} is paired with itself.")
     rows.forbid(
-        differs("Sense", *WORDS, "Annotator") | differs("Ease", *WORDS, "Annotator"),
-        "{Head} and {Tail} have another answer above. Several answers need an Annotator each.",
-    )
-    rows.forbid(
-        differs("Split", either_way()),
+        _differs("Split", either_way()),
         "{Head} and {Tail}, or their reverse, stand above in the other split.",
     )
-    rows.forbid(differs("Ruling", *WORDS), "{Head} and {Tail} have another Ruling above.")
+    rows.forbid(_differs("Ruling", *WORDS), "{Head} and {Tail} have another Ruling above.")
     named = pl.col("Annotator") != ""
-    rows.forbid(named & differs("Kind", "Annotator"), "{Annotator} has another Kind above.")
-    rows.refuse_if_wrong()
+    rows.forbid(named & _differs("Kind", "Annotator"), "{Annotator} has another Kind above.")
+
+
+def _merge_repeats(rows: Rows) -> None:
+    """Rows that repeat an answer become one, with whatever any of them says."""
+    key = [*WORDS, "Annotator"]
+    if rows.frame.n_unique(key) < len(rows.frame):
+        rows.forbid(
+            _differs("Sense", *key) | _differs("Ease", *key),
+            "{Head} and {Tail} have another answer above. Several answers need an Annotator each.",
+        )
+        marks = ("Slip", "Excluded", "Late")
+        rows.frame = rows.frame.group_by(key, maintain_order=True).agg(
+            pl.col(marks).any(), pl.exclude(*key, *marks).first(ignore_nulls=True)
+        )
 
 
 def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> None:

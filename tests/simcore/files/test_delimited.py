@@ -16,7 +16,7 @@ LIST = Layout(
     {"Head": ("word1",), "Tail": ("word2",)},
     {"Sense": ()},
     header_is_optional=True,
-    expected=["Sense"],
+    expected={"Sense": ("good", "bad")},
 )
 
 
@@ -164,6 +164,7 @@ def test_a_plain_list_of_pairs_needs_no_header(read, content):
         ("a\tb c\tgood\nd\te f\tbad\n", "line 1: no column is named Head or Tail"),
         ("a\tb\nc\td\tgood\n", "line 2: does not have 2 cells"),
         ("Head,Tial\na,b\n", "no column is named Tail"),
+        ("a-b,Good\nc-d,bad\n", "second column holds Sense"),
         ("apple\npear\n", "no column is named Head"),
         ("a,b\nhead,tail\nc,d\n", "line 2: .*rows stand above it"),
     ],
