@@ -17,6 +17,7 @@ lint: .venv/installed-for-tests
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable .
+	$(BIN)/python -m compileall -q annotate simcore
 	touch $@
 
 .venv/installed-for-tests: .venv/installed

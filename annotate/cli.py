@@ -15,6 +15,7 @@ COMMANDS = {
     "Corpus to table": {
         "count": "Count the attributes of a corpus's words",
         "import_counts": "Read rows of word, attribute and count",
+        "pictures": "Give the deciles of counts, and draw their Zipf plots",
         "rank": "Build a table of each word's most similar words",
         "import_table": "Read a ready-made table of head, tail and score",
         "neighbours": "Show a word's list",
@@ -22,6 +23,7 @@ COMMANDS = {
     },
     "Gold standards": {
         "evaluate": "Score a table on association norms, a wordnet, ratings or labels",
+        "compare": "Put a word's lists from several tables side by side",
         "sweep": "Evaluate a whole grid of counts, cut-offs, weights and measures",
     },
     "Studies": {

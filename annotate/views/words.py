@@ -21,7 +21,7 @@ def _predictor(request: HttpRequest, table: Table) -> dict[str, Any]:
     runs = (
         Run.objects.filter(study__in=studies)
         .select_related("study")
-        .defer("labels")
+        .defer("labels", "insight")
         .order_by("-created")
     )
     asked = request.GET.get("study")
