@@ -58,6 +58,9 @@ def measure(
 
     sizes = ("--train", size - size // 5, "--test", size // 5, "--max-rank", TOP)
     yield "sample", min(fresh("sample", "s", "--table", "table", *sizes) for _ in range(repeat))
+    save_frame(judged.select("Head", "Tail"), file := folder / "pairs.tsv")
+    runs = (fresh("import_labels", "s", file, "--table", "table") for _ in range(repeat))
+    yield "import pairs, tsv, variables from the table", min(runs)
     for what, frame in (("labels", judged.drop("Annotator", "Time", "Ms")), ("judgments", judged)):
         for ending in formats:
             save_frame(frame, file := folder / f"{what}.{ending}")

@@ -1,5 +1,6 @@
 """Importing labels and judgments: all or nothing, never overwriting, and harmless to repeat."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,15 +8,16 @@ import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotate.models import Annotator, Exclusion, Judgment, Ruling, Slip, Study, Table
+from annotate.models import Annotator, Judgment, Ruling, Slip, Study, Table
 from annotate.services import pool, wider
 from annotate.services.pairs import add_pairs, as_json
-from annotate.services.records import judgments_of, pairs_of
+from annotate.services.records import judgments_of, records_of
 from annotate.services.sql import changing, insert_frame, run_each
-from simcore.errors import HeadtailError, require_choice
+from simcore.errors import HeadtailError, quoted, require_choice
 from simcore.files.rows import Rows
 from simcore.judging.bundle import unbundled
-from simcore.judging.files import WORDS, read_labels, settle_splits
+from simcore.judging.files import WORDS, either_way, read_labels, settle_splits
+from simcore.judging.labels import Records, labelled
 from simcore.progress import Progress, silent
 from simcore.terms import KINDS, VARIABLES
 from simcore.words import normal
@@ -32,15 +34,19 @@ class Imported:
     judgments: int = 0
     labels: int = 0
     without_variables: int = 0
+    splits_drawn: int = 0
+    ignored: Sequence[str] = ()  # columns
 
     def __str__(self) -> str:
-        lacking = f" {self.without_variables:,} of the file's pairs have no variables."
+        notes = (
+            (self.splits_drawn, f"Split was drawn for {self.splits_drawn:,} pairs."),
+            (self.without_variables, f"{self.without_variables:,} pairs have no variables."),
+            (self.ignored, f"Ignored columns: {', '.join(map(quoted, self.ignored[:10]))}."),
+        )
         return (
             f"Read {self.rows:,} rows ({self.read_as}). New in {self.study}: {self.pairs:,} pairs, "
             f"{self.judgments:,} judgments, {self.labels:,} ready-made labels."
-            + lacking
-            * bool(self.without_variables)
-        )
+        ) + "".join(f" {note}" for applies, note in notes if applies)
 
     def get_absolute_url(self) -> str:
         return self.study.get_absolute_url()
@@ -81,10 +87,7 @@ def import_labels(
             if table and not study.table:
                 study.table, study.recipe = table, study.recipe | table.provenance
                 study.save(update_fields=["table", "recipe"])
-            done = Imported(study, rows.how_read, len(rows.frame))
-            done.without_variables = len(
-                offered.filter(pl.all_horizontal(pl.col(*VARIABLES).is_null()))
-            )
+            done = Imported(study, rows.how_read, len(rows.frame), ignored=rows.ignored)
             _store(done, rows, offered, seed)
             wider.store(study, rows.frame)
     return done
@@ -107,24 +110,22 @@ def _pairs_in(rows: Rows, table: Table | None) -> pl.DataFrame:
 
 def _store(done: Imported, rows: Rows, offered: pl.DataFrame, seed: int) -> None:
     study = done.study
-    stored = pairs_of(study, VARIABLES)
-    settle_splits(rows, stored, seed)
+    stored = records_of(study)
+    done.splits_drawn = settle_splits(rows, stored.pairs, seed)
+    _forbid_known_pairs(rows, study)
     _refuse_overwriting(rows, study, stored)
-    offered = offered.join(
-        rows.frame.select(*WORDS, "Split").unique(WORDS), on=WORDS, maintain_order="left"
-    )
-    new = offered.join(stored, on=WORDS, how="anti", maintain_order="left")
+    splits = rows.frame.select(*WORDS, "Split").unique(WORDS)
+    offered = offered.join(splits, on=WORDS, maintain_order="left")
+    new = offered.join(stored.pairs, on=WORDS, how="anti", maintain_order="left")
     new = new.with_columns(add_pairs(study, new, list(VARIABLES)))
-    old = offered.join(stored, on=WORDS, suffix="_stored")
+    old = offered.join(labelled(stored), on=WORDS, suffix="_stored")
     done.pairs, done.labels = len(new), new["GivenSense"].count() + _fill_in(old)
-    ruled = pl.concat(
-        [
-            part.select("pair", "Ruling")
-            for part in (new, old.filter(pl.col("Ruling_stored").is_null()))
-        ]
-    )
+    bare = pl.all_horizontal(pl.col(f"^({'|'.join(VARIABLES)})(_stored)?$").is_null())
+    done.without_variables = sum(len(part.filter(bare)) for part in (new, old))
     Ruling.objects.bulk_create(
-        Ruling(pair_id=pair, sense=sense) for pair, sense in ruled.drop_nulls().rows()
+        Ruling(pair_id=pair, sense=sense)
+        for part in (new, old.filter(pl.col("Ruling_stored").is_null()))
+        for pair, sense in part.select("pair", "Ruling").drop_nulls().rows()
     )
     ids = pl.concat([part.select(*WORDS, "pair") for part in (new, old)])
     judgments = (
@@ -135,10 +136,21 @@ def _store(done: Imported, rows: Rows, offered: pl.DataFrame, seed: int) -> None
         pool.recount(study)
 
 
-def _refuse_overwriting(rows: Rows, study: Study, stored: pl.DataFrame) -> None:
+def _forbid_known_pairs(rows: Rows, study: Study) -> None:
+    known = study.pairs.filter(role__in=["check", "practice"]).values_list("head", "tail")
+    if known:
+        keys = pl.DataFrame(list(known), WORDS, orient="row").select(either_way()).to_series()
+        rows.forbid(
+            either_way().is_in(keys.to_list()),
+            "{Head} and {Tail} are a practice or check pair, and nobody may meet a pair twice.",
+        )
+
+
+def _refuse_overwriting(rows: Rows, study: Study, records: Records) -> None:
     """Join each row with what the study has for it, and refuse those that differ."""
+    stored = records.pairs
     given = stored.select("pair", Annotator=pl.lit(""), had="GivenSense", had_ease="GivenEase")
-    judged = judgments_of(study).select("pair", "Annotator", had="Sense", had_ease="Ease")
+    judged = records.judgments.select("pair", "Annotator", had="Sense", had_ease="Ease")
     kinds = pl.DataFrame(
         list(study.annotators.values_list("name", "kind")),
         {"Annotator": pl.String, "had_kind": pl.String},
@@ -173,7 +185,9 @@ def _refuse_overwriting(rows: Rows, study: Study, stored: pl.DataFrame) -> None:
 
 def _fill_in(old: pl.DataFrame) -> int:
     """Give known pairs the ready-made labels and variables that they lack. Count the labels."""
-    labels = old.filter(pl.col("GivenSense").is_not_null(), pl.col("GivenSense_stored").is_null())
+    # A study's own export of labels says nothing new, and must not outlive the judgments behind it.
+    is_new = pl.col("GivenSense").ne_missing(pl.col("Sense")) & pl.col("GivenSense").is_not_null()
+    labels = old.filter(is_new, pl.col("GivenSense_stored").is_null())
     run_each(
         "UPDATE annotate_pair SET given_sense = %s, given_ease = %s, given_kind = %s WHERE id = %s",
         labels.select("GivenSense", pl.col("GivenEase").fill_null(""), "GivenKind", "pair").rows(),
@@ -190,22 +204,28 @@ def _fill_in(old: pl.DataFrame) -> int:
     return len(labels)
 
 
-def _add_judgments(study: Study, judgments: pl.DataFrame, file: str) -> int:
+def _add_annotators(study: Study, judgments: pl.DataFrame, file: str) -> dict[str, int]:
+    """Return the ids by name. The file's exclusion yields to a decision made in the study."""
     known = set(study.annotators.values_list("name", flat=True))
     people = judgments.group_by("Annotator", maintain_order=True).agg(
         pl.col("Kind").first(ignore_nulls=True).fill_null("imported"), pl.col("Excluded").any()
     )
-    added = Annotator.objects.bulk_create(
-        Annotator(study=study, name=name, kind=kind, excluded=excluded)
-        for name, kind, excluded in people.rows()
+    Annotator.objects.bulk_create(
+        Annotator(study=study, name=name, kind=kind)
+        for name, kind, _ in people.rows()
         if name not in known
     )
-    Exclusion.objects.bulk_create(
-        Exclusion(annotator=annotator, excluded=True, reason=f"Excluded in {file}")
-        for annotator in added
-        if annotator.excluded
-    )
-    ids = dict(study.annotators.values_list("name", "id"))
+    excluded = set(people.filter("Excluded")["Annotator"])
+    for annotator in study.annotators.filter(exclusions=None) if excluded else ():
+        if annotator.name in excluded:
+            annotator.exclusions.create(excluded=True, reason=f"Excluded in {file}")
+            study.annotators.filter(pk=annotator.pk).update(excluded=True)
+            pool.release(annotator)
+    return dict(study.annotators.values_list("name", "id"))
+
+
+def _add_judgments(study: Study, judgments: pl.DataFrame, file: str) -> int:
+    ids = _add_annotators(study, judgments, file)
     new = judgments.filter(pl.col("had").is_null()).select(
         pair_id="pair",
         annotator_id=pl.col("Annotator").replace_strict(ids, return_dtype=pl.Int64),

@@ -65,8 +65,7 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
         _times(rows),
         **flags,
     )
-    rows.refuse_if_wrong()
-    _refuse_contradictions(rows)
+    _forbid_contradictions(rows)
     _merge_repeats(rows)
     rows.refuse_if_wrong()
     rows.ignored = [name for name in rows.ignored if name not in VOTES]
@@ -101,8 +100,8 @@ def _differs(column: str, *keys: str | pl.Expr) -> pl.Expr:
     return pl.col(column) != pl.col(column).first(ignore_nulls=True).over(keys)
 
 
-def _refuse_contradictions(rows: Rows) -> None:
-    rows.forbid(pl.col("Head") == pl.col("Tail"), "{Head} is paired with itself.")
+def _forbid_contradictions(rows: Rows) -> None:
+    rows.forbid(pl.col("Head").replace("", None) == pl.col("Tail"), "{Head} is paired with itself.")
     rows.forbid(
         _differs("Split", either_way()),
         "{Head} and {Tail}, or their reverse, stand above in the other split.",
@@ -126,11 +125,11 @@ def _merge_repeats(rows: Rows) -> None:
         )
 
 
-def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> None:
+def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> int:
     """Give every row a split: its pair's or its reverse's, or else one drawn 80/20.
 
     `known` has the Head, Tail and Split of the study's pairs. The draw depends on the seed and
-    the words alone, not on the order of the rows.
+    the words alone, not on the order of the rows. Return the number of pairs drawn.
     """
     settled = known.select(either_way(), settled="Split").unique("either_way")
     rows.frame = rows.frame.with_columns(either_way()).join(
@@ -155,3 +154,4 @@ def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> None:
         .drop("settled", "either_way")
         .sort(LINE)
     )
+    return len(open_pairs)

@@ -3,7 +3,8 @@ import pytest
 from django.core.management import CommandError
 
 from annotate.models import Judgment, Pair, Study
-from annotate.services import annotators, studies
+from annotate.services import annotators, known, studies
+from simcore.files.export import FORMATS
 from tests.support.work import Judge
 
 HEADER = "Head\tTail\tSense\tEase\tSplit\tAnnotator\n"
@@ -38,13 +39,14 @@ def test_a_file_with_its_own_variables_trains_without_a_table(
     )
 
 
-@pytest.mark.parametrize("ending", ["tsv", "csv"])
+@pytest.mark.parametrize("ending", FORMATS)
 def test_slips_exclusions_rulings_and_kinds_survive_the_round_trip(
     command, new_study, owner, tmp_path, ending
 ):
     study = new_study(overlap=3)
     pairs = list(study.pairs.values_list("id", flat=True)[:5])
-    a, b, c = (Judge(study, name) for name in ("a", "=b", "NA"))
+    a, b, c = (Judge(study, name) for name in ("007", "=b", "NA"))
+    study.annotators.filter(name="007").update(kind="model")
     a.answer(pairs)
     b.answer(pairs, "bad", "unsure")
     c.answer(pairs)
@@ -80,6 +82,7 @@ def test_a_missing_split_is_drawn_80_to_20(command, reference):
     ("row", "cause"),
     [
         ("c\td\tfine\tsure\ttrain\tx", "line 3: Sense is “fine”"),
+        ("c\td\t\t\ttrain\t", "line 3: Sense is empty"),
         ("\td\tgood\tsure\ttrain\tx", "line 3: Head is empty"),
         ("b\ta\tgood\tsure\ttest\tx", "line 3: .* other split"),
         ("a\tb\tbad\tsure\ttrain\tx", "line 3: .* another answer"),
@@ -110,3 +113,95 @@ def test_an_import_neither_overwrites_nor_mixes_the_splits(command, tmp_path, ro
         command("import_labels", "s", tmp_path / "2.tsv")
 
     assert list(Judgment.objects.values_list("pair__head", "sense")) == [("a", "good")]
+
+
+@pytest.fixture
+def load(command, tmp_path):
+    def load(text, *options, study="s"):
+        (tmp_path / "l.txt").write_text(text)
+        return command("import_labels", study, tmp_path / "l.txt", *options)
+
+    return load
+
+
+@pytest.mark.parametrize("header", ["", "word1\tword2\n", "W1\tW2\n", "Head\tTail\n"])
+def test_a_study_starts_from_a_plain_list_of_pairs(load, table, header):
+    pairs = {(f"w{k:03}", f"w{k + 30:03}") for k in range(9)} | {("NA", "good")}
+
+    done = load(header + "".join(f"{h}\t{t}\n" for h, t in pairs), "--table", "toy")
+
+    assert (done["splits_drawn"], done["without_variables"], done["labels"]) == (10, 1, 0)
+    dealt = Judge(Study.named("s"), "x").send(want=60)["pairs"]
+    assert {(pair["head"], pair["tail"]) for pair in dealt} == pairs
+
+
+def test_a_list_of_words_and_senses_is_not_taken_for_pairs(load):
+    with pytest.raises(CommandError, match="second column holds Sense"):
+        load("apple-pear,good\napple-tax,bad\n")
+
+
+def test_every_bad_row_is_listed_by_line(load):
+    with pytest.raises(CommandError, match="(?s)line 2: Sense.*line 4: Ms.*line 5: .*itself"):
+        load("Head,Tail,Sense,Ms\na,b,fine,1\nc,d,bad,1\ne,f,bad,-1\ng,g,bad,1\n")
+
+
+@pytest.mark.parametrize(("ms", "stored"), [("1840.0", 1840), ("1 840", 1840), ("1e+05", 10**5)])
+def test_whole_numbers_are_read_as_such(load, ms, stored):
+    load(f"Head;Tail;Sense;Annotator;Ms\na;b;good;x;{ms}\n")
+
+    assert Judgment.objects.get().ms == stored
+
+
+@pytest.mark.parametrize("ms", ["1,840", "1.840", "1.5", "1e30"])
+def test_what_may_not_be_a_whole_number_is_not_cut_to_one(load, ms):
+    with pytest.raises(CommandError, match="line 2: Ms"):
+        load(f"Head;Tail;Sense;Annotator;Ms\na;b;good;x;{ms}\n")
+
+
+def test_a_drawn_split_keeps_a_pair_with_its_reverse(load):
+    load("".join(f"a{k}\tb{k}\nb{k}\ta{k}\n" for k in range(20)))
+    load("".join(f"a{k}\tc{k}\n" for k in range(20)))
+    load("".join(f"c{k}\ta{k}\n" for k in range(20)), "--seed", 1)
+
+    splits = {(h, t): split for h, t, split in Pair.objects.values_list("head", "tail", "split")}
+    assert all(splits[tail, head] == split for (head, tail), split in splits.items())
+    assert list(splits.values()).count("test") == 16
+
+
+def test_a_repeated_row_adds_what_the_first_left_out(load):
+    load(f"{HEADER}a\tb\tgood\t\t\tx\na\tb\tgood\tsure\ttest\tx\n")
+
+    assert Judgment.objects.values_list("ease", "pair__split").get() == ("sure", "test")
+
+
+def test_the_columns_that_were_ignored_are_named(load):
+    assert (
+        "Ignored columns: “Rater”." in load("Head,Tail,Sense,Rater,Good\na,b,good,x,1")["message"]
+    )
+
+
+def test_a_studys_own_labels_add_nothing_to_it(command, judged_study, tmp_path):
+    command("export", "labels", "pilot", "--out", tmp_path / "labels.tsv")
+
+    command("import_labels", "pilot", tmp_path / "labels.tsv")
+
+    assert not Pair.objects.exclude(given_sense="").exists()
+
+
+def test_a_later_file_excludes_a_known_annotator_unless_the_study_has_decided(load, owner):
+    text = "Head,Tail,Sense,Annotator,Excluded\na,b,good,x,"
+    load(text + "false")
+    load(text + "true")
+    annotator = Study.named("s").annotators.get(excluded=True)
+
+    annotators.exclude(annotator=annotator, by=owner, reason="fine after all", excluded=False)
+    load(text + "true")
+
+    assert not Study.named("s").annotators.get().excluded
+
+
+def test_a_check_pair_cannot_come_in_as_a_sampled_one(load, study):
+    known.add_known(study=study, role="check", head="cat", tail="dog", sense="good")
+
+    with pytest.raises(CommandError, match="line 2: .*check pair"):
+        load("a,b\ndog,cat\n", study="pilot")

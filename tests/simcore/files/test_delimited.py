@@ -45,6 +45,7 @@ SAVED = {
     "stray spaces": CLEAN.replace("\t", " \t\xa0"),
     "decomposed": unicodedata.normalize("NFD", CLEAN),
     "web page": f"<HTML>\n<PRE>\n{CLEAN}</pre>\n</HTML>\n\x1a",
+    "code fence": f"```tsv\n{CLEAN}```\n",
     "joined": "\ufeffHead,Tail,Sim\npäärynä,NA,0.5\n\ufeffHead,Tail,Sim\n007,nhà x,1.25",
     "quoted": '"Head","Tail","Sim","Note"\n"päärynä","NA","0,5","a\n""b"""\n007, "nhà x" ,"1,25"',
 }
@@ -53,6 +54,22 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_a_file_as_people_save_it_reads_as_the_clean_one(read, way):
     assert values(read(SAVED[way])) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1,000,000", "1,200", "3"], [1e6, 1200, 3]),
+        (["1.234,5", "1.200", "0,5"], [1234.5, 1200, 0.5]),
+        (["1,234.5", "0.125"], [1234.5, 0.125]),
+        (["1\xa0200", "12 000,25"], [1200, 12000.25]),
+        (["1,200", "0,5"], [1.2, 0.5]),
+    ],
+)
+def test_a_mark_between_thousands_goes_once_a_cell_shows_what_it_is(read, cells, numbers):
+    rows = read("Head;Tail;Sim\n" + "".join(f"a;b;{cell}\n" for cell in cells))
+
+    assert [row[2] for row in values(rows)] == numbers
 
 
 def test_a_compressed_file_reads_as_the_clean_one(read):
@@ -106,6 +123,8 @@ def test_rows_keep_their_line_numbers(read):
         ("Head\tTail\tSim\na\tb\t0.5\nc\td\t1,000\n", "line 3: .*thousands"),
         ("Head,Tail\npää,b\n".encode() + b"c,\xe4\n", "line 3: byte 0xE4"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not .*text"),
+        ("Head,Tail\na,b\nc\0,d\n", "line 3: holds a null character"),
+        ("Head;Tail;Sim\na;b;1,000,000\nc;d;0,5\n", "line 2: Sim .* not a number"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx"),
     ],
 )

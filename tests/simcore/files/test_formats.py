@@ -116,13 +116,14 @@ def test_what_a_spreadsheet_made_of_a_word_is_refused(read, cell):
         read(workbook([["Head", "Tail"], ["a", "7"], ["b", cell]]))
 
 
-def test_a_word_that_became_a_formula_is_refused(read):
+@pytest.mark.parametrize("error", ["#NAME?", "#DIV/0!"])
+def test_a_cell_that_holds_an_error_is_refused(read, error):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["Head", "Tail"])
         sheet.write_row(1, 0, ["a", "b"])
-        sheet.write_formula(2, 0, "=-teos", None, "#NAME?")
+        sheet.write_formula(2, 0, "=-teos", None, error)
 
     with pytest.raises(InputError, match="cell A3 holds"):
         read(file.getvalue())
