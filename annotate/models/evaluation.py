@@ -40,7 +40,8 @@ class Gold(Stored):
         return KINDS[self.kind]
 
     def open(self) -> "gold.Gold":
-        return resolve_name(_CLASSES[self.kind]).load(self.folder)
+        with self._by_name():
+            return resolve_name(_CLASSES[self.kind]).load(self.folder)
 
 
 class Evaluation(models.Model):

@@ -37,6 +37,8 @@ def grid(
 
     for weight in weights:
         require_choice("weight", weight, WEIGHTS)
+    if min([*min_cells, *min_row_sums], default=1) < 1:
+        raise HeadtailError("A cut-off must be at least 1.")
     ways = dict.fromkeys(
         (measure, None if measure_named(measure).own_weight else weight)
         for measure, weight in product(measures, weights)

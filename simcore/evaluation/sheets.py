@@ -31,7 +31,14 @@ KINDS = {
     "ratings": "Similarity ratings",
     "labels": "A study's labels",
 }
-UNITS = {"associations": "cues", "wordnet": "heads", "ratings": "pairs", "labels": "pairs"}
+LEGENDS = {
+    "associations": "Precision is the share of a cue's first k tails that people gave as responses.",
+    "wordnet": "A relation's figure is its share of the pairs of a noun and its first k tails. High, "
+    "middle and low are bands of frequency.",
+    "ratings": "ρ runs from −1 to 1, and higher is better whatever the measure.",
+    "labels": "AUC is the chance that a good pair scores better than a bad one; guessing gives 0.5.",
+}
+UNITS = {"associations": "cues", "wordnet": "nouns", "ratings": "pairs", "labels": "pairs"}
 
 
 class Score(NamedTuple):
@@ -70,6 +77,13 @@ def scores(kind: str, result: Result) -> list[Score]:
         for name, title in RELATIONS.items()
         for band, k, pool in pools
     ]
+
+
+def headline(kind: str, result: Result) -> str:
+    """A result's first figure, and its coverage."""
+    first = scores(kind, result)[0]
+    at = f" at {first.k}" if first.k else ""
+    return f"{first.figure}{at} {Cell(first.value).text}, coverage {Cell(result['coverage']).text}"
 
 
 def matching(kind: str, result: Result) -> str:
@@ -116,6 +130,7 @@ class Sheet:
     columns: list[str]
     rows: list[tuple[list[str], list[Cell]]]
     plotted: Sequence[int] = ()  # the columns that a plot shows
+    legend: str = ""
 
     def as_latex(self, prefix: str = "") -> str:
         def shown(cell: Cell) -> str:
@@ -144,8 +159,8 @@ def evaluation_sheet(kind: str, result: Result) -> Sheet:
     ]
     label = {"associations": "Tails", "wordnet": "Frequency, tails", "labels": "Labels"}
     counted = "Cues" if kind == "associations" else "Pairs"
-    columns = [*figures, counted]
-    return Sheet(KINDS[kind], matching(kind, result), [label.get(kind, "Figure")], columns, rows)
+    labels, caption = [label.get(kind, "Figure")], matching(kind, result)
+    return Sheet(KINDS[kind], caption, labels, [*figures, counted], rows, legend=LEGENDS[kind])
 
 
 def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
@@ -174,7 +189,7 @@ def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
         ]
         columns = [*(score.heading for score in first), "Coverage"]
         plotted = [at for at, score in enumerate(first) if score.band in (None, "all")]
-        sheets.append(Sheet(figure, shared, heads, columns, rows, plotted))
+        sheets.append(Sheet(figure, shared, heads, columns, rows, plotted, LEGENDS[kind]))
     if kind == "wordnet":
         counts = [[Cell(score.n) for score in one["Synonyms"]] for one in grouped]
         caption = "The pairs that each share and mean rests on: those of two nouns of the wordnet."

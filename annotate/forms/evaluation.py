@@ -1,0 +1,145 @@
+"""Gold standards, evaluations, comparisons and sweeps."""
+
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from annotate.forms.fields import Choice, FilesField, Form, NameField, encoding_field
+from annotate.models import Counts, Gold, Study, Sweep, Table
+from simcore.errors import HeadtailError
+from simcore.evaluation import lexicons
+from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
+
+
+class AssociationsForm(Form):
+    name = NameField(Gold)
+    paths = FilesField(
+        label="Files",
+        help_text="Rows of cue and response, or of cue, R1, R2 and R3, as USF and Small World of "
+        "Words publish them. Several files make one set.",
+    )
+    encoding = encoding_field()
+    folded = {"More options": ["encoding"]}
+
+
+class RatingsForm(AssociationsForm):
+    paths = forms.FileField(  # type: ignore[assignment]
+        label="File",
+        help_text="Rows of two words and a rating, as in WordSim-353, MEN, SimLex-999 and FinnSim.",
+    )
+
+    def clean_paths(self) -> list[Any]:
+        return [self.cleaned_data["paths"]]
+
+
+class WordnetForm(Form):
+    name = NameField(Gold)
+    paths = FilesField(
+        label="Files",
+        required=False,
+        help_text="WN-LMF as .xml, .xml.gz, .xml.xz or a tar archive. If the wordnet borrows its "
+        "relations, as the Finnish and Dutch ones do, choose the English one too.",
+    )
+
+    def __init__(self, **bound: Any) -> None:
+        super().__init__(**bound)
+        with suppress(HeadtailError):  # Without wn, the preview says how to install it.
+            if installed := lexicons.installed():
+                choices = {name: f"{name}: {label}" for name, label in installed.items()}
+                self.fields["lexicon"] = Choice(choices, "None", label="Or an installed lexicon")
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if "paths" in given:
+            given["paths"] += filter(None, [given.pop("lexicon", None)])
+            if not given["paths"]:
+                self.add_error("paths", "Choose the wordnet's file.")
+        return given
+
+
+class _Rows(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, rows: QuerySet, label: str) -> None:
+        super().__init__(rows.order_by("name"), to_field_name="name", required=False, label=label)
+
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj} ({obj.kind})" if isinstance(obj, Gold) else str(obj)
+
+
+class _RowsForm(Form):
+    def offer(self, name: str, rows: QuerySet, label: str) -> None:
+        """Add a field for choosing among rows, if there are any."""
+        if rows.exists():
+            self.fields[name] = _Rows(rows, label)
+
+    def chosen(self, *names: str) -> list[Any]:
+        return [row for name in names for row in self.cleaned_data.get(name, ())]
+
+
+class EvaluateForm(_RowsForm):
+    def __init__(self, user: User, **bound: Any) -> None:
+        super().__init__(**bound)
+        self.offer("golds", Gold.visible_to(user), "Gold standards")
+        self.offer("studies", Study.visible_to(user), "The labels of a study")
+
+    def clean(self) -> dict[str, Any]:
+        if not (standards := self.chosen("golds", "studies")) and not self.errors:
+            raise forms.ValidationError("Choose a gold standard or a study to score on.")
+        return {"standards": standards}
+
+
+class _Numbers(forms.CharField):
+    def __init__(self, label: str) -> None:
+        help_text = "Whole numbers, such as 2 4 10. Empty means as counted."
+        super().__init__(required=False, max_length=200, label=label, help_text=help_text)
+
+    def clean(self, value: Any) -> list[int]:
+        one = forms.IntegerField(min_value=1, max_value=2**31)
+        return [one.clean(text) for text in super().clean(value).replace(",", " ").split()]
+
+
+class SweepForm(EvaluateForm):
+    name = NameField(Sweep)
+    min_cells = _Numbers("Smallest counts of a cell")
+    min_row_sums = _Numbers("Smallest sums of a word's counts")
+    folded = {"Cut-offs": ["min_cells", "min_row_sums"]}
+
+    def __init__(self, user: User, **bound: Any) -> None:
+        from simcore.similarity.measures import MEASURES
+        from simcore.similarity.weights import WEIGHTS
+
+        super().__init__(user, **bound)
+        self.offer("counts", Counts.visible_to(user), "Counts to rank")
+        self.offer("tables", Table.visible_to(user), "Tables to score as they are")
+        for name, names, default in (
+            ("measures", MEASURES, DEFAULT_MEASURES),
+            ("weights", WEIGHTS, DEFAULT_WEIGHTS),
+        ):
+            self.fields[name] = forms.MultipleChoiceField(
+                choices=[(one, one) for one in names],
+                initial=default,
+                widget=forms.CheckboxSelectMultiple,
+            )
+        self.order_fields(["name", "counts", "measures", "weights", "tables"])
+
+    def clean(self) -> dict[str, Any]:
+        inputs = self.chosen("counts", "tables") + super().clean()["standards"]
+        rows = ("counts", "tables", "golds", "studies")
+        return {k: v for k, v in self.cleaned_data.items() if k not in rows} | {"inputs": inputs}
+
+
+class CompareForm(_RowsForm):
+    word = forms.CharField(
+        required=False,
+        max_length=500,
+        widget=forms.TextInput({"dir": "auto", "autocapitalize": "none"}),
+    )
+    top = forms.IntegerField(label="Tails", min_value=1)
+
+    def __init__(self, others: QuerySet[Table], **bound: Any) -> None:
+        super().__init__(**bound)
+        self.offer("others", others, "Beside")

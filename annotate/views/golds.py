@@ -1,0 +1,76 @@
+"""Gold standards, and a table's scores on them."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from annotate.forms.evaluation import AssociationsForm, EvaluateForm, RatingsForm, WordnetForm
+from annotate.models import Evaluation, Gold, Job, Table
+from annotate.services import jobs
+from annotate.views.shared import form_page, opens, posted, researcher
+from simcore.evaluation.sheets import KINDS, evaluation_sheet, headline
+
+_FORMS = {"associations": AssociationsForm, "wordnet": WordnetForm, "ratings": RatingsForm}
+_PURPOSES = {
+    "associations": "What people answer to a cue. How many of its first tails did they give?",
+    "wordnet": "Are a noun's first tails its synonyms, hypernyms, hyponyms or co-hyponyms?",
+    "ratings": "Pairs that people have rated. Does the table put them in the same order?",
+}
+
+
+def golds(request: HttpRequest) -> HttpResponse:
+    own = list(Gold.visible_to(request.user))
+    kinds = [
+        (kind, KINDS[kind], purpose, [gold for gold in own if gold.kind == kind])
+        for kind, purpose in _PURPOSES.items()
+    ]
+    return render(request, "golds/list.html", {"kinds": kinds})
+
+
+def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
+    if kind not in _FORMS:
+        raise Http404
+    user = researcher(request)
+
+    def start(**values: Any) -> Job:
+        title = f"Import {values['name']}"
+        return jobs.draft(title, "golds.import_gold", user, owner=user, kind=kind, **values)
+
+    form = _FORMS[kind](**posted(request))
+    return form_page(request, "golds/import.html", form, start, title=KINDS[kind])
+
+
+@opens(Gold)
+def gold(request: HttpRequest, gold: Gold) -> HttpResponse:
+    results = dict(gold.evaluations.values_list("table", "result"))
+    tables = [
+        (table, table.pk in results and headline(gold.kind, results[table.pk]))
+        for table in Table.visible_to(request.user)
+    ]
+    return render(request, "golds/overview.html", {"gold": gold, "tables": tables})
+
+
+@opens(Table)
+def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
+    user = researcher(request)
+
+    def start(**values: Any) -> Job:
+        return jobs.start(
+            f"Evaluate {table}", "golds.evaluate_as_job", user, owner=user, table=table, **values
+        )
+
+    made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")
+    evaluations = [(one, evaluation_sheet(one.kind, one.result)) for one in made]
+    form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))
+    context = {"table": table, "evaluations": evaluations}
+    return form_page(request, "tables/evaluate.html", form, start, **context)
+
+
+urlpatterns = [
+    path("golds/", golds, name="golds"),
+    path("new/gold/<kind>/", import_gold, name="import_gold"),
+    path("golds/<name>/", gold, name="gold"),
+    path("tables/<name>/evaluate/", evaluate, name="evaluate"),
+]
