@@ -1,10 +1,19 @@
 """One retraining of a study, and the wider variables that it trains on."""
 
+from typing import Self
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.studies import Study
+from simcore.learning.report import model_labelled
+
+
+class Runs(models.QuerySet["Run"]):
+    def light(self) -> Self:
+        """Leave the large fields to load on use."""
+        return self.defer("labels", "model", "insight")
 
 
 class Run(models.Model):
@@ -17,14 +26,15 @@ class Run(models.Model):
     model = models.BinaryField()  # the recommended model, as NumPy arrays
     insight = models.JSONField()  # densities, mistakes, and precision at some thresholds
 
+    objects = Runs.as_manager()
+
     class Meta:
         ordering = ["-number"]
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_run_a_number")]
 
     @property
     def model_labelled(self) -> int:
-        """The number of its labels that rest on a model's judgments."""
-        return sum(split["model_labelled"] for split in self.result["pairs"].values())
+        return model_labelled(self.result)
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.study.name, self.number])

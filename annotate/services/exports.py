@@ -1,11 +1,18 @@
-"""What can be taken away, as frames."""
+"""What can be taken away, as frames and as files."""
+
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from annotate.models import Counts, Run, Study, Table
+from annotate.models import Counts, Study, Table
 from annotate.services.records import records_of
 from annotate.services.runs import run_of
-from simcore.judging.labels import judgments_frame, labels_frame
+from annotate.services.wider import with_wider
+from simcore.files.export import format_of, save_frame
+from simcore.files.streams import ending, writing
+from simcore.judging.labels import Records, judgments_frame, labels_frame
+from simcore.learning.report import Result, as_latex, rate_records
 
 
 def frame_of(what: str, source: Study | Counts | Table, run: int | None = None) -> pl.DataFrame:
@@ -17,28 +24,29 @@ def frame_of(what: str, source: Study | Counts | Table, run: int | None = None) 
         from simcore.similarity.files import table_frame
 
         return table_frame(source.open())
-    if what == "labels":
-        return labels_frame(records_of(source))
-    if what == "judgments":
-        return judgments_frame(records_of(source, notes=True))
-    return rates_frame(run_of(source, run))
+    if what == "rates":
+        return rates_frame(run_of(source, run).result)
+    records = records_of(source, notes=what == "judgments")
+    records = Records(with_wider(source, records.pairs), records.judgments)
+    return labels_frame(records) if what == "labels" else judgments_frame(records)
 
 
-def rates_frame(run: Run) -> pl.DataFrame:
-    """One row for each model and set. An undefined rate is null."""
-    result = run.result
-    model_labelled = any(split["model_labelled"] for split in result["pairs"].values())
-    rows = [
-        {
-            "model": model,
-            "split": split,
-            "subset": subset,
-            **rates,
-            "recommended": model == result["recommended"],
-            "model_labelled": model_labelled,
-        }
-        for model, splits in result["models"].items()
-        for split, subsets in splits.items()
-        for subset, rates in subsets.items()
-    ]
-    return pl.DataFrame(rows, infer_schema_length=None)
+def rates_frame(result: Result) -> pl.DataFrame:
+    frame = pl.DataFrame(rate_records(result), infer_schema_length=None)
+    return frame.cast({pl.Null: pl.Float64})
+
+
+def rates_latex(study: Study, run: int | None = None) -> bytes:
+    return as_latex(run_of(study, run).result).encode()
+
+
+def save(
+    what: str, source: Study | Counts | Table, path: Path, run: int | None = None
+) -> dict[str, Any]:
+    if what == "rates" and isinstance(source, Study) and ending(path) == ".tex":
+        with writing(path) as stream:
+            stream.write(rates_latex(source, run))
+        return {"message": f"Wrote the rates to {path}, as LaTeX tables."}
+    format_of(path)
+    save_frame(frame := frame_of(what, source, run), path)
+    return {"rows": len(frame), "message": f"Wrote {len(frame):,} rows to {path}."}

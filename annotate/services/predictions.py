@@ -1,19 +1,20 @@
 """A run's models, applied to the pairs of a table."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from annotate.models import Run, Study, Table
 from annotate.services.records import records_of
 from annotate.services.runs import held_out_of, run_of
 from annotate.services.wider import prepared_spaces, spaces_of
 from simcore.errors import HeadtailError
+from simcore.files.export import format_of, save_frame
 from simcore.judging.labels import labelled
 from simcore.learning.assessment import precision_at
-from simcore.learning.cleaning import Applied, cleaned
+from simcore.learning.cleaning import Applied, cleaned, least_sure_pairs
 from simcore.learning.model import Model
 from simcore.learning.nodes import Node
 from simcore.progress import Progress, silent
@@ -90,20 +91,16 @@ def applied_to_table(run: Run, progress: Progress = silent) -> Applied:
     return Applied(model, table.open(), spaces)
 
 
-class Predictions(NamedTuple):
-    frame: pl.DataFrame
-    summary: dict[str, Any]
-
-
-def predictions(
-    *,
+def save(
     study: Study,
+    path: Path,
     run: int | None = None,
     threshold: float = 0.5,
     max_rank: int | None = None,
     progress: Progress = silent,
-) -> Predictions:
+) -> dict[str, Any]:
     """Keep or drop every eligible pair of the study's table. Today's labels override the model."""
+    format_of(path)
     if not 0 <= threshold <= 1:
         raise HeadtailError("The threshold is a probability, from 0 to 1.")
     if max_rank is not None and max_rank < 1:
@@ -112,7 +109,10 @@ def predictions(
     applied, sampled = applied_to_table(found, progress), found.result["sampled_rank"]
     labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")
     frame = cleaned(applied, labels, threshold, max_rank or sampled or 20, sampled, names, progress)
+    progress("Saving", 0)
+    save_frame(frame.with_columns(ModelLabelled=bool(found.model_labelled)), path)
     summary = {
+        "rows": len(frame),
         "run": found.number,
         "model": found.result["recommended"],
         "kept": int((frame["Decision"] == "keep").sum()),
@@ -123,4 +123,54 @@ def predictions(
         "precision": precision_at(held_out_of(found), threshold),
         "model_labelled": bool(found.model_labelled),
     }
-    return Predictions(frame.with_columns(ModelLabelled=summary["model_labelled"]), summary)
+    note = _in_words(summary)
+    return summary | {"note": note, "message": f"Wrote {len(frame):,} rows to {path}. {note}"}
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    def share(found: dict[str, Any]) -> str:
+        if not found["n"]:
+            return "unknown"
+        low, high = found["interval"]
+        return f"{found['share']:.2f} ({low:.2f}–{high:.2f}, n = {found['n']:,})"
+
+    precision = summary["precision"]
+    pairs = {"test": "test", "train": "held-out training"}[precision["split"]]
+    return (
+        f"Run {summary['run']} ({summary['model']}) keeps {summary['kept']:,} pairs and drops "
+        f"{summary['dropped']:,}; {summary['labelled']:,} go by their label. Estimated on the "
+        f"{'model-labelled ' * summary['model_labelled']}{pairs} pairs, precision up to rank "
+        f"{summary['sampled_rank']} is {share(precision['before'])} before and "
+        f"{share(precision['after'])} after."
+    ) + f" {summary['not_validated']:,} pairs are not validated." * bool(summary["not_validated"])
+
+
+class Extended(NamedTuple):
+    run: Run
+    added: int
+
+    def __str__(self) -> str:
+        return (
+            f"Added to the training set the {self.added:,} pairs that run {self.run.number} is "
+            "least sure of, marked as not random. Retrain once they have labels."
+        )
+
+    def get_absolute_url(self) -> str:
+        return self.run.study.get_absolute_url()
+
+
+def add_least_sure(
+    *, study: Study, train: int, run: int | None = None, progress: Progress = silent
+) -> Extended:
+    """Choose among the pairs that the study was sampled from. The test set stays as it is."""
+    from annotate.services.sampling import add_more
+
+    found = run_of(study, run)
+    applied = applied_to_table(found, progress)
+    taken = list(study.pairs.values_list("head", "tail"))
+    recipe = {name: study.recipe[name] for name in ("seed", "names") if name in study.recipe}
+    recipe["max_rank"] = found.result["sampled_rank"] or 20
+    pairs = least_sure_pairs(applied, train, taken, progress=progress, **recipe)
+    progress("Saving", 0)
+    add_more(study, pairs, len(taken), "least sure")
+    return Extended(found, len(pairs))

@@ -11,7 +11,7 @@ from annotate.services import wider
 from annotate.services.records import pairs_of, records_of
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
-from simcore.judging.labels import as_labels, labelled, standing
+from simcore.judging.labels import Records, as_labels, labelled, labels_frame, standing
 from simcore.progress import Progress, silent
 from simcore.terms import ABSENT
 
@@ -20,6 +20,11 @@ _LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
 
 def retrain(*, study: Study, seed: int | None = None, progress: Progress = silent) -> Run:
     """The seed is 0 by default, or that of the run in the bundle that the study came from."""
+    progress("Reading labels", 0)
+    return train_on(study, records_of(study), seed, progress)
+
+
+def train_on(study: Study, records: Records, seed: int | None, progress: Progress) -> Run:
     from simcore.learning.assessment import annotators_against_others
     from simcore.learning.insight import insight_of
     from simcore.learning.training import require_enough, train
@@ -27,8 +32,6 @@ def retrain(*, study: Study, seed: int | None = None, progress: Progress = silen
     seed = study.recipe.get("run_seed", 0) if seed is None else seed
     if not 0 <= seed < 2**32:
         raise HeadtailError("A seed is a whole number from 0 to 4,294,967,295.")
-    progress("Reading labels", 0)
-    records = records_of(study)
     pairs = labelled(records)
     labels = pairs.filter(pl.col("Sense").is_not_null())
     require_enough(labels)  # before the slow preparation
@@ -69,7 +72,7 @@ def keep_wider_variables(*, study: Study, progress: Progress = silent) -> None:
 
 def runs_of(study: Study) -> QuerySet[Run]:
     """The runs, latest first, with their large fields left to load on use."""
-    return study.runs.defer("labels", "model", "insight")
+    return study.runs.light()
 
 
 def run_of(study: Study, number: int | None = None) -> Run:
@@ -78,8 +81,16 @@ def run_of(study: Study, number: int | None = None) -> Run:
     if run := (runs if number is None else runs.filter(number=number)).first():
         return run
     raise HeadtailError(
-        f"{study} has no run {number}." if number else f"{study} has no run yet. Retrain it first."
+        f"{study} has no run {number}."
+        if number is not None
+        else f"{study} has no run yet. Retrain it first."
     )
+
+
+def is_current(run: Run, records: Records) -> bool:
+    """Whether the run had just these labels, votes and variables."""
+    today = Records(wider.with_wider(run.study, records.pairs), records.judgments)
+    return labels_frame(today).equals(wider.unpacked(run.labels).drop("Probability"))
 
 
 def held_out_of(run: Run) -> pl.DataFrame:

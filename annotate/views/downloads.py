@@ -1,19 +1,27 @@
 """Taking data away."""
 
+import io
+from functools import partial
+from typing import Any
+
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.urls import path
 
-from annotate.models import Counts, Study, Table
+from annotate.forms.runs import BundleForm, PredictionsForm
+from annotate.models import Counts, Job, Study, Table
+from annotate.services import jobs, prepared
 from annotate.views.files import frame_file
-from annotate.views.shared import opens
+from annotate.views.shared import Section, opens, researcher, sections_page
 
 
 def download(
     source: Counts | Table | Study, what: str, ending: str, run: int | None = None
 ) -> FileResponse:
-    from annotate.services.exports import frame_of
+    from annotate.services.exports import frame_of, rates_latex
 
+    if (what, ending) == ("rates", "tex") and isinstance(source, Study):
+        file = io.BytesIO(rates_latex(source, run))
+        return FileResponse(file, as_attachment=True, filename=f"{source}-rates.tex")
     return frame_file(frame_of(what, source, run), f"{source}-{what}", ending)
 
 
@@ -38,9 +46,29 @@ def study_file(
 
 @opens(Study)
 def exports(request: HttpRequest, study: Study) -> HttpResponse:
-    return render(
-        request, "studies/export.html", {"study": study, "run": study.runs.only("number").first()}
-    )
+    run = study.runs.light().first()
+
+    def start(what: str, **values: Any) -> Job:
+        title, user = f"Export the {what} of {study}", researcher(request)
+        return jobs.start(title, f"prepared.{what}", user, study=study, **values)
+
+    sections = {"bundle": Section(BundleForm, partial(start, "bundle"))}
+    if run and study.table_id:
+        act = partial(start, "predictions", run=run.number)
+        initial = {"max_rank": run.result["sampled_rank"] or 20}
+        sections["predictions"] = Section(PredictionsForm, act, initial)
+    context = {"study": study, "run": run, "files": prepared.files_of(study)}
+    return sections_page(request, "studies/export.html", sections, **context)
+
+
+@opens(Study)
+def prepared_file(request: HttpRequest, study: Study, file: str) -> FileResponse:
+    for found in prepared.files_of(study):
+        if found.path.name == file:
+            return FileResponse(
+                found.path.open("rb"), as_attachment=True, filename=f"{study}-{file}"
+            )
+    raise Http404
 
 
 urlpatterns = [
@@ -48,6 +76,7 @@ urlpatterns = [
     path("tables/<name>/export.<ending>", table_file, name="table_file"),
     path("studies/<name>/export/", exports, name="exports"),
     path("studies/<name>/export/<what>.<ending>", study_file, name="study_file"),
+    path("studies/<name>/export/ready/<file>", prepared_file, name="prepared_file"),
     path(
         "studies/<name>/runs/<int:number>/rates.<ending>",
         study_file,

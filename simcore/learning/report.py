@@ -1,92 +1,171 @@
-"""A run's result, arranged for reading: tables of rates, and trees laid out for drawing."""
+"""A run's result, arranged for reading: on a page, in a terminal or in a paper.
+
+The order of things comes from `simcore.terms`, since PostgreSQL reorders the keys of stored JSON.
+"""
 
 from typing import Any, NamedTuple
 
-from simcore.learning.nodes import Node
-from simcore.terms import RATES, SENSES, SUBSETS
+from simcore.files import latex
+from simcore.terms import MODELS, RATES, SUBSETS
 
-COLUMN, ROW = 84, 84  # of the grid that a tree is drawn on
-
-
-def rate_tables(result: dict[str, Any]) -> list[dict[str, Any]]:
-    """One table for each of the four sets, test first, with the best of each rate marked."""
-    tables = []
-    for split in ("test", "train"):
-        for subset in SUBSETS:
-            models = {name: sets[split][subset] for name, sets in result["models"].items()}
-            best = {rate: max(rates[rate] or 0 for rates in models.values()) for rate in RATES}
-            rows = [
-                {
-                    "model": name,
-                    "counts": rates,
-                    "rates": [(rates[r], rates[r] == best[r]) for r in RATES],
-                }
-                for name, rates in models.items()
-            ]
-            tables.append(
-                {
-                    "split": split,
-                    "subset": subset,
-                    "n": models[result["recommended"]]["n"],
-                    "rows": rows,
-                }
-            )
-    return tables
+Result = dict[str, Any]
+LEVEL = 0.05
+CELLS = ("bad_as_bad", "bad_as_good", "good_as_bad", "good_as_good")
+_SETS = {"test": "Test", "unseen": "Test pairs of unseen words", "train": "Training"}
 
 
-class Box(NamedTuple):
-    """A node's place, and the branch that leads to it from its parent's."""
-
-    node: Node
-    x: float
-    y: float
-    parent_x: float | None
-    condition: str
+class Rate(NamedTuple):
+    share: float | None
+    n: int
+    interval: list[float] | None
+    best: bool = False
 
 
-def laid_out(root: Node) -> list[Box]:
-    """Give each leaf a column of its own, and put a parent midway above its children."""
-    columns: dict[int, float] = {}
-    nodes = list(root.walk())
-    for number, _, node in nodes:
-        if not node.below:
-            columns[number] = (len(columns) + 0.5) * COLUMN
-    for number, _, node in reversed(nodes):
-        if node.below:
-            columns[number] = (columns[2 * number] + columns[2 * number + 1]) / 2
-    by_number, boxes = {number: node for number, _, node in nodes}, []
-    for number, _, node in nodes:
-        parent = by_number.get(number // 2)
-        condition = (
-            f"{'<' if node is parent.below else '≥'} {_short(parent.threshold)}" if parent else ""
-        )
-        y = (number.bit_length() - 1) * ROW
-        boxes.append(Box(node, columns[number], y, columns.get(number // 2), condition))
-    return boxes
+class Row(NamedTuple):
+    name: str
+    rates: list[Rate]
+    counts: list[int]
 
 
-def _short(threshold: float) -> str:
+class RateTable(NamedTuple):
+    split: str  # test, unseen or train
+    subset: str
+    n: int
+    rows: list[Row]  # the baseline's last
+
+    @property
+    def title(self) -> str:
+        return f"{_SETS[self.split]}, {self.subset}"
+
+
+def model_names(result: Result) -> list[str]:
+    return [name for name in MODELS if name in result["models"]]
+
+
+def row_of(name: str, rates: dict[str, Any], best: dict[str, float] | None = None) -> Row:
+    """`rates` is what `Rates.as_dict` gives."""
+    shown = [
+        Rate(rates[r], rates["among"][r], rates["intervals"][r], bool(best and rates[r] == best[r]))
+        for r in RATES
+    ]
+    return Row(name, shown, [rates[cell] for cell in CELLS])
+
+
+def rate_table(result: Result, split: str, subset: str) -> RateTable:
+    """Every model on one set, with the best of each rate marked, and the baseline."""
+
+    def rates_of(name: str) -> dict[str, Any]:
+        if split == "unseen":
+            return result["unseen"][name][subset]
+        return result["models"].get(name, result["baseline"])[split][subset]
+
+    names = model_names(result)
+    best = {rate: max(rates_of(name)[rate] or 0 for name in names) for rate in RATES}
+    rows = [row_of(name, rates_of(name), best) for name in names]
+    baseline = row_of(f"always {result['baseline']['sense']}", rates_of("baseline"))
+    return RateTable(split, subset, rates_of("baseline")["n"], [*rows, baseline])
+
+
+def rate_tables(result: Result) -> dict[str, list[RateTable]]:
+    return {split: [rate_table(result, split, subset) for subset in SUBSETS] for split in _SETS}
+
+
+def outcome(test: dict[str, Any]) -> str:
+    """What McNemar's test says of the first model: better, worse, or nothing."""
+    if test["p"] >= LEVEL:
+        return ""
+    return "better" if test["wins"] > test["losses"] else "worse"
+
+
+def verdict(first: str, second: str, test: dict[str, Any]) -> str:
+    p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
+    said = f"{first} is {outcome(test)}" if outcome(test) else "the difference could be noise"
     return (
-        f"{threshold:,.0f}"
-        if abs(threshold) >= 10_000
-        else f"{threshold:.5g}"
-        if abs(threshold) >= 1
-        else f"{threshold:.3g}"
+        f"Of {test['n']:,} test pairs, {test['wins']:,} are right only with {first} and "
+        f"{test['losses']:,} only with {second}: {said} (McNemar's test, {p})."
     )
 
 
-def tree_views(result: dict[str, Any]) -> list[dict[str, Any]]:
-    views = []
-    for name, about in result["about"].items():
-        if "tree" not in about:
-            continue
-        root = Node.from_dict(about["tree"])
-        boxes = laid_out(root)
-        size = {
-            "width": max(b.x for b in boxes) + COLUMN / 2,
-            "height": max(b.y for b in boxes) + ROW * 0.6,
-        }
-        views.append(
-            {"model": name, "cv": about["cv"], "boxes": boxes, "text": root.as_text(SENSES), **size}
+def headline(result: Result) -> str:
+    """Set the recommended model against one rival, which was chosen without the test pairs too."""
+    own, tree = result["recommended"], result["best_tree"]
+    if not result["baseline"]["test"]["all"]["n"]:
+        return "No test pair has a label, so there are no test rates yet."
+    if own == tree:
+        return verdict(own, "the baseline", result["against"]["baseline"]["all"])
+    return verdict(own, tree, result["against"][tree]["all"])
+
+
+def model_rows(result: Result) -> list[dict[str, Any]]:
+    """Each model's cross-validation, and how the recommended one fares against it in the test."""
+    rows = []
+    for name in [*model_names(result), "baseline"]:
+        tests = [result["against"][name][u] for u in SUBSETS if name in result["against"]]
+        text = MODELS.get(name, f"Always says {result['baseline']['sense']}")
+        tests = [test | {"outcome": outcome(test)} for test in tests]
+        rows.append({"name": name, "text": text, "tests": tests, **result["about"].get(name, {})})
+    return rows
+
+
+def last_doubling(result: Result) -> float | None:
+    """How much the recommended model's held-out rate rose from half the labels to all of them."""
+    points = result["curve"][result["recommended"]]
+    rates = {point["share"]: point["correct"] / point["n"] for point in points}
+    return rates[1] - rates[0.5] if 0.5 in rates else None
+
+
+def model_labelled(result: Result) -> int:
+    """The number of the run's labels that rest on a model's judgments."""
+    return sum(split["model_labelled"] for split in result["pairs"].values())
+
+
+def rate_records(result: Result) -> list[dict[str, Any]]:
+    """One flat record for each model on each of the four sets. An undefined rate is None."""
+    records = []
+    for name in model_names(result):
+        for split in ("train", "test"):
+            for subset in SUBSETS:
+                rates = result["models"][name][split][subset]
+                record = {"model": name, "split": split, "subset": subset}
+                record |= {key: rates[key] for key in ("n", *RATES, *CELLS)}
+                for rate in RATES:
+                    low, high = rates["intervals"][rate] or (None, None)
+                    among = rates["among"][rate]
+                    record |= {f"{rate}_n": among, f"{rate}_low": low, f"{rate}_high": high}
+                marks = {
+                    "baseline": result["baseline"][split][subset]["overall"],
+                    "optimistic": split == "train",
+                    "recommended": name == result["recommended"],
+                    "model_labelled": bool(model_labelled(result)),
+                }
+                records.append(record | marks)
+    return records
+
+
+def as_latex(result: Result) -> str:
+    """A table for each set that has pairs. A model's second line has the intervals and each n."""
+
+    def lines(row: Row) -> list[list[Any]]:
+        name = row.name + " *" * (row.name == result["recommended"])
+        shares = [
+            latex.Markup(rf"\textbf{{{r.share:.3f}}}") if r.best else r.share for r in row.rates
+        ]
+        under = [
+            latex.Markup(rf"{{\scriptsize {r.interval[0]:.2f}--{r.interval[1]:.2f} ({r.n})}}")
+            if r.interval
+            else ""
+            for r in row.rates
+        ]
+        return [[name, *shares], ["", *under]]
+
+    tables = [r"% These tables need \usepackage{booktabs}."]
+    for table in (t for split in rate_tables(result).values() for t in split if t.n):
+        caption = (
+            f"{table.title}: {table.n} pairs. Under each rate are its 95% Wilson interval and its "
+            "n; the best is in bold. The starred model was chosen by cross-validation."
+            + " Rates on training pairs are optimistic." * (table.split == "train")
+            + " The labels include model-labelled ones." * bool(model_labelled(result))
         )
-    return views
+        rows = [line for row in table.rows for line in lines(row)]
+        tables.append(latex.table(caption, ["Model", *RATES.values()], rows))
+    return "\n".join(tables)

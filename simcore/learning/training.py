@@ -18,6 +18,10 @@ from simcore.terms import EVERY_VARIABLE, FORMULAS, SIX_TREES, SUBSETS, VARIABLE
 FEWEST_LABELS = 20  # rpart splits no smaller node
 
 
+class Untrainable(HeadtailError):
+    """The labels are too few, of one class only, or without variables."""
+
+
 class Trained(NamedTuple):
     """`pairs` are those that were used, with the Probability that `model`, the recommended one,
     gives each without having seen it: by cross-validation for a training pair."""
@@ -60,7 +64,7 @@ def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Tr
 
 def require_enough(pairs: pl.DataFrame) -> None:
     if reason := _why_not(usable(pairs)[0].filter(Split="train"), "training pairs"):
-        raise HeadtailError(f"Nothing can be trained yet: {reason}")
+        raise Untrainable(f"Nothing can be trained yet: {reason}")
 
 
 def learners_for(
@@ -106,7 +110,7 @@ def _about(validated: Validated) -> dict[str, Any]:
 def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
     """Return the pairs and variables to train with, and notes on what was left out."""
     if pairs.is_empty():
-        raise HeadtailError("Nothing can be trained yet: no pair has a label. Label some first.")
+        raise Untrainable("Nothing can be trained yet: no pair has a label. Label some first.")
     pairs = pairs.with_columns(
         pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n)
         for n in EVERY_VARIABLE
@@ -117,7 +121,7 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
     )
     known = pairs.filter(Split="train").select(pl.col(*VARIABLES).count()).row(0, named=True)
     if not pairs.select(pl.any_horizontal(pl.col(*VARIABLES).is_not_null()).any()).item():
-        raise HeadtailError(
+        raise Untrainable(
             "The labelled pairs have no variables, so there is nothing to train on. Import the "
             "labels again with a table that has their words (--table), or with columns such as "
             "Sim, Rank and NShared."

@@ -76,8 +76,8 @@ class Validated:
                 scores = self._scores(self._fit_folds(place < share * n), self.X)
                 points.append((share, calibrated(scores, self.sigmoid)))
         return [
-            {"pairs": round(share * whole), "correct": self.correct(probabilities), "n": n}
-            for share, probabilities in [*points, (1, self.held_out)]
+            {"share": share, "pairs": round(share * whole), "correct": self.correct(said), "n": n}
+            for share, said in [*points, (1, self.held_out)]
         ]
 
     def importance(self) -> list[dict[str, Any]]:

@@ -3,30 +3,31 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
-from annotate.services.runs import retrain
+from simcore.learning.report import Rate, headline, rate_table
 from simcore.terms import RATES, SUBSETS
 
 
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--seed", type=int, help="default: 0, or that of the imported bundle")
 
-    def run(self, study: str, seed: int) -> dict[str, Any]:
+    def run(self, study: str, seed: int | None) -> dict[str, Any]:
+        from annotate.services.runs import retrain
+
         run = retrain(study=Study.named(study), seed=seed, progress=self.progress)
-        return {"run": run.number, **run.result}
+        return {"run": run.number, **run.result, "settings": run.settings}
 
     def describe(self, result: dict[str, Any]) -> str:
         parts = [
             f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the "
-            "training pairs."
+            f"training pairs.\n{headline(result)}"
         ]
-        for subset in SUBSETS:
-            rows = [
-                (name, *(sets["test"][subset][key] for key in ("n", *RATES)))
-                for name, sets in result["models"].items()
-            ]
-            parts.append(columns([f"Test, {subset}", "n", *RATES.values()], rows))
+        for table in (rate_table(result, "test", subset) for subset in SUBSETS):
+            rows = [(row.name, *map(_shown, row.rates)) for row in table.rows]
+            parts += [columns([table.title, *RATES.values()], rows)] * bool(table.n)
+        if len(parts) > 1:
+            parts.append("Each rate is followed by its 95% Wilson interval and its n.")
         for split, counts in result["pairs"].items():
             told = [
                 f"{n:,} {what.replace('model_', 'model-').replace('_', ' ')}"
@@ -35,3 +36,10 @@ class Command(HeadtailCommand):
             ]
             parts.append(f"{split.capitalize()}: {', '.join(told) or 'no pairs'}.")
         return "\n\n".join([*parts, *result["notes"]])
+
+
+def _shown(rate: Rate) -> str:
+    if not rate.interval:
+        return "–"
+    low, high = (f"{end:.2f}".removeprefix("0") for end in rate.interval)
+    return f"{rate.share:.3f} {low}–{high} {rate.n}"
