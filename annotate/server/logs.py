@@ -16,7 +16,7 @@ class WithoutSecrets(logging.Formatter):
     """Whoever has a link or a token can use it, so both stay out of the log."""
 
     def __init__(self) -> None:
-        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        super().__init__("%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s")
 
     def formatMessage(self, record: logging.LogRecord) -> str:
         line = super().formatMessage(record)

@@ -41,7 +41,9 @@ def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -
     if path.resolve().is_relative_to(settings.HOME / "store"):
         raise HeadtailError("A backup cannot go into the store that it copies.")
     with store_kept_whole(), _private_draft(path) as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(
+            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
             # A folder is whole before its row is stored, so the rows must be read first.
             manifest = {
                 "format": FORMAT,

@@ -1,4 +1,4 @@
-"""Deleting counts, tables and studies, and saying beforehand what would go with them."""
+"""Deleting a piece of work, and saying beforehand what would go with it."""
 
 import logging
 from dataclasses import dataclass, field
@@ -7,7 +7,8 @@ from django.db import models, transaction
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.urls import reverse
 
-from annotate.models import Counts, Judgment, Ruling, Study, Table
+from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
+from annotate.models.stored import Stored
 from annotate.services import jobs
 from annotate.services.leftovers import unsettled
 from annotate.services.sql import changing
@@ -15,7 +16,8 @@ from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 
 log = logging.getLogger(__name__)
-Deletable = Counts | Table | Study
+Deletable = Stored | Study
+KINDS: dict[str, type[Deletable]] = {m.noun: m for m in (Counts, Table, Study, Gold, Sweep)}
 
 
 @dataclass
@@ -62,15 +64,15 @@ def _loss_of_study(study: Study) -> Loss:
         *_some(study.pairs.count(), "pair"),
         *_some(study.annotators.count(), "annotator and their link", "annotators and their links"),
         *_some(study.runs.count(), "run with its models and rates", "runs with models and rates"),
+        *_some(study.evaluations.count(), "evaluation"),
         *_some(study.colleagues.count(), "colleague's access", "colleagues' access"),
     ]
-    return Loss(
-        goes, f"The table {study.table} stays." * bool(study.table), "", sum(labour.values())
-    )
+    stays = f"The table {study.table} stays." if study.table else ""
+    return Loss(goes, stays, labour=sum(labour.values()))
 
 
-def _loss_of_stored(work: Counts | Table) -> Loss:
-    size = sum(path.stat().st_size for path in work.folder.glob("*"))
+def _loss_of_stored(work: Stored) -> Loss:
+    size = sum(path.stat().st_size for path in work.folder.rglob("*"))
     loss = Loss([f"{size / 1e6:,.1f} MB of files"])
     for relation in get_candidate_relations_to_delete(work._meta):
         meta, rows = relation.related_model._meta, _dependents(relation, [work])
@@ -99,7 +101,7 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
         kept = _make_studies_independent(work, progress)
         progress("Deleting", 0)
         with unsettled(work), transaction.atomic():
-            row = type(work).objects.select_for_update().filter(pk=work.pk)
+            row = type(work)._default_manager.select_for_update().filter(pk=work.pk)
             if row and isinstance(work, Table) and set(work.studies.all()) - set(kept):
                 raise HeadtailError(f"A study has just been made from {work}. Try again.")
             row.delete()
@@ -118,7 +120,7 @@ def _refuse_surprises(work: Deletable, labour: int) -> None:
         )
 
 
-def _make_studies_independent(work: Counts | Table, progress: Progress) -> list[Study]:
+def _make_studies_independent(work: Stored, progress: Progress) -> list[Study]:
     from annotate.services.runs import keep_wider_variables
 
     studies = list(work.studies.all()) if isinstance(work, Table) else []

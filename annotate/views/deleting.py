@@ -1,4 +1,4 @@
-"""Asking before counts, a table or a study is deleted."""
+"""Asking before a piece of work is deleted."""
 
 from typing import Any
 
@@ -8,13 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from annotate.forms.fields import Form
-from annotate.models import Counts, Job, Study, Table
+from annotate.models import Job
 from annotate.services import jobs
-from annotate.services.deleting import Deletable, loss_of
+from annotate.services.deleting import KINDS, Deletable, loss_of
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.words import normal
 
-_BASES = {"counts": "counts/base.html", "table": "tables/base.html", "study": "studies/base.html"}
+# The start of each kind's addresses, and its folder of templates.
+_PLURALS = {noun: f"{noun}s" for noun in KINDS} | {"counts": "counts", "study": "studies"}
 
 
 class DeleteForm(Form):
@@ -50,12 +51,12 @@ def delete(request: HttpRequest, work: Deletable) -> HttpResponse:
         title, by = f"Delete the {work.noun} {work}", researcher(request)
         return jobs.start(title, "deleting.delete", by, work=work, labour=loss.labour)
 
-    context = {work.noun: work, "work": work, "loss": loss, "base": _BASES[work.noun]}
+    base = f"{_PLURALS[work.noun]}/base.html"
+    context = {work.noun: work, "work": work, "loss": loss, "base": base}
     return form_page(request, "delete.html", form, start, **context)
 
 
 urlpatterns = [
-    path("counts/<name>/delete/", opens(Counts)(delete), name="delete_counts"),
-    path("tables/<name>/delete/", opens(Table)(delete), name="delete_table"),
-    path("studies/<name>/delete/", opens(Study)(delete), name="delete_study"),
+    path(f"{_PLURALS[noun]}/<name>/delete/", opens(model)(delete), name=f"delete_{noun}")
+    for noun, model in KINDS.items()
 ]

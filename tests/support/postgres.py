@@ -4,12 +4,13 @@ import glob
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
+
+from tests.support.processes import free_port
 
 
 @pytest.fixture(scope="session")
@@ -21,9 +22,8 @@ def postgres_server():
     if not initdb:
         pytest.skip("Install PostgreSQL, with initdb on PATH, to test on it.")
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # It refuses root.
-    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as probe:
-        port, password = probe.getsockname()[1], secrets.token_hex()
-        probe.close()
+    with tempfile.TemporaryDirectory() as folder:
+        port, password = free_port(), secrets.token_hex()
         Path(folder, "password").write_text(password)
         if user:
             shutil.chown(folder, user)
@@ -32,29 +32,26 @@ def postgres_server():
             command = [Path(initdb).resolve().with_name(program), "-D", "data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run(
-            "initdb",
-            "-U",
-            "headtail",
-            "-A",
-            "password",
-            "--pwfile=password",
-            "-E",
-            "UTF8",
-            "--locale=C",
-            "-N",
-        )
+        run("initdb", "-NUheadtail", "-Apassword", "--pwfile=password", "-EUTF8", "--locale=C")
         run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
         yield f"postgresql://headtail:{password}@127.0.0.1:{port}"
         run("pg_ctl", "stop", "-m", "immediate")
 
 
 @pytest.fixture
-def postgres(postgres_server):
-    """The address of a new, empty database."""
+def new_postgres(postgres_server):
+    """Gives the address of a new, empty database."""
     import psycopg
 
-    name = f"headtail_{secrets.token_hex(4)}"
-    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{postgres_server}/{name}"
+    def new():
+        name = f"headtail_{secrets.token_hex(4)}"
+        with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{postgres_server}/{name}"
+
+    return new
+
+
+@pytest.fixture
+def postgres(new_postgres):
+    return new_postgres()

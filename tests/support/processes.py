@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from benchmarks.installation import ROOT, Installation
 
-__all__ = ["ROOT", "Installation", "wait_until"]
+__all__ = ["ROOT", "Installation", "free_port", "in_threads", "wait_until"]
 
 
 def wait_until(holds, seconds=60):
@@ -17,6 +19,25 @@ def wait_until(holds, seconds=60):
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.03)
     return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def in_threads(*steps):
+    """Run the steps at once, each on a database connection of its own. Return their results."""
+    from django.db import connection
+
+    def run(step):
+        try:
+            return step()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(steps)) as pool:
+        return list(pool.map(run, steps))
 
 
 @pytest.fixture
@@ -32,19 +53,44 @@ def new_installation(tmp_path):
         installation.kill()
 
 
+@pytest.fixture(params=["SQLite", "PostgreSQL"])
+def new_database(request):
+    """Gives the DATABASE_URL of a new, empty database of each kind."""
+    return request.getfixturevalue("new_postgres") if request.param == "PostgreSQL" else lambda: ""
+
+
 @pytest.fixture
 def installation(new_installation):
     return new_installation()
 
 
-@pytest.fixture(scope="module")
-def _beside_the_tests(django_db_setup):
+def _beside(**environment):
     from django.conf import settings
     from django.db import connection
 
     name, server = connection.settings_dict["NAME"], os.environ.get("HEADTAIL_TEST_DATABASE")
     url = f"{server.rpartition('/')[0]}/{name}" if server else f"sqlite:///{name}"
-    installation = Installation(settings.HOME, url)
+    return Installation(settings.HOME, url, **environment)
+
+
+@pytest.fixture
+def new_site(transactional_db):
+    """Starts a server of this test's own, on the tests' database and data folder."""
+    made = []
+
+    def new(**environment):
+        made.append(_beside(**environment))
+        made[-1].start()
+        return made[-1]
+
+    yield new
+    for installation in made:
+        installation.kill()
+
+
+@pytest.fixture(scope="module")
+def _beside_the_tests(django_db_setup):
+    installation = _beside()
     yield installation
     installation.kill()
 

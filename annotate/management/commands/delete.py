@@ -3,12 +3,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.models import Counts, Study, Table
-from annotate.services.deleting import Deletable, delete, loss_of
+from annotate.services.deleting import KINDS, delete, loss_of
 from simcore.errors import HeadtailError
 from simcore.words import normal
-
-KINDS: dict[str, type[Deletable]] = {"counts": Counts, "table": Table, "study": Study}
 
 
 class Command(HeadtailCommand):

@@ -1,0 +1,182 @@
+"""Every address of the site, who may open it, and a lab in which each one leads somewhere."""
+
+import re
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlencode
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import URLResolver, get_resolver
+
+import simcore
+from simcore.progress import silent
+
+# Whatever a user can type or upload in this lab starts with these characters.
+MARKUP = "<script>\"'&\\input{x}$"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Calling a rule fills in the address. A name that is not in it goes into the query."""
+
+    admits: str
+    values: dict = field(default_factory=dict)
+
+    def __call__(self, **values):
+        return replace(self, values=values)
+
+
+ANYONE = Rule("anyone")
+LINK = Rule("whoever has the link")
+ANNOTATOR = Rule("annotator")  # of this study
+RESEARCHER = Rule("owner colleague outsider")  # Each sees only their own and shared work.
+SHARED = Rule("owner colleague")
+OWNER = Rule("owner")
+
+WORD, OTHER = f"{MARKUP}w001", f"{MARKUP}w031"
+# By the name in `urlpatterns`. An operation of the API takes a token in place of a sign-in.
+RULES = {
+    "account": RESEARCHER,
+    "adjudicate": SHARED,
+    "agreement": SHARED,
+    "annotator": SHARED,
+    "api:cancel_job": OWNER,
+    "api:export_counts": SHARED,
+    "api:export_study": SHARED(what="labels"),
+    "api:export_table": SHARED,
+    "api:list_counts": RESEARCHER,
+    "api:list_runs": SHARED,
+    "api:list_studies": RESEARCHER,
+    "api:list_tables": RESEARCHER,
+    "api:read_agreement": SHARED,
+    "api:read_job": OWNER,
+    "api:read_latest_run": SHARED,
+    "api:read_progress": SHARED,
+    "api:read_run": SHARED,
+    "api:read_study": SHARED,
+    "api:retrain": SHARED,
+    "api_docs": ANYONE,
+    "api_schema": ANYONE,
+    "audit": SHARED,
+    "count": RESEARCHER,
+    "counts": SHARED,
+    "counts_file": SHARED,
+    "crowd": LINK,
+    "delete_counts": OWNER,
+    "delete_study": OWNER,
+    "delete_table": OWNER,
+    "examples": SHARED(word=WORD, attribute=MARKUP),
+    "exchange": ANNOTATOR,
+    "exports": SHARED,
+    "guide": SHARED,
+    "health": ANYONE,
+    "home": RESEARCHER,
+    "import_counts": RESEARCHER,
+    "import_labels": SHARED,
+    "import_study": RESEARCHER,
+    "import_table": RESEARCHER,
+    "job": OWNER,
+    "join": LINK,
+    "label": ANNOTATOR,
+    "label_it": SHARED,
+    "links": SHARED,
+    "pair": SHARED(head=WORD, tail=OTHER),
+    "rank": SHARED,
+    "rates_file": SHARED(ending="tex"),
+    "remove_known": SHARED,
+    "retrain": SHARED,
+    "rule": SHARED,
+    "run": SHARED,
+    "runs": SHARED,
+    "sample": SHARED,
+    "set_state": SHARED,
+    "sign_in": ANYONE,
+    "sign_out": RESEARCHER,
+    "study": SHARED,
+    "study_file": SHARED(what="judgments"),
+    "study_settings": SHARED,
+    "table": SHARED,
+    "table_file": SHARED,
+    "team": SHARED,
+    "welcome": LINK(purpose="password"),
+    "word": SHARED(word=WORD),
+}
+
+
+def routes():
+    """Each route with its name. The API's own stand in for the one that leads to them."""
+
+    def walk(patterns, start="", namespace=""):
+        for found in patterns:
+            if isinstance(found, URLResolver):
+                yield from walk(found.url_patterns, start + str(found.pattern), namespace)
+            elif found.name == "api":
+                yield from walk(get_resolver("annotate.api.urls").url_patterns, namespace="api:")
+            elif found.name != "api-root":
+                yield f"/{start}{found.pattern}", f"{namespace}{found.name}"
+
+    return list(walk(get_resolver().url_patterns))
+
+
+class Lab:
+    """One researcher's work. Every name starts with "private", and every text with MARKUP."""
+
+    def __init__(self, owner, toy):
+        from annotate.services import accounts, annotators, jobs, runs, sampling, studies, tables
+        from tests.support.work import Judge
+
+        counts = simcore.Counts(
+            toy.matrix,
+            *([MARKUP + text for text in texts] for texts in (toy.words, toy.attributes)),
+        )
+        self.owner, self.counts = owner, tables.keep_counts(owner, "private", counts, silent)
+        self.table = tables.rank(owner=owner, name="private", counts=self.counts)
+        self.study, self.other_study = (
+            sampling.sample(owner=owner, name=name, table=self.table, train=80, test=20, overlap=3)
+            for name in ("private", "private-too")
+        )
+        study = self.study
+        for k in range(3):
+            judge = Judge(study, f"{MARKUP}{k}")
+            pairs = judge.take(100)
+            while pairs:
+                judge.answer(pairs[::2], "good", ("sure", "unsure")[k % 2])
+                judge.answer(pairs[1::2], "bad")
+                pairs = judge.take(100)
+        self.annotator = judge.annotator
+        annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP)
+        annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP, excluded=False)
+        studies.set_guidelines(study=study, text=MARKUP)
+        studies.set_crowd(
+            study=study, is_open=True, crowd_quota=5, completion_code=MARKUP, completion_url=""
+        )
+        studies.add_colleague(study=study, name="colleague")
+        self.pair = study.pairs.first()
+        studies.rule(pair=self.pair, sense="good", by=owner)
+        self.run = runs.retrain(study=study)
+        file = SimpleUploadedFile("<script>.tsv", f"{WORD}\t{OTHER}\t1\n".encode())
+        self.job = jobs.draft(MARKUP, "tables.import_counts", owner, path=file)
+        self.colleague, self.outsider = (
+            accounts.researcher_named(name)[0] for name in ("colleague", "outsider")
+        )
+        self.newcomer = accounts.researcher_named("newcomer")[0]
+        self.secrets = {
+            "join": self.annotator.token,
+            "crowd": study.crowd_token,
+            "welcome": accounts.one_time_path(self.newcomer, "password").split("/")[-2],
+        }
+
+    def address(self, route, name, **changes):
+        given = RULES[name].values | changes
+        usual = {
+            "name": "private",
+            "number": self.annotator.pk if "/annotators/" in route else self.run.number,
+            "pair": self.pair.pk,
+            "key": self.job.pk,
+            "user_id": self.newcomer.pk,
+            "token": self.secrets.get(name),
+            "ending": "tsv",
+        }
+        path = re.sub(
+            r"<(?:\w+:)?(\w+)>", lambda m: str(given.pop(m[1], None) or usual[m[1]]), route
+        )
+        return f"{path}?{urlencode(given)}" if given else path
