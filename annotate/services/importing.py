@@ -10,7 +10,7 @@ from django.db import transaction
 
 from annotate.models import Annotator, Judgment, Ruling, Slip, Study, Table
 from annotate.services import pool, wider
-from annotate.services.pairs import add_pairs, as_json
+from annotate.services.pairs import add_pairs, as_json, check_pair_count
 from annotate.services.records import judgments_of, records_of
 from annotate.services.sql import changing, insert_frame, run_each
 from simcore.errors import HeadtailError, quoted, require_choice
@@ -76,6 +76,12 @@ def import_labels(
     progress("Reading", 0)
     with unbundled(path) as (source, bundled):
         rows = read_labels(source, encoding)
+    if bundled and known and "run_seed" not in known.recipe and known.annotators.exists():
+        raise HeadtailError(
+            f"{known} has annotators of its own, and a bundle's may be the same people under "
+            "pseudonyms. Import the bundle as a new study."
+        )
+    check_pair_count(rows.frame.n_unique(WORDS))
     rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
     offered = _pairs_in(rows, table or study.table)
     progress("Saving", 0.5)

@@ -33,13 +33,17 @@ def as_json(frame: pl.DataFrame, variables: list[str]) -> pl.Expr:
     return pl.struct(present).struct.json_encode() if present else pl.lit("{}")
 
 
+def check_pair_count(count: int) -> None:
+    if count > MOST_STUDY_PAIRS:
+        raise HeadtailError(f"{count:,} pairs are past the limit of {MOST_STUDY_PAIRS:,} a study.")
+
+
 def add_pairs(
     study: Study, frame: pl.DataFrame, variables: list[str], role: str = "sample"
 ) -> pl.Series:
     """Insert pairs inside `sql.changing`, and return their ids in the frame's order."""
     first = study.pairs.filter(role=role).aggregate(last=Max("serial", default=0))["last"] + 1
-    if first + len(frame) - 1 > MOST_STUDY_PAIRS:
-        raise HeadtailError(f"A study holds at most {MOST_STUDY_PAIRS:,} pairs.")
+    check_pair_count(first + len(frame) - 1)
     serials = np.arange(first, first + len(frame))
     wanted = wanted_for(study, serials) * (role == "sample")
     # JavaScript holds whole numbers exactly up to 2**53.

@@ -6,7 +6,7 @@ from django.db import transaction
 
 import simcore
 from annotate.models import Study, Table
-from annotate.services.pairs import add_pairs
+from annotate.services.pairs import add_pairs, check_pair_count
 from annotate.services.sql import changing
 from annotate.services.studies import check_overlap
 from simcore.errors import HeadtailError
@@ -30,6 +30,7 @@ def sample(
 ) -> Study:
     name = Study.free_name(name)
     check_overlap(overlap, overlap_share)
+    check_pair_count(train + test)
     progress("Sampling", 0)
     pairs = simcore.sample(table.open(), train, test, max_rank, seed, names)
     recipe = {"train": train, "test": test, "max_rank": max_rank, "seed": seed, "names": names}

@@ -33,6 +33,9 @@ def read_delimited(path: Path, source: Text, layout: Layout) -> Grid:
     lines = source.lines()
     top: list[str] = lines["text"].head(2 * MOST_TITLE_LINES).to_list()
     separator, header = _find_header(path.name, top, layout)
+    long = lines["text"].filter(lines["text"].str.len_bytes() >= MOST_COLUMNS)
+    widths = long.str.count_matches(separator, literal=True) + 1
+    check_shape(path, 1, max(widths, default=0))
     check_shape(path, len(lines), header.width)
     lines = lines.slice(header.line).filter(_TEXT != "", ~_TEXT.str.contains(_WRAPPER))
     first = top[header.line - bool(header.names)].strip(" " + separator)

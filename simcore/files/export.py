@@ -9,7 +9,7 @@ from simcore.files.streams import COMPRESSIONS, ending, writing
 if TYPE_CHECKING:
     import polars as pl
 
-BATCH = 200_000
+BATCH = 50_000
 FORMATS = {"tsv": "TSV", "csv": "CSV", "xlsx": "xlsx", "jsonl": "JSON Lines", "parquet": "Parquet"}
 _PACKED = ("xlsx", "parquet")
 
@@ -54,15 +54,14 @@ def _write_delimited(frame: "pl.DataFrame", stream: IO[bytes], is_csv: bool) -> 
     from simcore.files.cells import escaped
 
     quote_all = not is_csv and _verbatim_would_mislead(frame)
-    safe = {
-        name: escaped(pl.nth(at))
-        for at, name in enumerate(frame.columns)
-        if is_csv and frame.dtypes[at] == pl.String
-    }
+    # R takes only TRUE and FALSE, in capitals, for truth values.
+    spelt = [pl.col(pl.Boolean).cast(pl.String).str.to_uppercase()]
+    if is_csv:
+        spelt.append(escaped(pl.col(pl.String)).name.keep())
     for start in range(0, max(len(frame), 1), BATCH):
         written = (
             frame.slice(start, BATCH)
-            .with_columns(**safe)
+            .with_columns(spelt)
             .write_csv(
                 separator="," if is_csv else "\t",
                 quote_style="necessary" if is_csv else "non_numeric" if quote_all else "never",

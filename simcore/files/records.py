@@ -95,12 +95,16 @@ def _read_parquet(path: Path, layout: Layout, start_only: bool) -> Grid:
         if kind.is_nested() or (name in layout.words and not is_text):
             cause = f"{name} is stored as {kind}, not as text. A word such as 007 may be lost."
             raise InputError(path.name, None, cause)
-        found[name] = cells.spelt(pl.nth(at)) if kind.is_float() else pl.nth(at).cast(pl.String)
+        is_coded = kind in (pl.Categorical, pl.Enum)
+        text = cells.spelt(pl.nth(at)) if kind.is_float() else pl.nth(at).cast(pl.String)
+        found[name] = pl.nth(at) if is_coded else text
     frame = table.head(START_ROWS if start_only else height).select(**found).collect()
     # A repeated string is stored once, in the file and so far in memory.
-    lengths = frame.select(pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64))).to_series()
+    sizes = ((c.str if c.dtype == pl.String else c.cat).len_bytes().cast(pl.Int64) for c in frame)
+    lengths = pl.DataFrame(list(sizes)).sum_horizontal()
     check_size(path, int(lengths.sum()))
     if (long := lengths > MOST_LINE_BYTES).any():
         cause = f"is past the limit of {MOST_LINE_BYTES >> 20} MB for a row."
         raise InputError(path.name, long.arg_true()[0] + 1, cause)
-    return Grid(frame.with_row_index(LINE, 1), header, "Parquet", False, len(frame) == height)
+    frame = frame.cast(pl.String).with_row_index(LINE, 1)
+    return Grid(frame, header, "Parquet", False, len(frame) == height)

@@ -14,6 +14,7 @@ from simcore.errors import SHOWN_PROBLEMS, InputError, quoted, refuse_lines
 from simcore.files import cells
 from simcore.files.delimited import read_delimited
 from simcore.files.layout import LINE, NOT_TEXT, SPILLS, UNNAMED, Grid, Layout
+from simcore.files.limits import check_shape
 from simcore.files.records import read_json_lines, read_parquet
 from simcore.files.streams import COMPRESSIONS, ending, read_text, reading
 
@@ -140,6 +141,7 @@ def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) ->
     if is_parquet:
         return read_parquet(path, layout, start_only)
     source = read_text(path, encoding, start_only)
+    check_shape(path, source.text.count("\n"), len(layout.required))
     if ending(path) in (".jsonl", ".ndjson", ".json") or re.match(r'\s*{ *"\w+" *:', source.text):
         return read_json_lines(path, source, layout)
     return read_delimited(path, source, layout)

@@ -11,10 +11,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from simcore.errors import HeadtailError, InputError
-from simcore.files.limits import MOST_LINE_BYTES, check_size
+from simcore.files.limits import FREE_BYTES, MOST_LINE_BYTES, check_size
 
 if TYPE_CHECKING:
     import polars as pl
@@ -128,23 +129,25 @@ def read_text(path: Path, encoding: str | None = None, start_only: bool = False)
 
 def _bytes_of(path: Path, start_only: bool) -> tuple[bytes, bool]:
     """Read within the limits. The start of a file ends with a whole line."""
-    blocks: list[bytes] = []
-    size = unfinished = 0
-    with reading(path) as (stream, _):
+    unfinished, is_whole = 0, True
+    # What may yet prove past a limit waits on disk.
+    with SpooledTemporaryFile(4 * FREE_BYTES) as kept, reading(path) as (stream, _):
         check_size(path, path.stat().st_size)
-        while block := stream.read(START_BYTES if start_only else MOST_LINE_BYTES):
+        while is_whole and (block := stream.read(START_BYTES if start_only else MOST_LINE_BYTES)):
             ends = [at for end in b"\n\r" for at in (block.find(end), block.rfind(end)) if at >= 0]
             if unfinished + min(ends, default=len(block)) > MOST_LINE_BYTES:
-                line = 1 + sum(earlier.count(b"\n") for earlier in blocks)
+                kept.seek(0)
+                line = 1 + sum(earlier.endswith(b"\n") for earlier in kept)
                 cause = f"is past the limit of {MOST_LINE_BYTES >> 20} MB for a line."
                 raise InputError(
                     path.name, line, cause + " Save the table with a line for each row."
                 )
+            unfinished = len(block) - max(ends) - 1 if ends else unfinished + len(block)
             if start_only and ends and len(block) == START_BYTES:
                 cut = max(ends) + 1
                 is_wide = b"\0" in block  # In UTF-16 a line feed takes two bytes.
-                return b"".join([*blocks, block[: cut + cut % 2 * is_wide]]), False
-            unfinished = len(block) - max(ends) - 1 if ends else unfinished + len(block)
-            check_size(path, size := size + len(block))
-            blocks.append(block)
-    return b"".join(blocks), True
+                block, is_whole = block[: cut + cut % 2 * is_wide], False
+            check_size(path, kept.tell() + len(block))
+            kept.write(block)
+        kept.seek(0)
+        return kept.read(), is_whole

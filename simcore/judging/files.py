@@ -48,6 +48,7 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
         rows.forbid(
             too_long, f"{column} {{{column}}} is past the limit of {MOST_WORD_LENGTH} characters."
         )
+    _forbid_doubtful_na(rows)
     flags = {
         name: rows.choices(name, _TRUE + _FALSE).is_in(_TRUE).fill_null(default)
         for name, default in FLAGS.items()
@@ -70,6 +71,16 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     rows.refuse_if_wrong()
     rows.ignored = [name for name in rows.ignored if name not in VOTES]
     return rows
+
+
+def _forbid_doubtful_na(rows: Rows) -> None:
+    if (is_na := rows.frame["Annotator"] == "NA").any():
+        others = rows.frame.drop(LINE, *WORDS, "Annotator")
+        rows.forbid(
+            is_na & any((column == "NA").any() for column in others),
+            "Annotator “NA” may be a name or, as in other columns, a missing value. "
+            'Leave missing values empty (in R, na = "").',
+        )
 
 
 def _counts(rows: Rows, name: str, most: int) -> pl.Series:

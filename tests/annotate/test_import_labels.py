@@ -83,6 +83,7 @@ def test_a_missing_split_is_drawn_80_to_20(command, reference):
     [
         ("c\td\tfine\tsure\ttrain\tx", "line 3: Sense is “fine”"),
         ("c\td\t\t\ttrain\t", "line 3: Sense is empty"),
+        ("c\td\tgood\tNA\ttrain\tNA", "line 3: Annotator “NA” may be a name or"),
         ("\td\tgood\tsure\ttrain\tx", "line 3: Head is empty"),
         ("b\ta\tgood\tsure\ttest\tx", "line 3: .* other split"),
         ("a\tb\tbad\tsure\ttrain\tx", "line 3: .* another answer"),

@@ -67,6 +67,13 @@ def test_pandas_reads_the_exports_as_the_manual_says(tmp_path):
     assert list(tsv["Head"]) == list(lines["Head"]) == WORDS
 
 
+@pytest.mark.parametrize("ending", ["tsv", "csv"])
+def test_truth_values_are_spelt_as_r_reads_them(tmp_path, ending):
+    save_frame(pl.DataFrame({"Slip": [True, False]}), path := tmp_path / f"out.{ending}")
+
+    assert path.read_text("utf-8-sig") == "Slip\nTRUE\nFALSE\n"
+
+
 def test_no_cell_can_run_in_a_spreadsheet(tmp_path):
     save_frame(FRAME, tmp_path / "out.csv")
     save_frame(FRAME, tmp_path / "out.xlsx")
@@ -153,6 +160,13 @@ def test_json_keys_may_differ_in_order_and_come_late(read):
 def test_wrong_json_is_refused(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content, "pairs.jsonl")
+
+
+def test_parquet_words_may_be_categories(read, tmp_path):
+    coded = FRAME.cast({"Head": pl.Categorical, "Tail": pl.Enum(WORDS)})
+    coded.write_parquet(tmp_path / "pairs.parquet")
+
+    assert read(name="pairs.parquet").frame["Head", "Tail"].equals(FRAME["Head", "Tail"])
 
 
 def test_parquet_words_must_be_text(read, tmp_path):

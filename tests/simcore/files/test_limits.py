@@ -48,9 +48,10 @@ def test_the_limit_on_a_line_is_exact(read):
         read(longest + "x\nb,c\n")
 
 
-def test_too_many_columns_are_refused(read):
-    with pytest.raises(InputError, match="columns, which is past the limit"):
-        read("Head,Tail" + ",x" * 5000 + "\na,b\n")
+@pytest.mark.parametrize("content", ["Head,Tail{}\na,b\n", "Head,Tail\na,b{}\n"])
+def test_too_many_columns_are_refused(read, content):
+    with pytest.raises(InputError, match="5,002 columns, which is past the limit"):
+        read(content.format(",x" * 5000))
 
 
 def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused(read):
@@ -77,9 +78,10 @@ def test_a_long_string_shared_by_many_cells_is_refused(read):
     [
         pl.repeat("a", 10**7),
         pl.repeat("a" * 10_000, 10_000),
+        pl.repeat("a" * 10_000, 10_000).cast(pl.Categorical),
         pl.int_range(100).cast(pl.String) + "a" * 500_000,
     ],
-    ids=["rows", "one string", "long strings"],
+    ids=["rows", "one string", "one category", "long strings"],
 )
 def test_parquet_that_unpacks_to_far_more_than_its_size_is_refused(read, tmp_path, head):
     pl.select(Head=head, Tail=pl.lit("b")).write_parquet(tmp_path / "pairs.parquet")
