@@ -1,6 +1,6 @@
 """Sampling, importing and exporting a large study through the command, start-up included.
 
-python -m benchmarks.files [--pairs 50000 500000] [--formats tsv xlsx] [--repeat 3]
+python -m benchmarks.files [--pairs 50000 500000] [--formats tsv xlsx] [--repeat 3] [--wider]
 """
 
 import argparse
@@ -19,6 +19,7 @@ from benchmarks.timing import Timing, peak_memory, print_table
 from simcore import rank, sample
 from simcore.counting.files import counts_frame
 from simcore.files.export import FORMATS, save_frame
+from simcore.terms import WIDER
 
 WORDS, ATTRIBUTES, TOP = 17_835, 50_000, 100
 TARGETS = {"sample": 3, "import": 3, "export": 2}  # seconds for 50,000 pairs
@@ -77,10 +78,14 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, nargs="+", default=[50_000, 500_000])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--wider", action="store_true", help="as after retraining: 40 more columns")
     options = parser.parse_args()
     os.environ.pop("DATABASE_URL", None)  # The benchmark's studies stay out of a real database.
     with tempfile.TemporaryDirectory() as scratch:
         judged = prepare(Path(scratch), max(options.pairs))
+        if options.wider:
+            values = np.random.default_rng(0).random((len(WIDER), len(judged))).round(6)
+            judged = judged.with_columns(map(pl.Series, WIDER, values))
         first: dict[str, float] = {}
         for size in options.pairs:
             runs = measure(Path(scratch), judged.head(size), options.formats, options.repeat)

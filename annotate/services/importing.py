@@ -12,7 +12,7 @@ from annotate.models import Annotator, Judgment, Ruling, Slip, Study, Table
 from annotate.services import pool, wider
 from annotate.services.pairs import add_pairs, as_json, check_pair_count
 from annotate.services.records import judgments_of, records_of
-from annotate.services.sql import changing, insert_frame, run_each
+from annotate.services.sql import changing, insert_frame, roomy, run_each
 from simcore.errors import HeadtailError, quoted, require_choice
 from simcore.files.rows import Rows
 from simcore.judging.bundle import unbundled
@@ -85,7 +85,7 @@ def import_labels(
     rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
     offered = _pairs_in(rows, table or study.table)
     progress("Saving", 0.5)
-    with transaction.atomic():
+    with roomy(), transaction.atomic():
         if not known:
             study.recipe = {"imported_from": path.name, "seed": seed, **bundled}
             study.save()
@@ -104,8 +104,9 @@ def _pairs_in(rows: Rows, table: Table | None) -> pl.DataFrame:
     given = rows.frame.filter(~_IS_JUDGMENT, pl.col("Sense").is_not_null()).select(
         *WORDS, GivenSense="Sense", GivenEase="Ease", GivenKind=pl.col("Kind").fill_null("imported")
     )
+    is_vote = _IS_JUDGMENT & ~pl.col("Slip") & ~pl.col("Excluded")
     firsts = pl.col("Random", "Ruling", *VARIABLES).first(ignore_nulls=True)
-    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(firsts)
+    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(firsts, Votes=is_vote.sum())
     pairs = pairs.join(given, on=WORDS, how="left", maintain_order="left")
     if table:
         from simcore.similarity.sampling import with_variables

@@ -18,6 +18,7 @@ _DEFAULTS = {
     "GivenEase": "",
     "GivenKind": "",
     "Feedback": "",
+    "Votes": 0,  # the valid judgments that the caller is about to add
 }
 # Multiples of the golden ratio fall evenly on [0, 1), so any stretch of serials gives its share.
 _GOLDEN = 0.6180339887498949
@@ -54,6 +55,7 @@ def add_pairs(
         pl.col(name).fill_null(value) if name in frame else pl.lit(value).alias(name)
         for name, value in _DEFAULTS.items()
     )
+    missing = wanted - frame["Votes"].cast(pl.Int64).to_numpy()
     rows = frame.select(
         id=ids,
         study_id=study.pk,
@@ -69,13 +71,13 @@ def add_pairs(
         given_kind="GivenKind",
         feedback="Feedback",
         wanted=wanted,
-        missing=wanted,
+        missing=missing,
         held=0,
     )
     insert_frame(Pair, rows.sort("id"))
     Study.objects.filter(pk=study.pk).update(
-        open_pairs=F("open_pairs") + int(np.count_nonzero(wanted)),
-        open_places=F("open_places") + int(wanted.sum()),
+        open_pairs=F("open_pairs") + int(np.count_nonzero(missing > 0)),
+        open_places=F("open_places") + int(missing.clip(0).sum()),
     )
     study.refresh_from_db(fields=["open_pairs", "open_places"])
     return ids

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # SQLite makes a waiting writer sleep and retry. Threads that queue here go in without delay.
 _sqlite_turn = threading.RLock()
 BATCH = 50_000
+ROOMY_KILOBYTES = 600_000
 
 
 def rows(query: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -39,6 +40,20 @@ def changing(study_id: int) -> Iterator[None]:
         if not is_sqlite:
             rows("SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE", study_id)
         yield
+
+
+@contextmanager
+def roomy() -> Iterator[None]:
+    """Let SQLite keep a whole study in memory. Pairs lie in random order, and would be reread."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    ((usual,),) = rows("PRAGMA cache_size")
+    rows(f"PRAGMA cache_size = -{ROOMY_KILOBYTES}")
+    try:
+        yield
+    finally:
+        rows(f"PRAGMA cache_size = {usual}")
 
 
 def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:

@@ -98,8 +98,8 @@ class Text(NamedTuple):
         """Each line's number and text."""
         import polars as pl
 
-        lines = pl.Series("text", [self.text]).str.split("\n").explode()
-        return lines.to_frame().with_row_index("line", 1)
+        # A line 0 keeps polars from taking a text that starts with x^ for a compressed file.
+        return pl.read_lines(b"\n" + self.text.encode(), name="text", row_index_name="line")[1:]
 
 
 def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:

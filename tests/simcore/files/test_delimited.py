@@ -45,6 +45,7 @@ SAVED = {
     "stray spaces": CLEAN.replace("\t", " \t\xa0"),
     "decomposed": unicodedata.normalize("NFD", CLEAN),
     "web page": f"<HTML>\n<PRE>\n{CLEAN}</pre>\n</HTML>\n\x1a",
+    "title like a zlib stream": "x^2\n" + CLEAN,
     "code fence": f"```tsv\n{CLEAN}```\n",
     "joined": "\ufeffHead,Tail,Sim\npäärynä,NA,0.5\n\ufeffHead,Tail,Sim\n007,nhà x,1.25",
     "quoted": '"Head","Tail","Sim","Note"\n"päärynä","NA","0,5","a\n""b"""\n007, "nhà x" ,"1,25"',
