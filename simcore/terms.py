@@ -33,7 +33,7 @@ SPACES = {
 }
 _IN_A_SPACE = {
     "Cos": "Cosine of the two words, by {}",
-    "Scaled": "That cosine over the words' mean cosine with their 10 nearest, by {}",
+    "Scaled": "The words' cosine over their mean cosine with their 10 nearest, by {}",
     "RankLow": "The better of the words' ranks among each other's neighbours, by {}",
     "RankHigh": "The worse of the words' ranks among each other's neighbours, by {}",
     "Common": "Overlap of the words' 50 nearest neighbours, by {}",

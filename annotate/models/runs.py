@@ -32,12 +32,12 @@ class Run(models.Model):
         ordering = ["-number"]
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_run_a_number")]
 
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.study.name, self.number])
+
     @property
     def model_labelled(self) -> int:
         return model_labelled(self.result)
-
-    def get_absolute_url(self) -> str:
-        return reverse("run", args=[self.study.name, self.number])
 
 
 class WiderVariables(models.Model):

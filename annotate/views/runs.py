@@ -14,7 +14,7 @@ from annotate.services import jobs
 from annotate.views.files import figure_file
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.learning import report
-from simcore.terms import EVERY_VARIABLE, SPLITS, VARIABLES, family_of
+from simcore.terms import EVERY_VARIABLE, SENSES, SPLITS, VARIABLES, family_of
 
 RUNS_A_PAGE, SHOWN_ANNOTATORS = 25, 20
 
@@ -118,21 +118,28 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
     if not (found := _run(study, asked) if asked else study.runs.light().first()):
         return render(request, "runs/variables.html", {"study": study})
     known, importance = found.insight["variables"], found.result["importance"]
+    used = found.result["about"][found.result["recommended"]]["variables"]
     rows = [
         {"name": name, "text": text, "auc": v["auc"], "outlines": outlines(v, 120, 28)}
         for name, text in EVERY_VARIABLE.items()
         if (v := known.get(name))
     ]
     rows.sort(key=lambda row: -abs((0.5 if row["auc"] is None else row["auc"]) - 0.5))
-    chosen = request.GET.get("variable")
+    if (chosen := request.GET.get("variable", "")) not in known:
+        chosen = rows[0]["name"]
+    densities = {f"density-{chosen}": "Density curves by Sense"}
+    if len(known[chosen]["curves"]) > len(SENSES):
+        densities[f"ease-{chosen}"] = "Density curves by Sense and Ease"
     context = {
         "study": study,
         "run": found,
-        "variable": chosen if chosen in known else rows[0]["name"],
+        "variable": chosen,
+        "meaning": EVERY_VARIABLE[chosen],
+        "densities": densities,
         "own": [row for row in rows if row["name"] in VARIABLES],
         "wider": [row for row in rows if row["name"] not in VARIABLES],
         "importance": [
-            entry | {"members": [name for name in known if family_of(name) == entry["family"]]}
+            entry | {"members": [name for name in used if family_of(name) == entry["family"]]}
             for entry in importance
         ],
         "mistakes": [(split, found.insight["mistakes"][split]) for split in SPLITS],

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from simcore.learning.nodes import Node
 from simcore.terms import MODELS, SENSES
 
-COLUMN, ROW = 84, 84  # of the grid that a tree is drawn on
+COLUMN, ROW = 80, 84  # of the grid that a tree is drawn on
 
 
 class Box(NamedTuple):

@@ -69,14 +69,16 @@ class TreeLearner:
         nodes = [node for _, _, node in self.grow(X, labels).walk()]
         place = {id(node): at for at, node in enumerate(nodes)}
         bad, good = np.array([node.counts for node in nodes]).T
+        asked = [self.variables.index(node.variable) if node.below else 0 for node in nodes]
+        children = [[place[id(side or n)] for side in (n.below, n.above)] for n in nodes]
         arrays = {
             "fill": _medians(X),
             "roots": np.zeros(1, np.int64),
-            "variable": np.array([self.variables.index(n.variable) if n.below else 0 for n in nodes]),
+            "variable": np.array(asked),
             "threshold": np.array([node.threshold for node in nodes]),
-            "children": np.array([[place[id(n.below or n)], place[id(n.above or n)]] for n in nodes]),
+            "children": np.array(children),
             "value": np.log((good + 1) / (bad + 1.01)),  # A tied leaf says bad.
-        }  # fmt: skip
+        }
         return Model(self.variables, arrays)
 
 
@@ -94,7 +96,7 @@ def logistic(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
 
 
 def kernel(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
-    """Ridge regression with a linear plus a wide Gaussian kernel: a plane that may bend a little."""
+    """Ridge regression with a linear plus a wide Gaussian kernel: a plane that may bend."""
     gamma, linear = 0.3 / X.shape[1], np.sqrt(0.5 / X.shape[1])
     basis = Nystroem(gamma=gamma, n_components=min(len(X), MOST_CENTRES), random_state=seed)
     fitted = Ridge(0.4).fit(np.hstack([linear * X, basis.fit_transform(X)]), grade)

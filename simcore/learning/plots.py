@@ -10,13 +10,14 @@ from simcore import figures
 from simcore.learning.drawing import COLUMN, ROW, Drawing, drawings
 from simcore.learning.rates import wilson
 from simcore.learning.report import Result, model_labelled
-from simcore.terms import EVERY_VARIABLE, LOG_SCALED, SENSES, VARIABLES
+from simcore.terms import EASES, LOG_SCALED, SENSES, VARIABLES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _COLOURS = {"good": figures.GOOD, "bad": figures.BAD}
+_HALF = (5.4, 3.3)  # inches, for half a page
 _WASHES = {"good": "#dcf0f3", "bad": "#fcebd9"}
 
 
@@ -39,7 +40,7 @@ def summary_plots(result: Result, variables: dict[str, Any]) -> dict[str, Plot]:
     plot = partial(Plot, note=_note(result))
     own = {name: variables[name] for name in VARIABLES if name in variables}
     plots = {
-        "curve": plot(partial(_curve, result), (5.4, 3.3)),
+        "curve": plot(partial(_curve, result), _HALF),
         "importance": plot(partial(_importance, result), (5.4, 1 + len(result["importance"]) / 5)),
         "densities": plot(partial(_overview, own), (7, 0.4 + 1.5 * -(-len(own) // 2))),
     }
@@ -50,9 +51,12 @@ def summary_plots(result: Result, variables: dict[str, Any]) -> dict[str, Plot]:
 
 
 def density_plots(result: Result, variables: dict[str, Any]) -> dict[str, Plot]:
+    by_ease = [f"{sense}, {ease}" for sense in _COLOURS for ease in EASES]
     return {
-        f"density-{name}": Plot(partial(_by_ease, name, found), (10, 3.1), _note(result))
+        f"{kind}-{name}": Plot(partial(_one_variable, name, found, groups), _HALF, _note(result))
         for name, found in variables.items()
+        for kind, groups in (("density", list(_COLOURS)), ("ease", by_ease))
+        if found["curves"].keys() & groups
     }
 
 
@@ -105,14 +109,10 @@ def _log_axis(axes: "Axes", name: str, low: float, high: float) -> None:
     axes.minorticks_off()
 
 
-def _by_ease(name: str, found: dict[str, Any], figure: "Figure") -> None:
-    split = [f"{sense}, {ease}" for sense in _COLOURS for ease in ("sure", "unsure")]
-    panels = [list(_COLOURS), *[split] * any(group in found["curves"] for group in split)]
-    for axes, groups in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
-        _densities(axes, name, found, groups)
-        axes.set_ylabel("Density")
-        axes.legend(loc="best")
-    figure.suptitle(EVERY_VARIABLE[name], size=10)
+def _one_variable(name: str, found: dict[str, Any], groups: list[str], figure: "Figure") -> None:
+    _densities(axes := figure.subplots(), name, found, groups)
+    axes.set_ylabel("Density")
+    axes.legend(loc="best")
 
 
 def _overview(variables: dict[str, Any], figure: "Figure") -> None:

@@ -103,7 +103,14 @@ def model_rows(result: Result) -> list[dict[str, Any]]:
         tests = [result["against"][name][u] for u in SUBSETS if name in result["against"]]
         text = MODELS.get(name, f"Always says {result['baseline']['sense']}")
         tests = [test | {"outcome": outcome(test)} for test in tests]
-        rows.append({"name": name, "text": text, "tests": tests, **result["about"].get(name, {})})
+        row = {"name": name, "text": text, "tests": tests}
+        if about := result["about"].get(name):
+            n = result["baseline"]["train"]["all"]["n"]
+            row |= {
+                "validated": Rate(about["cv"], n, about["cv_interval"]),
+                "brier": about["brier"],
+            }
+        rows.append(row)
     return rows
 
 

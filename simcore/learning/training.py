@@ -10,6 +10,7 @@ from simcore.errors import HeadtailError
 from simcore.learning.assessment import assess
 from simcore.learning.learners import Learner, TreeLearner, forest, kernel, logistic
 from simcore.learning.model import Model
+from simcore.learning.rates import wilson
 from simcore.learning.tree import PrunedTree
 from simcore.learning.validation import Validated
 from simcore.progress import Progress, silent
@@ -100,6 +101,7 @@ def _about(validated: Validated) -> dict[str, Any]:
     about = {
         "variables": learner.variables,
         "cv": validated.correct(held_out) / len(held_out),
+        "cv_interval": wilson(validated.correct(held_out), len(held_out)),
         "brier": float(np.round(validated.brier(held_out), 8)),
     }
     if isinstance(learner, TreeLearner):
@@ -147,7 +149,7 @@ def _why_not(pairs: pl.DataFrame, what: str) -> str | None:
 
 
 def _formulas(variables: list[str], notes: list[str]) -> dict[str, list[str]]:
-    """Cut the formulas down to the variables at hand, and drop one that is then empty or a repeat."""
+    """Cut the formulas down to the variables at hand. Drop one that is then empty or a repeat."""
     formulas: dict[str, list[str]] = {}
     for formula, names in FORMULAS.items():
         known = [name for name in names if name in variables]

@@ -27,7 +27,7 @@ def labels_of(pairs: pl.DataFrame) -> Labels:
 
 
 def folds_of(pairs: pl.DataFrame, seed: int) -> np.ndarray:
-    """Number each pair's fold. A pair and its reverse share one, or each would give the other away."""
+    """Number each pair's fold. A pair and its reverse share one, so that neither leaks."""
     group = pairs.select(either_way().rank("dense")).to_series().to_numpy() - 1
     order = np.random.default_rng(seed).permutation(int(group.max()) + 1)
     return order[group] % (10 if len(pairs) < MANY_LABELS else 5)
@@ -35,7 +35,7 @@ def folds_of(pairs: pl.DataFrame, seed: int) -> np.ndarray:
 
 @dataclass
 class Validated:
-    """A learner, fitted once without each fold. `held_out` has the probabilities that this gives."""
+    """A learner, fitted once without each fold. `held_out` has the resulting probabilities."""
 
     learner: Learner | TreeLearner
     X: np.ndarray
@@ -67,7 +67,7 @@ class Validated:
         return int(np.sum((probabilities >= 0.5) == self.labels.good))
 
     def curve(self) -> list[dict[str, Any]]:
-        """The share of held-out pairs that come out right, when trained on ever more of the rest."""
+        """The share of held-out pairs that are right, when trained on ever more of the rest."""
         n, points = len(self.X), []
         place = np.random.default_rng([self.seed, 1]).permutation(n)
         whole = n * (1 - 1 / len(self.models))

@@ -1,0 +1,106 @@
+"""How long runs, their exports and their pages take at the thesis's size. See benchmarks.models."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from benchmarks.installation import Installation
+from benchmarks.synthetic import synthetic_matrix
+from benchmarks.timing import best_of, peak_memory, print_table
+from simcore import Counts
+from simcore.counting.files import counts_frame
+from simcore.judging.files import either_way
+from simcore.learning.training import learners_for, train, usable
+from simcore.learning.validation import Validated
+from simcore.terms import SIX_TREES
+
+RELATIONS = 40
+SIZES = {"small": 500, "large": 50_000}
+
+
+def dependency_counts() -> Counts:
+    """The attributes are spelt as links between the words, so that every space is prepared."""
+    matrix = synthetic_matrix("syntax")
+    words, attributes = matrix.shape
+    names = [f"-r{k % RELATIONS}-w{k // RELATIONS}" for k in range(attributes)]
+    return Counts(matrix, [f"w{k}" for k in range(words)], names)
+
+
+def noisy_labels(table: pl.DataFrame, n: int) -> pl.DataFrame:
+    """Pairs of the top 20, the likelier good the higher they stand. Noise makes trees grow deep."""
+    head, tail = table.columns[:2]
+    pairs = table.select(Head=head, Tail=tail, Rank=pl.int_range(pl.len()).over(head) + 1)
+    pairs = pairs.filter(pl.col("Rank") <= 20).sample(fraction=1, shuffle=True, seed=0)
+    pairs = pairs.filter(either_way().is_first_distinct()).head(n)
+    merit = 10.5 - pl.col("Rank") + np.random.default_rng(0).normal(0, 6, n)
+    return pairs.select(
+        "Head",
+        "Tail",
+        Sense=pl.when(merit > 0).then(pl.lit("good")).otherwise(pl.lit("bad")),
+        Ease=pl.when(merit.abs() > 4).then(pl.lit("sure")).otherwise(pl.lit("unsure")),
+    )
+
+
+def speed(folder: Path) -> None:
+    headtail, file = Installation(folder / "thesis"), folder / "file.parquet"
+    counts_frame(dependency_counts()).write_parquet(file)
+    headtail.run("import_counts", "counts", file)
+    headtail.run("rank", "table", "--counts", "counts")
+    headtail.run("export", "table", "table", "--out", file)
+    table = pl.read_parquet(file)
+    for study, n in SIZES.items():
+        noisy_labels(table, n).write_parquet(file)
+        headtail.run("import_labels", study, file, "--table", "table")
+    os.environ.update(headtail.environment)
+    print_table(["Command, with its start-up", "Time", "Peak GB"], _commands(headtail, folder))
+    headtail.run("export", "labels", "small", "--out", file)
+    print_table(["500 labels, in a running process", "Time"], _training(pl.read_parquet(file)))
+    headtail.start()
+    try:
+        print_table(["Page of the study of 50,000 labels", "ms"], _pages(headtail))
+    finally:
+        headtail.kill()
+
+
+def _commands(headtail: Installation, folder: Path) -> Iterator[tuple[object, ...]]:
+    def export(what: str, study: str, ending: str) -> list[str]:
+        return ["export", what, study, "--out", str(folder / f"{what}.{ending}")]
+
+    commands = {
+        "first retraining of 500 labels, which prepares the variables": ["retrain", "small"],
+        "retrain 500 labels": ["retrain", "small"],
+        "first retraining of 50,000 labels": ["retrain", "large"],
+        "retrain 50,000 labels": ["retrain", "large", "--seed", "1"],
+        "predictions for 357,000 pairs": export("predictions", "small", "tsv"),
+        "the same from the run on 50,000 labels": export("predictions", "large", "tsv"),
+        "add the 50 least sure pairs": ["extend", "small", "--least-sure", "--train", "50"],
+        "export 50,000 labels with all variables": export("labels", "large", "tsv"),
+        "bundle of 50,000 labels": export("bundle", "large", "zip"),
+    }
+    for title, arguments in commands.items():
+        yield title, *peak_memory([*headtail.program, *arguments])
+
+
+def _training(labels: pl.DataFrame) -> Iterator[tuple[object, ...]]:
+    def six_trees() -> None:
+        pairs, variables, notes = usable(labels)
+        learners = learners_for(training := pairs.filter(Split="train"), variables, notes)
+        with threadpool_limits(1):
+            for name in SIX_TREES:
+                Validated.on(learners[name], training, 0).final().probabilities(pairs)
+
+    yield "the six trees, with cross-validation", best_of(3, six_trees)
+    yield "all models", best_of(3, partial(train, labels))
+
+
+def _pages(headtail: Installation) -> Iterator[tuple[object, ...]]:
+    fetch = headtail.researcher().fetch
+    pages = ["runs/", "runs/1/", "runs/compare/?first=2&second=1", "variables/", "export/"]
+    pages += [f"runs/1/figures/{name}.svg" for name in ("curve", "density-Sim", "ease-Knar")]
+    for page in pages:
+        yield page, round(1000 * best_of(5, partial(fetch, f"/studies/large/{page}")).wall)
