@@ -5,15 +5,15 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 
 from annotate.api import shapes
 from annotate.models import Counts, Job, Run, Study, Table
-from annotate.services import jobs, watching
+from annotate.services import jobs, prepared, watching
 from annotate.services.progress import with_progress
-from annotate.services.runs import runs_of
-from annotate.views.downloads import download
+from annotate.views.downloads import download, prepared_file
 from annotate.views.shared import researcher
 from simcore.errors import require_choice
 from simcore.files.export import FORMATS
@@ -28,6 +28,10 @@ def _study(request: HttpRequest, name: str) -> Study:
 
 def _studies(request: HttpRequest) -> QuerySet[Study]:
     return with_progress(Study.visible_to(request.user)).select_related("owner", "table")
+
+
+def _queued(request: HttpRequest, title: str, task: str, study: Study, options: dict) -> Status:
+    return Status(202, jobs.start(title, task, researcher(request), study=study, **options))
 
 
 @router.get("/studies", response=list[shapes.StudyOut], tags=["Studies"])
@@ -58,8 +62,7 @@ def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
 def retrain(request: HttpRequest, name: str, options: shapes.RetrainIn | None = None) -> Status:
     """Queue a retraining. Follow the job's `url` until it is done, then fetch its `run`."""
     study, given = _study(request, name), (options or shapes.RetrainIn()).model_dump()
-    job = jobs.start(f"Retrain {study}", "runs.retrain", researcher(request), study=study, **given)
-    return Status(202, job)
+    return _queued(request, f"Retrain {study}", "runs.retrain", study, given)
 
 
 @router.get("/jobs/{uuid:key}", response=shapes.JobOut, tags=["Retraining"])
@@ -78,7 +81,7 @@ def cancel_job(request: HttpRequest, key: UUID) -> Job:
 @router.get("/studies/{name}/runs", response=list[shapes.RunBrief], tags=["Retraining"])
 def list_runs(request: HttpRequest, name: str) -> QuerySet[Run]:
     """A study's runs, newest first."""
-    return runs_of(_study(request, name))
+    return _study(request, name).runs.light()
 
 
 @router.get("/studies/{name}/runs/{int:number}", response=shapes.RunOut, tags=["Retraining"])
@@ -101,11 +104,52 @@ def _shown(run: Run) -> dict[str, Any]:
 def export_study(
     request: HttpRequest, name: str, what: str, ending: str, run: int | None = None
 ) -> FileResponse:
-    """The file that `headtail export` writes. `run` is a run's number, by default the latest."""
+    """The `labels`, `judgments` or `rates` that `headtail export` writes, as `tsv`, `csv`, `xlsx`,
+    `jsonl` or `parquet`, and rates as `tex` too. `run` is a run's number, by default the latest."""
     study = _study(request, name)
     require_choice("export", what, ("labels", "judgments", "rates"))
-    require_choice("format", ending, FORMATS)
+    require_choice("format", ending, [*FORMATS, "tex"] if what == "rates" else FORMATS)
     return download(study, what, ending, run)
+
+
+@router.post("/studies/{name}/export/predictions", response={202: shapes.JobOut}, tags=["Exports"])
+def export_predictions(
+    request: HttpRequest, name: str, options: shapes.PredictionsIn | None = None
+) -> Status:
+    """Queue the predictions for the study's whole table. The file then appears under `ready`."""
+    from annotate.services.runs import run_of
+
+    study, given = _study(request, name), (options or shapes.PredictionsIn()).model_dump()
+    run = run_of(study, given["run"])
+    given |= {"run": run.number, "max_rank": given["max_rank"] or run.result["sampled_rank"] or 20}
+    return _queued(
+        request, f"Export the predictions of {study}", "prepared.predictions", study, given
+    )
+
+
+@router.post("/studies/{name}/export/bundle", response={202: shapes.JobOut}, tags=["Exports"])
+def export_bundle(
+    request: HttpRequest, name: str, options: shapes.BundleIn | None = None
+) -> Status:
+    """Queue the study's bundle. The file then appears under `ready`."""
+    study, given = _study(request, name), (options or shapes.BundleIn()).model_dump()
+    return _queued(request, f"Export the bundle of {study}", "prepared.bundle", study, given)
+
+
+@router.get("/studies/{name}/export/ready", response=list[shapes.FileOut], tags=["Exports"])
+def list_ready(request: HttpRequest, name: str) -> list[dict[str, Any]]:
+    """The latest predictions and bundles, newest first."""
+    here = request.path.removesuffix("/")
+    return [
+        {"name": f.path.name, "made": f.made, "bytes": f.size, "url": f"{here}/{f.path.name}"}
+        for f in prepared.files_of(_study(request, name))
+    ]
+
+
+@router.get("/studies/{name}/export/ready/{file}", tags=["Exports"], openapi_extra=_FILE)
+def fetch_ready(request: HttpRequest, name: str, file: str) -> HttpResponseBase:
+    """One of those files."""
+    return prepared_file(request, name, file=file)
 
 
 @router.get("/tables", response=list[shapes.StoredOut], tags=["Exports"])

@@ -55,13 +55,31 @@ class RetrainIn(Schema, extra="forbid"):
     )
 
 
+class PredictionsIn(Schema, extra="forbid"):
+    run: int | None = Field(None, ge=1, description="By default the latest.")
+    threshold: float = Field(0.5, ge=0, le=1, description="The least probability to keep.")
+    max_rank: int | None = Field(None, ge=1, lt=2**31, description="By default as sampled.")
+    ending: Literal["tsv", "csv", "xlsx", "jsonl", "parquet"] = "tsv"
+
+
+class BundleIn(Schema, extra="forbid"):
+    real_names: bool = Field(False, description="Keep the annotators' names.")
+
+
+class FileOut(Schema):
+    name: str
+    made: datetime
+    bytes: int
+    url: str = Field(description="Where to fetch it.")
+
+
 class JobOut(Schema):
     id: UUID
     title: str
     state: Literal["draft", "waiting", "running", "done", "failed", "cancelled"]
     stage: str
     share: float = Field(description="Of the stage, from 0 to 1.")
-    message: str = Field(description="Why it failed.")
+    message: str = Field(description="Why it failed, or what it did.")
     url: str = Field(description="Where to follow it.")
     run: str | None = Field(description="Once a retraining is done, the address of its run.")
 

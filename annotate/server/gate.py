@@ -1,6 +1,8 @@
 """Refusing a large request on its headers. Waitress would store all of it before Django saw any."""
 
 import copy
+import time
+from contextlib import suppress
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
@@ -9,9 +11,13 @@ from django.db import Error, connection
 from django.http import parse_cookie
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
+from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
+from waitress.wasyncore import dispatcher
 
 from annotate.limits import MOST_STRANGER_BYTES, MOST_UPLOAD_BYTES
+
+LINGER_SECONDS = 2
 
 
 def _is_researcher(cookies: str) -> bool:
@@ -46,5 +52,37 @@ class _Parser(HTTPRequestParser):
             self.content_length, self.expect_continue = 0, False
 
 
+class _Lingering(dispatcher):
+    """Holds a refused connection open a moment, unread.
+
+    To close it on unread data would reset it, and a proxy would show 502 in place of the refusal.
+    """
+
+    until = 0.0
+
+    def readable(self) -> bool:
+        if time.monotonic() > self.until:
+            self.close()
+        return False
+
+    def writable(self) -> bool:
+        return False
+
+
+class _Refusal(ErrorTask):
+    def execute(self) -> None:
+        self.channel.has_refused = True  # type: ignore[attr-defined]
+        super().execute()
+
+
 class Gate(HTTPChannel):
     parser_class = _Parser
+    error_task_class = _Refusal
+    has_refused = False
+
+    def handle_close(self) -> None:
+        if self.has_refused and self.socket:
+            with suppress(OSError):  # The other side may have gone already.
+                held = _Lingering(self.socket.dup(), self._map)  # type: ignore[attr-defined]
+                held.until = time.monotonic() + LINGER_SECONDS
+        super().handle_close()

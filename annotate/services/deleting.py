@@ -1,6 +1,7 @@
 """Deleting a piece of work, and saying beforehand what would go with it."""
 
 import logging
+import shutil
 from dataclasses import dataclass, field
 
 from django.db import models, transaction
@@ -9,7 +10,7 @@ from django.urls import reverse
 
 from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
 from annotate.models.stored import Stored
-from annotate.services import jobs
+from annotate.services import jobs, prepared
 from annotate.services.leftovers import unsettled
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
@@ -97,6 +98,7 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
         with changing(work.pk):
             _refuse_surprises(work, labour)
             _erase(Study.objects.filter(pk=work.pk))
+        shutil.rmtree(prepared.folder_of(work), ignore_errors=True)
     else:
         kept = _make_studies_independent(work, progress)
         progress("Deleting", 0)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -83,6 +84,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def fault(request: HttpRequest) -> HttpResponse:
+    if isinstance(error := sys.exception(), OperationalError):  # in reading or saving the session
+        return unavailable(request, error)
     return _bare(request, 500, "Something went wrong", "The server's log has the details.")
 
 

@@ -7,8 +7,12 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from annotate.models import Study
 from annotate.services import tokens
 from annotate.services.annotators import invite
+from simcore import figures
+from simcore.errors import HeadtailError
+from simcore.files import latex
 from tests.support.addresses import MARKUP, RULES, Lab, routes
 
 WRITES = tuple(f'{verb} "annotate_' for verb in ("INSERT INTO", "UPDATE", "DELETE FROM"))
@@ -20,8 +24,20 @@ def test_every_address_has_a_rule_and_every_rule_an_address():
 
 
 @pytest.fixture
-def lab(owner, toy_table):
-    return Lab(owner, toy_table.counts)
+def lab(owner, toy_table, tmp_path):
+    return Lab(owner, toy_table.counts, tmp_path)
+
+
+def test_a_word_stays_text_in_figures_and_latex_and_cannot_name_a_file():
+    svg = figures.drawn(lambda figure: figure.suptitle(f"{MARKUP}x$"), "svg")
+    line = latex.table("", ["Word"], [[MARKUP]]).splitlines()[7]
+
+    assert f"{MARKUP}x$" in ElementTree.fromstring(svg).itertext()
+    assert line.startswith(r"\textless{}script\textgreater{}")
+    assert line.endswith(r"\&\textbackslash{}input\{x\}\$ \\")
+    for name in (MARKUP, "../up", "a\r\nSet-Cookie: b", "-rf"):  # Downloads take these names.
+        with pytest.raises(HeadtailError, match="cannot be a name"):
+            Study.free_name(name)
 
 
 def researcher(user, **options):
@@ -120,4 +136,6 @@ def test_on_every_address_text_stays_text_and_a_post_needs_the_csrf_token(lab):
             assert visit(client, "POST", address).status_code == 403, address
 
     assert seen["text/html"].count("&lt;script&gt;&quot;&#x27;&amp;") > 100
+    assert "<text" in seen["image/svg+xml"]
+    assert "\\toprule" in seen["application/x-tex"]
     assert "\\input" not in seen["application/x-tex"]

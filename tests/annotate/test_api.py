@@ -1,7 +1,10 @@
 """A script with a token."""
 
 import hashlib
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 from django.test import Client
@@ -9,7 +12,8 @@ from django.test import Client
 from annotate.models import Job
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
-from annotate.services import studies
+from annotate.services import prepared, studies
+from tests.support.processes import ROOT
 from tests.support.work import Judge
 
 
@@ -62,6 +66,24 @@ def test_a_script_retrains_follows_the_job_and_gets_the_commands_rates(
     assert script.get("/api/studies/pilot/runs/latest").json()["run"] == 2
     rates = script.get("/api/studies/pilot/export/rates.tsv?run=1").getvalue().decode()
     assert run["recommended"] in rates
+    assert b"\\toprule" in script.get("/api/studies/pilot/export/rates.tex").getvalue()
+
+
+def test_predictions_and_bundles_are_made_by_jobs_and_go_with_their_study(
+    script, judged_study, command, tmp_path
+):
+    command("retrain", "pilot")
+    command("export", "predictions", "pilot", "--threshold", 0.7, "--out", tmp_path / "p.tsv")
+    post(script, "/api/studies/pilot/export/predictions", {"threshold": 0.7})
+    post(script, "/api/studies/pilot/export/bundle")
+
+    assert work_once() and work_once()
+
+    bundle, predictions = script.get("/api/studies/pilot/export/ready").json()
+    assert script.get(predictions["url"]).getvalue() == (tmp_path / "p.tsv").read_bytes()
+    assert len(script.get(bundle["url"]).getvalue()) == bundle["bytes"]
+    command("delete", "study", "pilot", "--yes", "--with-judgments")
+    assert not prepared.folder_of(judged_study).exists()
 
 
 def test_a_job_that_fails_says_why_and_one_that_waits_can_be_cancelled(script, study):
@@ -162,3 +184,19 @@ def test_the_reference_shows_every_operation_and_loads_nothing_from_elsewhere(cl
     assert "/api/studies/{name}/retrain" in description["paths"]
     assert all(f"<code>{path}</code>" in page.text for path in description["paths"])
     assert all(url[0] in "/#" for url in re.findall(r'(?:src|href)="(.*?)"', page.text))
+
+
+def test_the_manuals_script_works(site, judged_study, command, tmp_path):
+    (code,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"))
+    given = {"HEADTAIL_URL": site.url, "TOKEN": command("token", "make", "x")["token"]}
+
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code],
+        env=os.environ | given | {"no_proxy": "127.0.0.1"},
+        cwd=tmp_path,
+        timeout=300,
+    )
+
+    result = judged_study.runs.get().result
+    assert float(printed) == result["models"][result["recommended"]]["test"]["all"]["overall"]
+    assert len((tmp_path / "labels.tsv").read_text().splitlines()) == 101

@@ -28,20 +28,19 @@ def label_until_finished(annotator, sites):
 
 
 def test_no_hold_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, new_study, owner):
-    study, growing = new_study(train=250, test=50, overlap=3), new_study("growing")
+    study = new_study(train=250, test=50, overlap=3)
     sites = [new_site() for _ in range(3)]
     team = invite(study=study, names=[f"a{k}" for k in range(12)])
 
     granted = in_threads(*(partial(label_until_finished, who, sites) for who in team))
-    for _ in range(30):
-        jobs.start("Extend", "sampling.extend", owner, study=growing, train=1)
+    for k in range(30):
+        jobs.start("Sample", "sampling.sample", owner, owner=owner, name=f"s{k}", table=study.table)
     wait_until(lambda: not Job.objects.filter(state__in=jobs.ACTIVE).exists(), 180)
 
     thrice = dict.fromkeys(study.pairs.values_list("id", flat=True), 3)
     assert Counter(itertools.chain(*granted)) == thrice
     assert Counter(Judgment.objects.values_list("pair", flat=True)) == thrice
     assert list(Job.objects.values_list("state", "attempt")) == [("done", 1)] * 30
-    assert growing.pairs.count() == 100 + 30
     workers = re.findall(r"\[(\d+)\] \S+ Job \S+ started", capfd.readouterr().err)
     assert len(workers) == 30
     assert len(set(workers)) > 1

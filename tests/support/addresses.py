@@ -8,7 +8,20 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
 import simcore
+from annotate.services import (
+    accounts,
+    annotators,
+    golds,
+    jobs,
+    prepared,
+    runs,
+    sampling,
+    studies,
+    sweeps,
+    tables,
+)
 from simcore.progress import silent
+from tests.support.work import Judge
 
 # Whatever a user can type or upload in this lab starts with these characters.
 MARKUP = "<script>\"'&\\input{x}$"
@@ -40,10 +53,14 @@ RULES = {
     "agreement": SHARED,
     "annotator": SHARED,
     "api:cancel_job": OWNER,
+    "api:export_bundle": SHARED,
     "api:export_counts": SHARED,
+    "api:export_predictions": SHARED,
     "api:export_study": SHARED(what="labels"),
     "api:export_table": SHARED,
+    "api:fetch_ready": SHARED(file="bundle.zip"),
     "api:list_counts": RESEARCHER,
+    "api:list_ready": SHARED,
     "api:list_runs": SHARED,
     "api:list_studies": RESEARCHER,
     "api:list_tables": RESEARCHER,
@@ -57,20 +74,30 @@ RULES = {
     "api_docs": ANYONE,
     "api_schema": ANYONE,
     "audit": SHARED,
+    "compare": SHARED,
+    "compare_runs": SHARED(first=1, second=1),
     "count": RESEARCHER,
     "counts": SHARED,
     "counts_file": SHARED,
+    "counts_picture": SHARED(of="frequency", ending="svg"),
+    "counts_pictures": SHARED,
     "crowd": LINK,
     "delete_counts": OWNER,
+    "delete_gold": OWNER,
     "delete_study": OWNER,
+    "delete_sweep": OWNER,
     "delete_table": OWNER,
+    "evaluate": SHARED,
     "examples": SHARED(word=WORD, attribute=MARKUP),
     "exchange": ANNOTATOR,
     "exports": SHARED,
+    "gold": OWNER,
+    "golds": RESEARCHER,
     "guide": SHARED,
     "health": ANYONE,
     "home": RESEARCHER,
     "import_counts": RESEARCHER,
+    "import_gold": RESEARCHER(kind="ratings"),
     "import_labels": SHARED,
     "import_study": RESEARCHER,
     "import_table": RESEARCHER,
@@ -79,13 +106,16 @@ RULES = {
     "label": ANNOTATOR,
     "label_it": SHARED,
     "links": SHARED,
+    "new_sweep": RESEARCHER,
     "pair": SHARED(head=WORD, tail=OTHER),
+    "prepared_file": SHARED(file="bundle.zip"),
     "rank": SHARED,
     "rates_file": SHARED(ending="tex"),
     "remove_known": SHARED,
     "retrain": SHARED,
     "rule": SHARED,
     "run": SHARED,
+    "run_figure": SHARED(what="curve", ending="svg"),
     "runs": SHARED,
     "sample": SHARED,
     "set_state": SHARED,
@@ -94,9 +124,14 @@ RULES = {
     "study": SHARED,
     "study_file": SHARED(what="judgments"),
     "study_settings": SHARED,
+    "sweep": OWNER,
+    "sweep_file": OWNER(ending="tex"),
+    "sweep_plot": OWNER(gold=0, figure=0, own=0, ending="svg"),
+    "sweeps": RESEARCHER,
     "table": SHARED,
     "table_file": SHARED,
     "team": SHARED,
+    "variables": SHARED,
     "welcome": LINK(purpose="password"),
     "word": SHARED(word=WORD),
 }
@@ -120,10 +155,7 @@ def routes():
 class Lab:
     """One researcher's work. Every name starts with "private", and every text with MARKUP."""
 
-    def __init__(self, owner, toy):
-        from annotate.services import accounts, annotators, jobs, runs, sampling, studies, tables
-        from tests.support.work import Judge
-
+    def __init__(self, owner, toy, folder):
         counts = simcore.Counts(
             toy.matrix,
             *([MARKUP + text for text in texts] for texts in (toy.words, toy.attributes)),
@@ -153,6 +185,13 @@ class Lab:
         self.pair = study.pairs.first()
         studies.rule(pair=self.pair, sense="good", by=owner)
         self.run = runs.retrain(study=study)
+        prepared.bundle(study=study)
+        rated = [f"{p.head}\t{p.tail}\t{p.serial % 7}\n" for p in study.pairs.all()]
+        (ratings := folder / "ratings.tsv").write_text("".join(["Word1\tWord2\tScore\n", *rated]))
+        gold = golds.import_gold(owner=owner, name="private", kind="ratings", paths=[ratings])
+        golds.evaluate(owner=owner, table=self.table, standards=[gold, study])
+        inputs = [self.table, gold]
+        sweeps.run(sweep=sweeps.plan(owner=owner, name="private", inputs=inputs), inputs=inputs)
         file = SimpleUploadedFile("<script>.tsv", f"{WORD}\t{OTHER}\t1\n".encode())
         self.job = jobs.draft(MARKUP, "tables.import_counts", owner, path=file)
         self.colleague, self.outsider = (
@@ -176,7 +215,7 @@ class Lab:
             "token": self.secrets.get(name),
             "ending": "tsv",
         }
-        path = re.sub(
-            r"<(?:\w+:)?(\w+)>", lambda m: str(given.pop(m[1], None) or usual[m[1]]), route
-        )
+        values = usual | given
+        given = {key: value for key, value in given.items() if f"{key}>" not in route}
+        path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: str(values[found[1]]), route)
         return f"{path}?{urlencode(given)}" if given else path
