@@ -51,7 +51,7 @@ class ImportLabelsForm(Form):
     name = NameField(Study)
     path = forms.FileField(
         label="File",
-        help_text="Columns Head and Tail; with Sense for labels, and Annotator too for judgments.",
+        help_text="CSV, TSV, xlsx, JSON Lines, Parquet or an exported bundle.",
     )
     table = forms.ModelChoiceField(
         Table.objects.none(),

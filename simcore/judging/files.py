@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from simcore.files.cells import BLANKS
 from simcore.files.rows import LINE, Layout, Rows, read_rows
 from simcore.judging.labels import VOTES
 from simcore.terms import (
@@ -98,7 +99,10 @@ def _times(rows: Rows) -> pl.Series:
     times = text.str.to_datetime(
         "%Y-%m-%dT%H:%M:%S%.f%#z", strict=False, time_unit="us", time_zone="UTC"
     )
-    return pl.select(pl.when(times.dt.year().is_between(1900, 2999)).then(times)).to_series()
+    times = pl.select(pl.when(times.dt.year().is_between(1900, 2999)).then(times)).to_series()
+    if not text.filter(times.is_null()).str.to_lowercase().is_in(BLANKS).all():
+        rows.ignored = [*rows.ignored, "Time, where it is not like 2026-03-14T12:00:00Z"]
+    return times
 
 
 def either_way() -> pl.Expr:

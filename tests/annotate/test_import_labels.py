@@ -181,6 +181,14 @@ def test_the_columns_that_were_ignored_are_named(load):
     )
 
 
+@pytest.mark.parametrize("time", ["3/4/2026 12:00", "0000-01-01T00:00:00Z"])
+def test_a_time_that_cannot_be_read_is_reported_and_the_judgment_kept(load, time):
+    done = load(f"Head,Tail,Sense,Annotator,Time\na,b,good,x,{time}")
+
+    assert "Ignored columns: “Time" in done["message"]
+    assert Judgment.objects.get().time is None
+
+
 def test_a_studys_own_labels_add_nothing_to_it(command, judged_study, tmp_path):
     command("export", "labels", "pilot", "--out", tmp_path / "labels.tsv")
 

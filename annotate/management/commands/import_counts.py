@@ -11,7 +11,9 @@ from annotate.services.accounts import first_researcher
 class Command(CountsCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="COUNTS")
-        parser.add_argument("path", metavar="FILE", type=Path)
+        parser.add_argument(
+            "path", metavar="FILE", type=Path, help="rows of word, attribute and count"
+        )
         add_encoding(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:

@@ -12,7 +12,9 @@ from simcore.terms import KINDS
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="STUDY", help="created if it is new")
-        parser.add_argument("path", metavar="FILE", type=Path)
+        parser.add_argument(
+            "path", metavar="FILE", type=Path, help="labels, judgments, a list of pairs or a bundle"
+        )
         parser.add_argument("--table", help="the table to take the pairs' variables from")
         parser.add_argument(
             "--kind", choices=KINDS, help="who labelled, where the file does not say (imported)"

@@ -12,7 +12,7 @@ from annotate.services.accounts import first_researcher
 class Command(TableCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="TABLE")
-        parser.add_argument("path", metavar="FILE", type=Path)
+        parser.add_argument("path", metavar="FILE", type=Path, help="rows of head, tail and score")
         parser.add_argument("--counts", help="counts for the variables beyond Sim, Rank and Knar")
         parser.add_argument(
             "--better", choices=["larger", "smaller"], help="default: as the file's lists run"
