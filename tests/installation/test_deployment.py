@@ -23,8 +23,7 @@ scgi_temp_path t; access_log default.log; include headtail.conf; }"""
 
 def from_the_page(pattern, changes):
     (text,) = re.findall(pattern, PAGE, re.S)
-    for old, new in changes.items():
-        assert old in text
+    assert all(old in text for old in changes)
     return re.sub("|".join(map(re.escape, changes)), lambda m: str(changes[m[0]]), text)
 
 
