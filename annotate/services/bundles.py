@@ -110,7 +110,7 @@ def _files_of(run: Run, names: dict[str, str], progress: Progress) -> dict[str, 
     plots = summary_plots(run.result, run.insight["variables"])
     for done, (name, plot) in enumerate(plots.items()):
         progress("Drawing the figures", done / len(plots))
-        files |= {f"figures/{name}.{ending}": plot(ending) for ending in figures.FORMATS}
+        files |= {f"figures/{name}.{ending}": plot.file(ending) for ending in figures.FORMATS}
     return files
 
 
@@ -119,7 +119,7 @@ def _card(
 ) -> str:
     kinds = records.judgments.group_by("Kind").agg(pl.col("Annotator").n_unique(), pl.len())
     splits = standing(labelled(records))
-    context = {
+    context: dict[str, Any] = {
         "study": study,
         "run": run,
         "about": about,

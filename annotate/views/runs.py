@@ -155,7 +155,7 @@ def figure(request: HttpRequest, study: Study, number: int, what: str, ending: s
     drawn_from = found.result, found.insight["variables"]
     if not (plot := (summary_plots(*drawn_from) | density_plots(*drawn_from)).get(what)):
         raise Http404
-    return figure_file(plot, f"{study}-run{number}-{what}", ending)
+    return figure_file(plot.file, f"{study}-run{number}-{what}", ending)
 
 
 urlpatterns = [

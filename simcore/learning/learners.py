@@ -83,7 +83,12 @@ class TreeLearner:
 
 
 def _medians(X: np.ndarray) -> np.ndarray:
-    return np.array([np.median(k) if len(k := x[~np.isnan(x)]) else 0.0 for x in X.T])
+    """Of each column's known values, and 0 where it has none."""
+    medians = np.median(X, axis=0)
+    for at in np.flatnonzero(np.isnan(medians)):
+        known = X[~np.isnan(X[:, at]), at]
+        medians[at] = np.median(known) if len(known) else 0
+    return medians
 
 
 def logistic(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:

@@ -1,7 +1,7 @@
 """A fitted model as plain arrays: it is stored without pickles and applied without scikit-learn."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -25,8 +25,8 @@ class Model:
     variables: list[str]
     arrays: dict[str, np.ndarray]
 
-    def probabilities(self, columns: Mapping[str, Any]) -> np.ndarray:
-        """The probability of good for each pair. `columns` has NaN where a value is missing."""
+    def probabilities(self, columns: Any) -> np.ndarray:
+        """The probability of good for each pair. `columns` is a frame, or arrays by name."""
         return calibrated(self.scores(matrix_of(columns, self.variables)), self.arrays["sigmoid"])
 
     def scores(self, X: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ class Plot(NamedTuple):
     size: tuple[float, float]
     note: str
 
-    def __call__(self, ending: str) -> bytes:
+    def file(self, ending: str) -> bytes:
         def noted(figure: "Figure") -> None:
             self.draw(figure)
             if self.note:

@@ -133,7 +133,7 @@ def rate_records(result: Result) -> list[dict[str, Any]]:
         for split in ("train", "test"):
             for subset in SUBSETS:
                 rates = result["models"][name][split][subset]
-                record = {"model": name, "split": split, "subset": subset}
+                record: dict[str, Any] = {"model": name, "split": split, "subset": subset}
                 record |= {key: rates[key] for key in ("n", *RATES, *CELLS)}
                 for rate in RATES:
                     low, high = rates["intervals"][rate] or (None, None)

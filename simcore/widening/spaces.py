@@ -44,7 +44,7 @@ class Spaces:
     @classmethod
     def load(cls, folder: Path) -> Self:
         stored = Folder(folder)
-        arrays = {name: stored.array(name) for name in stored.about["dense"]}
+        arrays: dict[str, Any] = {name: stored.array(name) for name in stored.about["dense"]}
         for name, shape in stored.about["sparse"].items():
             parts = tuple(stored.array(f"{name}-{part}") for part in _CSR)
             arrays[name] = sparse.csr_array(parts, shape=tuple(shape))
