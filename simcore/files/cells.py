@@ -31,12 +31,12 @@ def cleaned(text: pl.Expr) -> pl.Expr:
     return text.fill_null("").str.strip_chars().str.normalize("NFC")
 
 
-def ungrouped(numbers: pl.Series) -> pl.Series:
+def ungrouped(numbers: pl.Series, in_doubt: str = IN_DOUBT) -> pl.Series:
     """Drop the mark between thousands, if some cell shows that it cannot be the decimal one."""
     for mark, decimal in (("[ \xa0\u2009\u202f'’]", "[.,]"), (",", r"\."), (r"\.", ",")):
         marked = numbers.filter(numbers.str.contains(mark))
         grouped = rf"^[-+−]?[1-9]\d{{0,2}}({mark}\d{{3}})+({decimal}\d+)?$"
-        if marked.str.contains(grouped).all() and not marked.str.contains(IN_DOUBT).all():
+        if marked.str.contains(grouped).all() and not marked.str.contains(in_doubt).all():
             return numbers.str.replace_all(mark, "")
     return numbers
 

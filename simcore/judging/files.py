@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from simcore.files.cells import BLANKS
+from simcore.files.cells import BLANKS, ungrouped
 from simcore.files.rows import LINE, Layout, Rows, read_rows
 from simcore.judging.labels import VOTES
 from simcore.terms import (
@@ -85,6 +85,8 @@ def _forbid_doubtful_na(rows: Rows) -> None:
 
 
 def _counts(rows: Rows, name: str, most: int) -> pl.Series:
+    """Without fractions 1,840 is plain, and only the likes of 1,000 are in doubt."""
+    rows.frame = rows.frame.with_columns(ungrouped(rows.frame[name], r"^\d{1,3}[.,]000$"))
     values = rows.numbers(name, whole=True)
     wrong = (values != values.round()) | (values < 0) | (values > most)
     rows.forbid(wrong, f"{name} {{{name}}} is not a whole number from 0 to {most:,}.")
