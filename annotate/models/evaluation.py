@@ -66,6 +66,9 @@ class Evaluation(models.Model):
             models.UniqueConstraint(fields=["owner", "table", "study"], name="one_on_each_study"),
         ]
 
+    def get_absolute_url(self) -> str:
+        return reverse("evaluate", args=[self.table.name])
+
     @property
     def standard(self) -> Gold | Study | None:
         return self.gold or self.study
@@ -73,9 +76,6 @@ class Evaluation(models.Model):
     @property
     def kind(self) -> str:
         return self.gold.kind if self.gold else "labels"
-
-    def get_absolute_url(self) -> str:
-        return reverse("evaluate", args=[self.table.name])
 
 
 class Sweep(Stored):

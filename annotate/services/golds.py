@@ -138,7 +138,8 @@ def evaluate(
             {"result": result, "created": timezone.now()},
             owner=owner,
             table=table,
-            **{standard.noun: standard},
+            gold=standard if isinstance(standard, Gold) else None,
+            study=standard if isinstance(standard, Study) else None,
         )[0]
         for standard, result in zip(dict.fromkeys(standards), results, strict=True)
     ]

@@ -56,7 +56,7 @@ def grid(
             least_cell = cell or recipe.get("min_cell") or 1
             least_row = max(row, least_cell, recipe.get("min_row_sum") or 1)
             cut = (least_cell, least_row) if cell or row else (None, None)
-            settings |= dict.fromkeys(Setting(name, *cut, *way) for way in ways)
+            settings |= dict.fromkeys(Setting(name, cut[0], cut[1], *way) for way in ways)
             if len(settings) > MOST_SETTINGS:
                 raise HeadtailError(f"The grid is past the limit of {MOST_SETTINGS:,} tables.")
     return list(settings)

@@ -165,7 +165,9 @@ def opening_of(path: Path) -> Opening:
         raise InputError(path.name, None, _NOT_LMF)
     return Opening(
         path.name,
-        *(named("Lexicon", *some)[0] for some in (("id", "version"), ["label"], ["language"])),
+        named("Lexicon", "id", "version")[0],
+        named("Lexicon", "label")[0],
+        named("Lexicon", "language")[0],
         ", ".join(named("Requires", "id", "ref", "version")),
         ", ".join(named("Lemma", "writtenForm")[:5]),
     )

@@ -32,13 +32,13 @@ KINDS = {
     "labels": "A study's labels",
 }
 LEGENDS = {
-    "associations": "Precision is the share of a cue's first k tails that people gave as responses.",
-    "wordnet": "A relation's figure is its share of the pairs of a noun and its first k tails. High, "
-    "middle and low are bands of frequency.",
+    "associations": "Precision is the share of a cue's first k tails that were given as responses.",
+    "wordnet": "A relation's figure is its share of the pairs of a noun and its first k tails. "
+    "High, middle and low are bands of frequency.",
     "ratings": "ρ runs from −1 to 1, and higher is better whatever the measure.",
-    "labels": "AUC is the chance that a good pair scores better than a bad one; guessing gives 0.5.",
+    "labels": "AUC is the chance that a good pair scores better than a bad one. Guessing gives ½.",
 }
-UNITS = {"associations": "cues", "wordnet": "nouns", "ratings": "pairs", "labels": "pairs"}
+UNITS = {"associations": "cues", "wordnet": "heads", "ratings": "pairs", "labels": "pairs"}
 
 
 class Score(NamedTuple):
@@ -52,7 +52,7 @@ class Score(NamedTuple):
     @property
     def heading(self) -> str:
         band = self.band and self.band.capitalize()
-        return ", ".join(filter(None, [band, self.k and f"k={self.k}"])) or "ρ"
+        return ", ".join(filter(None, [band, f"k={self.k}" * bool(self.k)])) or "ρ"
 
 
 def scores(kind: str, result: Result) -> list[Score]:

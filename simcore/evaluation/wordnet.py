@@ -39,28 +39,29 @@ class Wordnet(Gold):
         return related(Hierarchy(*arrays), heads, tails)
 
     def observe(self, table: Table) -> Seen:
-        """A noun's values are its frequency, then for each k its pairs and their summed figures.
+        """A head's values are its frequency, then for each k its pairs and their summed figures.
 
-        Heads that spell one noun (Apple, apple) are added up. A pair is discarded if the tail is
-        no noun here, or is the head in another spelling.
+        A pair is discarded if the tail is no noun here, or is the head in another spelling.
         """
         numbers = np.append(self.vocabulary.numbers(table.words), -1)
-        has_list = table.tails[:, 0] >= 0
+        has_list, frequency = table.tails[:, 0] >= 0, frequencies(table)
         rows = np.flatnonzero(has_list & (numbers[:-1] >= 0))
+        # Of heads that spell one noun (apple, Apple), two tables share the commonest, and so on.
+        rows = rows[np.lexsort((-np.nan_to_num(frequency[rows]), numbers[rows]))]
+        spelling = np.arange(len(rows)) - np.searchsorted(numbers[rows], numbers[rows])
+        items, order = np.unique(spelling * len(self.words) + numbers[rows], return_index=True)
+        rows = rows[order]
         heads, tails = numbers[rows], numbers[first_tails(table, rows, max(KS))]
         kept = (tails >= 0) & (tails != heads[:, None])
         found = np.zeros((*tails.shape, 1 + len(FIGURES)))
         found[kept, 0] = 1
         found[kept, 1:] = self.related(heads[np.nonzero(kept)[0]], tails[kept])
         sums = (found[:, :k].sum(axis=1) for k in KS)
-        of_heads = np.column_stack([np.nan_to_num(frequencies(table)[rows]), *sums])
-        nouns, noun_of = np.unique(heads, return_inverse=True)
-        np.add.at(values := np.zeros((len(nouns), of_heads.shape[1])), noun_of, of_heads)
-        values[values[:, 0] == 0, 0] = np.nan
+        values = np.column_stack([frequency[rows], *sums])
         notes = []
         if table.counts is None:
             notes.append("The table has no counts, so it has no frequency bands of its own.")
-        return Seen(nouns, values, self.coverage(len(rows), int(has_list.sum()), notes))
+        return Seen(items, values, self.coverage(len(rows), int(has_list.sum()), notes))
 
     def aligned(self, values: list[np.ndarray]) -> list[np.ndarray]:
         """Give all tables the same bands, by the first one that knows the frequencies."""
@@ -79,11 +80,11 @@ class Wordnet(Gold):
 
 
 def _pooled(values: np.ndarray) -> Result:
-    """Pool the nouns' pairs. Whole nouns are resampled, as one noun's pairs are not independent."""
+    """Pool the heads' pairs. Whole heads are resampled, as one head's pairs are not independent."""
     sums = values[:, 1:].reshape(len(values), len(KS), 1 + len(FIGURES))
     parts = sums[:, :, 1:].reshape(len(values), len(KS) * len(FIGURES))
     found = iter(ratios(parts, np.repeat(sums[:, :, 0], len(FIGURES), axis=1)))
-    band: Result = {"nouns": len(values)}
+    band: Result = {"heads": len(values)}
     for k, pairs in zip(KS, sums[:, :, 0].sum(axis=0), strict=True):
         own = {name: next(found) for name in FIGURES}
         band[str(k)] = {
