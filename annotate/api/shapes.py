@@ -14,7 +14,9 @@ class StudyOut(Schema):
     owner: str = Field(alias="owner.username")
     state: Literal["open", "paused", "closed"]
     created: datetime
-    table: str | None = Field(None, alias="table.name", description="Null if it has none here.")
+    table: str | None = Field(
+        default=None, alias="table.name", description="Null if it has none here."
+    )
     overlap: int = Field(description="Judgments wanted for a pair.")
     pairs: int
     judgments: int = Field(description="By annotators who are not excluded, slips included.")
@@ -51,19 +53,22 @@ class AgreementOut(Schema, extra="allow"):
 
 class RetrainIn(Schema, extra="forbid"):
     seed: int | None = Field(
-        None, ge=0, lt=2**32, description="As `--seed`. The same seed gives the same result."
+        default=None,
+        ge=0,
+        lt=2**32,
+        description="As `--seed`. The same seed gives the same result.",
     )
 
 
 class PredictionsIn(Schema, extra="forbid"):
-    run: int | None = Field(None, ge=1, description="By default the latest.")
-    threshold: float = Field(0.5, ge=0, le=1, description="The least probability to keep.")
-    max_rank: int | None = Field(None, ge=1, lt=2**31, description="By default as sampled.")
+    run: int | None = Field(default=None, ge=1, description="By default the latest.")
+    threshold: float = Field(default=0.5, ge=0, le=1, description="The least probability to keep.")
+    max_rank: int | None = Field(default=None, ge=1, lt=2**31, description="By default as sampled.")
     ending: Literal["tsv", "csv", "xlsx", "jsonl", "parquet"] = "tsv"
 
 
 class BundleIn(Schema, extra="forbid"):
-    real_names: bool = Field(False, description="Keep the annotators' names.")
+    real_names: bool = Field(default=False, description="Keep the annotators' names.")
 
 
 class FileOut(Schema):

@@ -3,12 +3,25 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UsernameField
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    PasswordChangeForm,
+    SetPasswordForm,
+    UsernameField,
+)
 from django.contrib.auth.models import User
 
 from annotate.forms.fields import Form
 
 _ADVICE = "At least 8 characters, and not a common password."
+
+
+class SignInForm(AuthenticationForm):
+    username = UsernameField(label="User name", widget=forms.TextInput({"autofocus": True}))
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "The name or the password is wrong. Capital letters matter in both.",
+    }
 
 
 class WelcomeForm(SetPasswordForm):

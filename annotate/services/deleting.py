@@ -2,10 +2,13 @@
 
 import logging
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import models, transaction
 from django.db.models.deletion import get_candidate_relations_to_delete
+from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
 from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
@@ -74,14 +77,14 @@ def _loss_of_study(study: Study) -> Loss:
 
 def _loss_of_stored(work: Stored) -> Loss:
     size = sum(path.stat().st_size for path in work.folder.rglob("*"))
-    loss = Loss([f"{size / 1e6:,.1f} MB of files"])
-    for relation in get_candidate_relations_to_delete(work._meta):
+    loss = Loss([f"{filesizeformat(size)} of files"] if size else [])
+    for relation in _relations_to(type(work)):
         meta, rows = relation.related_model._meta, _dependents(relation, [work])
         found = _some(rows.count(), str(meta.verbose_name), str(meta.verbose_name_plural))
         if found and relation.on_delete is models.CASCADE:
             loss.goes += found
         elif found and relation.on_delete is models.PROTECT:
-            loss.obstacle = f"{work} is still needed by {found[0]}, which must be deleted first."
+            loss.obstacle = f"“{work}” is still needed by {found[0]}, which must be deleted first."
     if isinstance(work, Table) and (studies := _some(work.studies.count(), "study", "studies")):
         loss.stays = (
             f"Its {studies[0]} will stay, with every pair, variable and judgment, and can still be "
@@ -108,7 +111,7 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
                 raise HeadtailError(f"A study has just been made from {work}. Try again.")
             row.delete()
     log.info("Deleted the %s %s, with %d judgments, labels and rulings", work.noun, work, labour)
-    return Deleted(work.noun, work.name)
+    return Deleted(str(work._meta.verbose_name), work.name)
 
 
 def _refuse_surprises(work: Deletable, labour: int) -> None:
@@ -131,13 +134,17 @@ def _make_studies_independent(work: Stored, progress: Progress) -> list[Study]:
     return studies
 
 
+def _relations_to(model: type[models.Model]) -> Iterable[Any]:
+    return get_candidate_relations_to_delete(model._meta)
+
+
 def _dependents(relation: models.ForeignObjectRel, rows: object) -> models.QuerySet:
     return relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": rows})
 
 
 def _erase(rows: models.QuerySet) -> None:
     """Delete rows and all that hangs on them, protected or not, without loading any."""
-    for relation in get_candidate_relations_to_delete(rows.model._meta):
+    for relation in _relations_to(rows.model):
         dependents = _dependents(relation, rows)
         if relation.on_delete is models.SET_NULL:
             dependents.update(**{relation.field.name: None})

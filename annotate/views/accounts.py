@@ -12,7 +12,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotate.forms.accounts import PasswordForm, TokenForm, WelcomeForm
+from annotate.forms.accounts import PasswordForm, SignInForm, TokenForm, WelcomeForm
 from annotate.models.tokens import Token
 from annotate.server.logs import client_of
 from annotate.services import tokens
@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
+    form_class = SignInForm
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         log.info("%s signed in from %s", form.get_user(), client_of(self.request))

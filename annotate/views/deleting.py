@@ -26,14 +26,14 @@ class DeleteForm(Form):
 
     def __init__(self, work: Deletable, labour: int, **bound: Any) -> None:
         super().__init__(initial={"labour": labour}, **bound)
-        self.work, self.labour = work, labour
+        self.work, self.at_stake = work, labour
         self.fields["name"].label = f"Type “{work}” to confirm that its judgments are to go too"
         if not labour:
             self.fields.clear()
 
     def clean(self) -> None:
-        if self.labour > self.cleaned_data.get("labour", 0):
-            self.data = {"labour": self.labour}
+        if self.at_stake > self.cleaned_data.get("labour", 0):
+            self.data = {"labour": self.at_stake}
             raise forms.ValidationError("More judgments have come in. Look again, then confirm.")
 
     def clean_name(self) -> None:
@@ -44,15 +44,15 @@ class DeleteForm(Form):
 def delete(request: HttpRequest, work: Deletable) -> HttpResponse:
     if work.owner != request.user:
         raise PermissionDenied
-    loss = loss_of(work)
+    loss, noun = loss_of(work), work._meta.verbose_name
     form = DeleteForm(work, loss.labour, **({} if loss.obstacle else posted(request)))
 
     def start(**_: Any) -> Job:
-        title, by = f"Delete the {work.noun} {work}", researcher(request)
+        title, by = f"Delete the {noun} {work}", researcher(request)
         return jobs.start(title, "deleting.delete", by, work=work, labour=loss.labour)
 
     base = f"{_PLURALS[work.noun]}/base.html"
-    context = {work.noun: work, "work": work, "loss": loss, "base": base}
+    context = {work.noun: work, "work": work, "noun": noun, "loss": loss, "base": base}
     return form_page(request, "delete.html", form, start, **context)
 
 

@@ -1,9 +1,7 @@
 """One address for a monitor: 200 if Headtail can do its work, and 503 if not."""
 
-import shutil
 from datetime import timedelta
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.db.models.functions import Now
@@ -12,15 +10,15 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from annotate.models import Job
+from annotate.server.failures import disk_has_room
 
-LEAST_FREE_BYTES = 100 * 2**20
 _PATIENCE = timedelta(minutes=2)
 
 
 @login_not_required
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    checks = {"database": True, "disk": shutil.disk_usage(settings.HOME).free > LEAST_FREE_BYTES}
+    checks = {"database": True, "disk": disk_has_room()}
     try:
         overdue = Job.objects.filter(state=Job.State.WAITING, created__lt=Now() - _PATIENCE)
         at_work = Job.objects.filter(heartbeat__gt=Now() - _PATIENCE)

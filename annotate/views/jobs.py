@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from annotate.models import Job
+from annotate.server.failures import disk_has_room
 from annotate.services import jobs
 from annotate.services.previews import preview_of
 
@@ -26,7 +27,9 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
             messages.success(request, found.message)
         return redirect(found.result)
     preview = preview_of(found) if found.state == Job.State.DRAFT else None
-    return render(request, "jobs/job.html", {"job": found, "preview": preview})
+    # On a full disk, the database cannot even record that the job has failed.
+    context = {"job": found, "preview": preview, "is_full": found.active and not disk_has_room()}
+    return render(request, "jobs/job.html", context)
 
 
 urlpatterns = [path("jobs/<uuid:key>/", job, name="job")]

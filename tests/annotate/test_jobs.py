@@ -159,6 +159,15 @@ def test_health_fails_when_jobs_wait_and_no_worker_is_at_work(client, ranking):
     assert client.get("/health/").status_code == 200
 
 
+def test_a_full_disk_shows_on_a_jobs_page_and_in_the_health_check(signed_in, ranking, monkeypatch):
+    assert "disk is full" not in signed_in.get(ranking.get_absolute_url()).text
+
+    monkeypatch.setattr("annotate.server.failures.LEAST_FREE_BYTES", 2**70)
+
+    assert "disk is full" in signed_in.get(ranking.get_absolute_url()).text
+    assert signed_in.get("/health/").json()["disk"] is False
+
+
 def test_a_table_of_a_newer_format_is_refused_by_name(table, command, signed_in):
     about = Table.objects.get().folder / "about.json"
     about.write_text(json.dumps(json.loads(about.read_text()) | {"format": 99}))
