@@ -9,6 +9,7 @@ MOST_KNOWN_PAIRS = 1000  # practice and check pairs of a study
 MOST_INVITATIONS = 2000  # at a time
 MOST_CROWD_SIGN_UPS = 600  # a minute, for each study
 MOST_STRANGER_BYTES = 2**19  # in a request from anyone but a signed-in researcher
+MOST_FAILED_NAMES = 30  # tried at the sign-in from one address, in ten minutes
 MOST_TOKENS = 100  # of one researcher
 MOST_JOBS_AT_ONCE = 4  # for each worker
 MOST_WAITING_JOBS = 100  # of one researcher

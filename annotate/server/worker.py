@@ -80,7 +80,9 @@ class _Runner:
         if self.outcome or has_died:
             if has_died:
                 leftovers.clear_store()
-            attempts.finish(job, self.outcome or Outcome(Job.State.FAILED, attempts.KILLED))
+            killed = Outcome(Job.State.FAILED, attempts.KILLED)
+            unheard = Outcome(Job.State.CANCELLED) if self.cancelled else killed
+            attempts.finish(job, self.outcome or unheard)
             self.job = None
             if now - self.began > LONG_SECONDS:
                 self.end()

@@ -1,12 +1,16 @@
 """Researchers' accounts, and the one-time links that open them."""
 
+from axes.models import AccessAttempt
 from axes.utils import reset
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.urls import reverse
+from django.utils import timezone
 
+from annotate.limits import MOST_FAILED_NAMES
 from annotate.models.tokens import Token
 from simcore.errors import HeadtailError, quoted
 
@@ -40,6 +44,13 @@ def existing_researcher(name: str) -> User:
         return found
     known = ", ".join(User.objects.values_list("username", flat=True)[:20]) or "none yet"
     raise HeadtailError(f"No researcher named {quoted(name)}. There are: {known}.")
+
+
+def is_guessing(address: str | None) -> bool:
+    """axes counts each name by itself, and would let one address try names without end."""
+    since = timezone.now() - settings.AXES_COOLOFF_TIME
+    failed = AccessAttempt.objects.filter(ip_address=address, attempt_time__gt=since)
+    return failed.values("username").distinct().count() >= MOST_FAILED_NAMES
 
 
 def reopen(user: User) -> str:

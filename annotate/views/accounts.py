@@ -1,6 +1,7 @@
 """Signing researchers in and out, and their passwords and tokens."""
 
 import logging
+from typing import Any
 
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
@@ -16,7 +17,7 @@ from annotate.forms.accounts import PasswordForm, SignInForm, TokenForm, Welcome
 from annotate.models.tokens import Token
 from annotate.server.logs import client_of
 from annotate.services import tokens
-from annotate.services.accounts import owner_of_link
+from annotate.services.accounts import is_guessing, owner_of_link
 from annotate.views.errors import refusal
 from annotate.views.labelling import SEATS
 from annotate.views.shared import form_page, posted, researcher
@@ -29,6 +30,11 @@ log = logging.getLogger(__name__)
 class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if is_guessing(client_of(request)):
+            return render(request, "accounts/locked.html", status=429)
+        return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         log.info("%s signed in from %s", form.get_user(), client_of(self.request))

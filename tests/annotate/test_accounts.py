@@ -59,6 +59,16 @@ def test_five_failures_make_one_name_at_one_address_wait_ten_minutes(account, co
     assert is_signed_in(sign_in(PASSWORD))
 
 
+def test_one_address_cannot_try_names_without_end(account):
+    statuses = [sign_in("guess", f"name{k}").status_code for k in range(31)]
+
+    assert statuses == [200] * 30 + [429]
+    assert is_signed_in(account)
+    assert is_signed_in(sign_in(PASSWORD, address="127.0.0.2"))
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=11))
+    assert is_signed_in(sign_in(PASSWORD))
+
+
 def test_an_ipv6_network_counts_as_one_address(account):
     for k in range(5):
         sign_in("guess", address=f"2001:db8::{k}")

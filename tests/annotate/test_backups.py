@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import zipfile
 
 import pytest
@@ -86,6 +87,17 @@ def test_a_backup_that_fails_leaves_the_one_before_it(archive):
         back_up(path=archive, replace=True, progress=fail)
 
     assert {path: path.read_bytes() for path in archive.parent.iterdir()} == {archive: before}
+
+
+def test_a_backup_that_cannot_find_a_tables_files_keeps_the_rest_and_fails(
+    command, study, tmp_path
+):
+    shutil.rmtree(study.table.folder)
+
+    with pytest.raises(CommandError, match="lacks the files of: table toy"):
+        command("backup", tmp_path / "all.zip")
+
+    assert zipfile.ZipFile(tmp_path / "all.zip").read("tables/annotate_pair.jsonl")
 
 
 def rewritten(archive, name, change):

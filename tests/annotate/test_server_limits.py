@@ -5,6 +5,7 @@ from contextlib import suppress
 from http.client import HTTPConnection
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotate import limits
 from annotate.models import Annotator, Job
@@ -71,6 +72,19 @@ def test_an_upload_larger_than_the_servers_memory_is_kept_whole(visitor, owner, 
     assert (job.uploads / "0" / "big.tsv").stat().st_size == 420 * 2**20 > MOST_MEMORY
     signed_in.post(job.get_absolute_url(), {"discard": ""})
     assert not job.uploads.exists()
+
+
+def test_an_upload_has_at_most_a_thousand_files(signed_in):
+    def send(files):
+        paths = [SimpleUploadedFile(f"{k}.txt", b"word") for k in range(files)]
+        return signed_in.post(
+            "/new/corpus/", {"name": "c", "context": "dependency", "paths": paths}
+        )
+
+    refused = send(1001)
+
+    assert refused.status_code == 400 and "1,000 files" in refused.text
+    assert send(1000).status_code == 302
 
 
 def test_a_full_batch_is_taken_and_a_larger_one_refused(visitor, new_study):
