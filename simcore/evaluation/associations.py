@@ -39,16 +39,16 @@ class Associations(Gold):
         right = np.flatnonzero(np.isin(asked, self.pairs) & (numbers[tails] >= 0))
         hits = np.zeros(asked.shape)
         hits.flat[right[np.unique(asked.flat[right], return_index=True)[1]]] = 1
-        precision = hits.cumsum(axis=1)[:, np.subtract(KS, 1)] / KS
+        within = hits.cumsum(axis=1)[:, np.subtract(KS, 1)]
         notes = []
         if (top := table.tails.shape[1]) < max(KS):
             notes.append(f"Lists end at {top} tails, which holds down precision further on.")
         facts = self.coverage(len(cues), len(all_cues), notes)
         known = {"tails": int((tails >= 0).sum()), "tails_known": int((numbers[tails] >= 0).sum())}
-        return Seen(cues, precision, facts | known)
+        return Seen(cues, within, facts | known)
 
     def summarise(self, values: np.ndarray) -> Result:
-        found = dict(zip(map(str, KS), ratios(values, np.ones_like(values)), strict=True))
+        found = dict(zip(map(str, KS), ratios(values, np.ones_like(values) * KS), strict=True))
         return {
             "n": len(values),
             "precision": {k: one.value for k, one in found.items()},
