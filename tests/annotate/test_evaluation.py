@@ -1,5 +1,7 @@
 """Gold standards, evaluations and sweeps, through the commands and the pages."""
 
+import zipfile
+
 import polars as pl
 import pytest
 from django.core.management import CommandError
@@ -11,6 +13,7 @@ from annotate.models import Evaluation, Gold, Job, Sweep
 from annotate.services import golds, sweeps
 from annotate.services.accounts import researcher_named
 from tests.support.gold import toy_files
+from tests.support.work import Judge
 
 wordnet_loop = pytest.importorskip("benchmarks.wordnet_loop")
 GRID = ["--counts", "toy", "--measures", "dice", "--weights", "frequency", "ppmi"]
@@ -99,9 +102,8 @@ def test_a_slip_is_named_and_leaves_nothing(command, study, norms, arguments, me
 
 
 def test_a_table_is_scored_on_a_studys_labels_and_models_are_named(command, study, signed_in):
-    from tests.support.work import Judge
-
-    Judge(study, "machine", kind="model").answer_all()
+    Judge(study, "machine").answer_all()
+    study.annotators.update(kind="model")
     found = command("evaluate", "toy", "--labels", "pilot")["labels"]
     assert (found["coverage"], found["model_labelled"]) == (1, 100)
     assert found["all"]["auc"] > 0.7
@@ -219,8 +221,6 @@ def test_deleting_takes_folders_and_scores_and_stops_an_unfinished_sweep(
 
 
 def test_a_backup_holds_gold_standards_and_steps(command, stopped, norms, tmp_path):
-    import zipfile
-
     command("backup", tmp_path / "b.zip")
     names = "\n".join(zipfile.ZipFile(tmp_path / "b.zip").namelist())
     assert f"{norms.key.hex}/pairs.npy" in names and f"{stopped.key.hex}/step-" in names

@@ -49,9 +49,9 @@ def test_a_grid_that_cannot_be_run_is_refused(options, message):
 
 def test_tables_are_compared_on_shared_words_with_their_own_scores_beside(toy_table, golds):
     counts, dense = toy_table.counts, toy_table.counts.matrix.toarray()
-    report = sweep(grid({"c": {}}, ["dice"], ["pmi"], [1, 2], [1, 200]), {"c": counts}, golds)
+    report = sweep(grid({"c": {}}, ["dice"], ["pmi"], [1, 2], [1, 80]), {"c": counts}, golds)
     dense[dense < 2] = 0
-    kept = np.flatnonzero(dense.sum(axis=1) >= 200)
+    kept = np.flatnonzero(dense.sum(axis=1) >= 80)
     words, frequency = [counts.words[k] for k in kept], counts.frequency[kept]
     by_hand = Counts(sparse.csr_array(dense[kept]), words, counts.attributes, frequency=frequency)
     for name, gold in golds.items():
