@@ -1,0 +1,54 @@
+"""Every page passes axe, and none is wider than its screen."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+from annotate.services.accounts import one_time_path
+from annotate.services.annotators import invite
+from tests.support.addresses import RULES, Lab, routes
+
+SCREENS = [("light", 1280), ("dark", 360)]
+
+
+def faults_of(page):
+    faults = []
+    for scheme, width in SCREENS:
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 800})
+        found = Axe().run(page).response["violations"]
+        faults += [f"{rule['id']} at {rule['nodes'][0]['html'][:120]}" for rule in found]
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append("too wide")
+    return [f"{page.url}: {fault}" for fault in faults]
+
+
+def test_the_check_finds_faults(page):
+    page.goto("/sign-in/")
+    page.evaluate("document.querySelector('main').innerHTML += '<input size=99><svg width=999>'")
+
+    assert {"label", "too"} <= {fault.split()[1] for fault in faults_of(page)}
+
+
+def test_every_page_is_accessible(page, owner, toy_table, tmp_path):
+    lab, faults, seen = Lab(owner, toy_table.counts, tmp_path), [], 0
+
+    for address in ("/sign-in/", "/studies/private/label/", "/nothing/"):
+        page.goto(address)
+        faults += faults_of(page)
+    page.goto(one_time_path(owner, "demo"))
+    for route, name in routes():
+        if RULES[name].admits != "annotator" and route.endswith(("/", "docs")):
+            reply = page.request.get(address := lab.address(route, name))
+            if reply.ok and "html" in reply.headers["content-type"]:
+                page.goto(address)
+                page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+                faults += faults_of(page)
+                seen += 1
+    page.goto(invite(study=lab.other_study, names=["someone"])[0].path)
+    page.wait_for_selector("dialog[open]")
+    faults += faults_of(page)
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#head:not(:empty)")
+    faults += faults_of(page)
+
+    assert seen > 35
+    assert not faults, "\n".join(faults)
