@@ -24,13 +24,13 @@ from simcore.learning.validation import Validated
 from simcore.terms import EVERY_VARIABLE, MODELS, SIX_TREES, SUBSETS
 
 # All are model-labelled. The variables and the models' settings were developed on the first two;
-# the fresh pairs were drawn and labelled afterwards, and must never be used to tune anything.
+# nothing was chosen on the fresh pairs, and nothing may be.
 SOURCES = {
     "development": ["annotate/demo/judgments.tsv", "tests/reference/more-judgments.tsv"],
     "fresh": ["tests/reference/fresh-judgments.tsv"],
 }
 TRAINING_PAIRS, SPLITS = 400, 20
-SIMULATIONS, FIRST, STEP, LAST = 40, 100, 50, 600
+SIMULATIONS, FIRST, STEP, LAST = 30, 100, 50, 600
 
 
 def labelled_pairs(folder: Path) -> dict[str, pl.DataFrame]:

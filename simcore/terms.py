@@ -38,8 +38,12 @@ _IN_A_SPACE = {
     "RankHigh": "The worse of the words' ranks among each other's neighbours, by {}",
     "Common": "Overlap of the words' 50 nearest neighbours, by {}",
 }
+LINKED_SPACES = ("Pmi", "Peer")
+_LINKED = "Log of how much the words' 20 nearest neighbours are coordinated with each other, by {}"
 WIDER = {
     **{s + end: text.format(by) for s, by in SPACES.items() for end, text in _IN_A_SPACE.items()},
+    **{f"{space}Linked": _LINKED.format(SPACES[space]) for space in LINKED_SPACES},
+    "Spelling": "How alike the words are spelt, by their sequences of 2 to 5 characters",
     "ListCommon": "Overlap of the two words' lists in the table",
     "TopShare": "Share of PmiCos that the largest single attribute gives",
     "Relations": "Effective number of relations among the shared attributes",
@@ -59,6 +63,7 @@ LOG_SCALED = {
 }
 _FAMILIES = {
     **{space: [space + end for end in _IN_A_SPACE] for space in SPACES},
+    "Linked": [f"{space}Linked" for space in LINKED_SPACES],
     "Rank, Knar": ["Rank", "Knar"],
     "Sizes": ["NShared", "NHead", "NTail", "TotalLow", "TotalHigh"],
     "Shares": ["PHead", "PTail", "HShared", "TShared"],

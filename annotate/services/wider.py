@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 WORDS = ["Head", "Tail"]
 BATCH = 50_000  # pairs in a row of the database, and so in a transaction
 # Inside the counts' folder, so that it goes when they go. A change of method takes a new number.
-CACHE = "spaces-1"
+CACHE = "spaces-2"
 
 
 def prepared_spaces(table: Table) -> "Spaces | None":

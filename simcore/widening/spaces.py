@@ -80,7 +80,7 @@ def _views(counts: Counts, report: Callable[[float], None]) -> dict[str, Any]:
     pmi.sort_indices()
     totals = np.maximum(counts.matrix.sum(axis=1), 1e-9)
     arrays = {"Pmi": pmi, "Total": totals, "Peak": counts.matrix.max(axis=1).toarray() / totals}
-    blend = [pmi]
+    arrays["Spelling"], blend = _spellings(counts.words), [pmi]
     report(0.1)
     if parts.relation.any():
         ends = merged(counts.matrix, parts.end, parts.end.max() + 1)
@@ -101,9 +101,24 @@ def _views(counts: Counts, report: Callable[[float], None]) -> dict[str, Any]:
     vectors = compressed(unit(sparse.hstack(blend, format="csr")), DIMENSIONS)
     arrays["Svd"], arrays["Broad"] = centred(vectors), centred(vectors[:, :BROAD_DIMENSIONS])
     if "Mutual" in arrays:
+        arrays["Links"] = _evened(arrays["Mutual"])
         arrays["Kin"] = along_links(arrays["Svd"], arrays["Mutual"])
         arrays["Peer"] = _with_partners(centred(compressed(pmi, DIMENSIONS)), arrays["Mutual"])
     return arrays
+
+
+def _spellings(words: list[str]) -> sparse.csr_array:
+    """Rare sequences weigh most: they are the stems, and the parts of compounds."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    pieces = TfidfVectorizer(analyzer="char", ngram_range=(2, 5), dtype=np.float32)
+    return sparse.csr_array(pieces.fit_transform(f" {word} " for word in words)).sorted_indices()
+
+
+def _evened(links: sparse.csr_array) -> sparse.csr_array:
+    """Let a link count the less, the more others its two words have."""
+    damping = sparse.diags_array(1 / np.sqrt(np.diff(links.indptr) + 1), dtype=np.float32)
+    return sparse.csr_array(damping @ links.sign() @ damping).sorted_indices()
 
 
 def _with_partners(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from simcore.progress import Progress, default_threads, in_threads, silent
 from simcore.similarity.table import Table
-from simcore.terms import SPACES
+from simcore.terms import LINKED_SPACES, SPACES
 from simcore.widening.links import merged
 from simcore.widening.spaces import Spaces
 from simcore.widening.vectors import unit
@@ -17,6 +17,7 @@ BATCH = 4000
 DECIMALS = 4  # Few enough to come back unchanged from any file format.
 CLOSE = 10  # neighbours, whose mean cosine is the density around a word
 COMMON = 50  # neighbours, among which common ones are counted
+LINKED = 20  # neighbours, whose links count for a word's own
 
 Columns = Iterator[tuple[str, np.ndarray]]
 
@@ -69,6 +70,9 @@ def _from_spaces(spaces: Spaces, heads: np.ndarray, tails: np.ndarray) -> Column
         if space in arrays:
             alike = cosine if space == "Pmi" else _dot(arrays[space][heads], arrays[space][tails])
             yield from _in_space(spaces, space, heads, tails, alike)
+    for space in LINKED_SPACES if "Links" in arrays else ():
+        yield f"{space}Linked", _linked(spaces, space, heads, tails)
+    yield "Spelling", np.sqrt(_dot(arrays["Spelling"][heads], arrays["Spelling"][tails]))
     yield "TopShare", terms.max(axis=1).toarray() / np.maximum(cosine, 1e-9)
     if "Roles" in arrays:
         by_relation = merged(terms, arrays["relation"], arrays["Roles"].shape[1])
@@ -99,6 +103,26 @@ def _in_space(
     yield f"{space}Scaled", cosine / np.maximum(np.sqrt(densities[0] * densities[1]), 0.01)
     yield from _both(f"{space}Rank", *places)
     yield f"{space}Common", _dot(*arounds)
+
+
+def _linked(spaces: Spaces, space: str, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    """Two rare words are seldom coordinated themselves, but their neighbours may well be."""
+    (words, cosines), links = spaces.nearest(space), spaces.arrays["Links"]
+
+    def around(rows: np.ndarray) -> sparse.csr_array:
+        near = cosines[rows].astype(np.float64)
+        weights = near[:, :LINKED] - near[:, LINKED : LINKED + 1].sum(axis=1, keepdims=True)
+        return _neighbourhoods(rows, words[rows, :LINKED], weights, len(words))
+
+    sums = np.zeros(len(heads))
+    # Few at a time, and each head once: the neighbours' links may reach most of the words.
+    for at in range(0, len(heads), 500):
+        distinct, place = np.unique(heads[at : at + 500], return_inverse=True)
+        reached, cells = around(distinct).astype(np.float64) @ links, around(tails[at : at + 500])
+        reached.sort_indices()
+        pair, word = (cells := cells.tocoo()).coords
+        sums[at : at + 500] = np.bincount(pair, cells.data * reached[place[pair], word], len(place))
+    return np.log(sums + 1e-3)
 
 
 def _neighbourhoods(

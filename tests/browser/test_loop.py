@@ -64,14 +64,20 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
     row = page.locator("#test-all tr", has_text="rank/all")
     expect(row).to_be_visible()
     overall = Run.objects.get().result["models"]["rank/all"]["test"]["all"]["overall"]
-    expect(row.locator("td").first).to_contain_text(f"{overall:.2f}")
+    expect(row.locator("td").first).to_contain_text(f"{overall:.3f}")
     expect(page.locator("svg.tree").first).to_contain_text("good")
+    expect(page.get_by_alt_text("Learning curve")).not_to_have_js_property("naturalWidth", 0)
 
     page.get_by_role("link", name="Export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="TSV").first.click()
     labels = pd.read_csv(download.value.path(), sep="\t")
     assert {(row.Head, row.Tail): row.Sense for row in labels.itertuples()} == given
+
+    page.get_by_role("button", name="Make the predictions").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="pilot-predictions").click()
+    assert set(pd.read_csv(download.value.path(), sep="\t").Decision) == {"keep", "drop"}
 
 
 def test_a_malformed_corpus_names_its_file_and_line(researcher_page, tmp_path):

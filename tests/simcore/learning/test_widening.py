@@ -47,7 +47,7 @@ def test_the_variables_know_no_language(prepared):
 
     assert renamed.keys() == WIDER.keys()
     for name, values in wider_variables(*prepared, HEADS, TAILS).items():
-        assert renamed[name] == pytest.approx(values, abs=2e-3), name
+        assert name == "Spelling" or renamed[name] == pytest.approx(values, abs=2e-3), name
 
 
 def test_a_pairs_values_are_its_reverses_whatever_the_other_pairs(prepared, tmp_path):
@@ -85,6 +85,16 @@ def test_pmi_variables_match_a_dense_computation(prepared):
 
     for name, values in expected.items():
         assert found[name][pairs] == pytest.approx(values[pairs], abs=2e-4), name
+
+
+def test_words_are_linked_through_their_neighbours_and_alike_by_their_letters(prepared):
+    others = np.arange(1, N)
+
+    found = wider_variables(*prepared, 0 * others, others)
+
+    uncoordinated, alike = found["Mutual"] == 0, others % 6 == 0
+    assert found["PmiLinked"][alike & uncoordinated].min() > found["PmiLinked"][~alike].max()
+    assert found["Spelling"][others == 1] > found["Spelling"][others == 117]  # w000
 
 
 def test_compression_keeps_the_inner_products_of_a_matrix_of_low_rank():
