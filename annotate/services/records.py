@@ -8,7 +8,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from annotate.models import Judgment, Ruling, Slip, Study
-from annotate.services.sql import read_frame
+from annotate.services.sql import BATCH, read_frame
 from simcore.judging.labels import Records
 from simcore.terms import VARIABLES
 
@@ -69,11 +69,11 @@ def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
     pairs = _pairs(
         study, _PLACE | _WORDS | {"variables": (Cast("variables", TextField()), pl.String)}
     )
-    return (
-        pairs.sort("serial")
-        .with_columns(pl.col("variables").str.json_decode(schema))
-        .unnest("variables")
-    )
+    # Decoding takes several times the text's memory, so it goes a batch at a time.
+    texts = pairs.drop_in_place("variables")
+    starts = range(0, max(len(texts), 1), BATCH)
+    values = pl.concat(texts.slice(start, BATCH).str.json_decode(schema) for start in starts)
+    return pairs.hstack(values.struct.unnest())
 
 
 def _pairs(study: Study, columns: Columns) -> pl.DataFrame:
@@ -85,7 +85,10 @@ def _pairs(study: Study, columns: Columns) -> pl.DataFrame:
         {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
     )
     pairs = pairs.join(
-        rulings.sort("id").unique("pair", keep="last").drop("id"), on="pair", how="left"
+        rulings.sort("id").unique("pair", keep="last").drop("id"),
+        on="pair",
+        how="left",
+        maintain_order="left",
     )
     return pairs.with_columns(pl.col("GivenSense", "GivenEase", "GivenKind").replace("", None))
 

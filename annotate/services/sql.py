@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # SQLite makes a waiting writer sleep and retry. Threads that queue here go in without delay.
 _sqlite_turn = threading.RLock()
-BATCH = 50_000
+BATCH = 20_000
 ROOMY_KILOBYTES = 600_000
 
 

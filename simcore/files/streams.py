@@ -98,8 +98,11 @@ class Text(NamedTuple):
         """Each line's number and text."""
         import polars as pl
 
-        # A line 0 keeps polars from taking a text that starts with x^ for a compressed file.
-        return pl.read_lines(b"\n" + self.text.encode(), name="text", row_index_name="line")[1:]
+        # read_lines and str.split both reserve 16 bytes for each byte of the text.
+        lines = pl.read_csv(
+            b"text\n" + self.text.encode(), separator="\0", quote_char=None, infer_schema=False
+        )
+        return lines.fill_null("").with_row_index("line", 1)
 
 
 def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:
