@@ -7,7 +7,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from annotate.forms.fields import Choice, FilesField, Form, NameField, encoding_field
+from annotate.forms.fields import Choice, FilesField, Form, NameField, described, encoding_field
 from annotate.models import Counts, Gold, Study, Sweep, Table
 from simcore.errors import HeadtailError
 from simcore.evaluation import lexicons
@@ -115,16 +115,15 @@ class SweepForm(EvaluateForm):
         super().__init__(user, **bound)
         self.offer("counts", Counts.visible_to(user), "Counts to rank")
         self.offer("tables", Table.visible_to(user), "Tables to score as they are")
-        for name, names, default in (
-            ("measures", MEASURES, DEFAULT_MEASURES),
-            ("weights", WEIGHTS, DEFAULT_WEIGHTS),
+        measures = described({m.name: m.good_for for m in MEASURES.values()})
+        for name, choices, default in (
+            ("measures", measures, DEFAULT_MEASURES),
+            ("weights", [(weight, weight) for weight in WEIGHTS], DEFAULT_WEIGHTS),
         ):
             self.fields[name] = forms.MultipleChoiceField(
-                choices=[(one, one) for one in names],
-                initial=default,
-                widget=forms.CheckboxSelectMultiple,
+                choices=choices, initial=default, widget=forms.CheckboxSelectMultiple
             )
-        self.order_fields(["name", "counts", "measures", "weights", "tables"])
+        self.order_fields(["name", "counts", "tables"])
 
     def clean(self) -> dict[str, Any]:
         inputs = self.chosen("counts", "tables") + super().clean()["standards"]

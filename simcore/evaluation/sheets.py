@@ -83,7 +83,7 @@ def headline(kind: str, result: Result) -> str:
     """A result's first figure, and its coverage."""
     first = scores(kind, result)[0]
     at = f" at {first.k}" if first.k else ""
-    return f"{first.figure}{at} {Cell(first.value).text}, coverage {Cell(result['coverage']).text}"
+    return f"{first.figure}{at}: {Cell(first.value).text}, coverage {Cell(result['coverage']).text}"
 
 
 def matching(kind: str, result: Result) -> str:
@@ -177,8 +177,9 @@ def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
     shared = f"Each table on all the {UNITS[kind]} that it covers." if own else shared
     grouped = [_by_figure(kind, result) for result in results]
     sheets = []
-    for figure, first in grouped[0].items():
-        table = [one[figure] for one in grouped]
+    for table in zip(*(one.values() for one in grouped), strict=True):
+        # The longer title is the one that says that labels are a model's.
+        first, figure = table[0], max((row[0].figure for row in table), key=len)
         best = [
             max((s.value for s in column if s.value is not None), default=None)
             for column in zip(*table, strict=True)

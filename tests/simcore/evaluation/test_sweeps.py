@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy import sparse
 
@@ -68,7 +69,10 @@ def test_tables_are_compared_on_shared_words_with_their_own_scores_beside(toy_ta
 
 def test_a_table_in_another_language_takes_nothing_from_the_others(toy_table, golds):
     sources = {"toy": toy_table, "fi": table_of({"koira": ["kissa"]})}
+    labels = {"Head": "w001", "Tail": ["w031", "w002"], "Sense": ["good", "bad"], "Kind": "model"}
+    golds["labels"] = simcore.labels_as_gold(pl.DataFrame(labels))
     report = sweep([Setting("toy"), Setting("fi")], sources, golds)
+    assert sheets.sweep_sheets(report, "labels")[0].title == "AUC, model-labelled"
     for name, found in report["golds"].items():
         assert [r["n"] for r in found["results"]] == [evaluate(toy_table, golds[name])["n"], 0]
         assert any(note.startswith("fi: Only 0") for note in sheets.sweep_notes(report, name))
