@@ -100,12 +100,12 @@ def _densities(axes: "Axes", name: str, found: dict[str, Any], groups: list[str]
 
 
 def _log_axis(axes: "Axes", name: str, low: float, high: float) -> None:
-    """Plain ticks at 1, 2 and 5. A rank's ceiling stands for a word that is not on the list."""
-    steps = (1, 2, 5) if high < 1000 * low else (1,)
+    """Plain round ticks. A rank's ceiling stands for all beyond it, and for an unlisted word."""
+    steps = (1, 2, 5) if high < 250 * low else (1, 3) if high < 3000 * low else (1,)
     ticks = [s * 10**e for e in range(13) for s in steps if low * 0.99 <= s * 10**e <= high * 1.01]
     ticks = ticks if len(ticks) > 1 else [round(low), round(high)]
     axes.set_xscale("log")
-    axes.set_xticks(ticks, ["unlisted" if t == LOG_SCALED[name] else f"{t:,}" for t in ticks])
+    axes.set_xticks(ticks, ["beyond" if t == LOG_SCALED[name] else f"{t:,}" for t in ticks])
     axes.minorticks_off()
 
 

@@ -78,6 +78,8 @@ def outcome(test: dict[str, Any]) -> str:
 
 
 def verdict(first: str, second: str, test: dict[str, Any]) -> str:
+    if not test["wins"] + test["losses"]:
+        return f"On all {test['n']:,} test pairs, {first} and {second} give the same answers."
     p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
     said = f"{first} is {outcome(test)}" if outcome(test) else "the difference could be noise"
     return (
@@ -175,4 +177,5 @@ def as_latex(result: Result) -> str:
         )
         rows = [line for row in table.rows for line in lines(row)]
         tables.append(latex.table(caption, ["Model", *RATES.values()], rows))
-    return "\n".join(tables)
+    compact = r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"
+    return "\n".join(tables).replace(r"\centering", compact)

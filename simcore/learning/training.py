@@ -140,7 +140,8 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
 
 def _why_not(pairs: pl.DataFrame, what: str) -> str | None:
     if len(pairs) < FEWEST_LABELS:
-        have = f"only {len(pairs)} {what} have a label and variables"
+        some = f"only {len(pairs)}" if len(pairs) else "none"
+        have = f"{some} of the {what} {'has' if len(pairs) < 2 else 'have'} a label and variables"
         return f"{have}, and a tree needs {FEWEST_LABELS}."
     if pairs["Sense"].n_unique() == 1:
         are = f"all {len(pairs):,} labelled {what} are {pairs['Sense'][0]}"

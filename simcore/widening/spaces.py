@@ -23,6 +23,7 @@ from simcore.widening.vectors import (
 )
 
 DIMENSIONS, BROAD_DIMENSIONS = 200, 30
+MOST_LINKS = 400  # of a word; in sentence and window contexts, nearly every two words are linked
 _CSR = ("data", "indices", "indptr")
 
 
@@ -116,7 +117,13 @@ def _spellings(words: list[str]) -> sparse.csr_array:
 
 
 def _evened(links: sparse.csr_array) -> sparse.csr_array:
-    """Let a link count the less, the more others its two words have."""
+    """Keep the links that are strong for both words. The more they have, the less each counts."""
+    strong = links.copy()
+    for row in np.flatnonzero(np.diff(links.indptr) > MOST_LINKS):
+        own = strong.data[links.indptr[row] : links.indptr[row + 1]]
+        own[np.argsort(-own, kind="stable")[MOST_LINKS:]] = 0
+    links = sparse.csr_array(strong * strong.T)
+    links.eliminate_zeros()
     damping = sparse.diags_array(1 / np.sqrt(np.diff(links.indptr) + 1), dtype=np.float32)
     return sparse.csr_array(damping @ links.sign() @ damping).sorted_indices()
 

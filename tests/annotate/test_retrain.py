@@ -112,8 +112,8 @@ def test_runs_are_listed_and_compared_on_their_common_test_pairs(signed_in, run)
     compared = signed_in.get("/studies/pilot/runs/compare/?first=2&second=1").content.decode()
 
     assert again.result == run.result
-    assert listed.index("Run 2") < listed.index("Run 1")
-    assert "Of 20 test pairs, 0 are right only with run 2 and 0 only with run 1" in compared
+    assert listed.index("/runs/2/") < listed.index("/runs/1/")
+    assert "On all 20 test pairs, run 2 and run 1 give the same answers" in compared
     for query in ("", "first=1&second=3", "first=x&second=1", f"first=1&second={10**30}"):
         assert signed_in.get(f"/studies/pilot/runs/compare/?{query}").status_code == 404
 
