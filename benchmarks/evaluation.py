@@ -67,12 +67,13 @@ def interfaces(counts: simcore.Counts, golds: list[object], folder: Path) -> Ite
     site.run("import_counts", "c", folder / "counts.parquet")
     site.run("rank", "a", "--counts", "c")
     site.run("rank", "b", "--counts", "c", "--measure", "cosine")
-    for title, command in {
+    commands: dict[str, list[object]] = {
         "evaluate on all three, reading the files": ["evaluate", "a", *golds],
         "evaluate on all three again": ["evaluate", "b", *golds],
         "sweep of 6 tables on all three": ["sweep", "s", "--counts", "c", *golds],
         "compare": ["compare", "a", "b", "--word", counts.words[0]],
-    }.items():
+    }
+    for title, command in commands.items():
         yield title, f"{best_of(1, partial(site.run, *command)).wall:.2f} s", ""
     site.start()
     try:

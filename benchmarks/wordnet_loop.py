@@ -8,18 +8,20 @@ from pathlib import Path
 import wn
 import wn.similarity
 
+from simcore.evaluation.lexicons import require_wn
+
 
 @contextmanager
 def installed(folder: Path, files: Sequence[Path]) -> Iterator[None]:
     """Give wn a data folder of its own, with these wordnets in it."""
-    usual = wn.config.database_path.parent
-    wn.config.data_directory = folder
+    config = require_wn().config
+    usual, config.data_directory = config.database_path.parent, folder
     try:
         for file in files:
             wn.add(file, progress_handler=None)
         yield
     finally:
-        wn.config.data_directory = usual
+        config.data_directory = usual
 
 
 class Loop:

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -66,7 +66,7 @@ def golds_from(
     return [known[digest] for digest in dict.fromkeys(digests)]
 
 
-def _read(kind: str, paths: Paths, encoding: str | None, progress: Progress) -> "gold.Gold":
+def _read(kind: str, paths: Paths, encoding: str | None, progress: Progress) -> Any:
     if kind == "wordnet":
         return simcore.read_wordnet(paths, progress)
     progress(f"Reading the {kind}", 0)
