@@ -17,8 +17,12 @@ SIX = {
 
 
 @pytest.fixture
-def run(judged_study):
-    return retrain(study=judged_study)
+def run(study):
+    """On labels with some noise, so that the models make mistakes and have doubts."""
+    judge = Judge(study, "first")
+    judge.answer(judge.take(15), "good")
+    judge.answer_all()
+    return retrain(study=study)
 
 
 def test_a_run_rates_six_trees_on_four_sets(command, judged_study):
@@ -118,12 +122,7 @@ def test_runs_are_listed_and_compared_on_their_common_test_pairs(signed_in, run)
         assert signed_in.get(f"/studies/pilot/runs/compare/?{query}").status_code == 404
 
 
-def test_the_variables_tab_links_each_mistake_and_offers_its_figures(signed_in, study):
-    judge = Judge(study, "first")
-    judge.answer(judge.take(15), "good")
-    judge.answer_all()
-    run = retrain(study=study)
-
+def test_the_variables_tab_links_each_mistake_and_offers_its_figures(signed_in, run):
     page = signed_in.get("/studies/pilot/variables/?variable=Knar").content.decode()
 
     mistakes = [p for wrong in run.insight["mistakes"].values() for p in wrong["pairs"]]
