@@ -44,7 +44,7 @@ def time_sparse_peer(counts: Counts, times: int) -> Timing:
 
 def time_blas_peer(counts: Counts, share: float) -> Timing:
     """Time a share of the blocks, which all cost the same, and scale it up to the whole."""
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+    from threadpoolctl import threadpool_limits
 
     rows = unit_rows(counts).toarray()
     firsts = range(0, len(rows), BLAS_ROWS)
