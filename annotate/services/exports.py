@@ -1,34 +1,59 @@
 """What can be taken away, as frames and as files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from annotate.models import Counts, Study, Table
-from annotate.services.records import records_of
+from annotate.services.records import records_in_parts
 from annotate.services.runs import run_of
-from annotate.services.wider import with_wider
+from annotate.services.wider import WORDS, stored_wider
+from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
-from simcore.judging.labels import Records, judgments_frame, labels_frame
+from simcore.judging.labels import (
+    JUDGMENT_COLUMNS,
+    LABEL_COLUMNS,
+    Records,
+    judgments_frame,
+    labels_frame,
+)
 from simcore.learning.report import Result, as_latex, rate_records
 
+_OF_A_STUDY = {
+    "labels": (labels_frame, LABEL_COLUMNS),
+    "judgments": (judgments_frame, JUDGMENT_COLUMNS),
+}
 
-def frame_of(what: str, source: Study | Counts | Table, run: int | None = None) -> pl.DataFrame:
+
+@contextmanager
+def rows_of(
+    what: str, source: Study | Counts | Table, run: int | None = None
+) -> Iterator[pl.LazyFrame]:
     if isinstance(source, Counts):
         from simcore.counting.files import counts_frame
 
-        return counts_frame(source.open())
-    if isinstance(source, Table):
+        yield counts_frame(source.open()).lazy()
+    elif isinstance(source, Table):
         from simcore.similarity.files import table_frame
 
-        return table_frame(source.open())
-    if what == "rates":
-        return rates_frame(run_of(source, run).result)
-    records = records_of(source, notes=what == "judgments")
-    records = Records(with_wider(source, records.pairs), records.judgments)
-    return labels_frame(records) if what == "labels" else judgments_frame(records)
+        yield table_frame(source.open()).lazy()
+    elif what == "rates":
+        yield rates_frame(run_of(source, run).result).lazy()
+    else:
+        frame_of, columns = _OF_A_STUDY[what]
+        with spooled(map(frame_of, _parts(source, notes=what == "judgments"))) as rows:
+            yield rows.select(sorted(rows.collect_schema(), key=columns.index))
+
+
+def _parts(study: Study, notes: bool) -> Iterator[Records]:
+    wider = stored_wider(study)
+    for part in records_in_parts(study, notes):
+        pairs = part.pairs.join(wider, on=WORDS, how="left", maintain_order="left")
+        yield Records(pairs, part.judgments)
 
 
 def rates_frame(result: Result) -> pl.DataFrame:
@@ -48,5 +73,6 @@ def save(
             stream.write(rates_latex(source, run))
         return {"message": f"Wrote the rates to {path}, as LaTeX tables."}
     format_of(path)
-    save_frame(frame := frame_of(what, source, run), path)
-    return {"rows": len(frame), "message": f"Wrote {len(frame):,} rows to {path}."}
+    with rows_of(what, source, run) as rows:
+        save_frame(rows, path)
+        return {"rows": height(rows), "message": f"Wrote {height(rows):,} rows to {path}."}

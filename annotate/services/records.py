@@ -1,14 +1,15 @@
 """Reading a whole study out of the database, as frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
-from django.db.models import TextField
+from django.db.models import Max, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from annotate.models import Judgment, Ruling, Slip, Study
-from annotate.services.sql import BATCH, read_frame
+from annotate.models import Judgment, Pair, Ruling, Slip, Study
+from annotate.services.sql import read_frame
+from simcore.files.batches import BATCH
 from simcore.judging.labels import Records
 from simcore.terms import VARIABLES
 
@@ -56,19 +57,36 @@ def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool =
     return Records(pairs_of(study, variables), judgments)
 
 
+def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
+    """As `records_of`, a batch of pairs at a time."""
+    sampled = _sampled(study)
+    for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
+        pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
+        judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
+        yield Records(_with_variables(study, pairs, VARIABLES), judgments)
+
+
 def votes_of(study: Study) -> Records:
     """Just what makes the labels, without the pairs' words and variables."""
     judgments = judgments_of(study)
-    return Records(_pairs(study, _PLACE), judgments)
+    return Records(_pairs(study, _sampled(study), _PLACE), judgments)
 
 
 def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
+    return _with_variables(study, _sampled(study), variables)
+
+
+def _sampled(study: Study) -> QuerySet[Pair]:
+    return study.pairs.filter(role="sample")
+
+
+def _with_variables(study: Study, chosen: QuerySet[Pair], variables: Iterable[str]) -> pl.DataFrame:
     schema = pl.Struct(dict.fromkeys(variables, pl.Float64))
     if not schema.fields:
-        return _pairs(study, _PLACE | _WORDS).sort("serial")
-    pairs = _pairs(
-        study, _PLACE | _WORDS | {"variables": (Cast("variables", TextField()), pl.String)}
-    )
+        return _pairs(study, chosen, _PLACE | _WORDS).sort("serial")
+    text = {"variables": (Cast("variables", TextField()), pl.String)}
+    # The variables of a large study are too bulky to come packed, as they would if unordered.
+    pairs = _pairs(study, chosen.order_by("serial"), _PLACE | _WORDS | text)
     # Decoding takes several times the text's memory, so it goes a batch at a time.
     texts = pairs.drop_in_place("variables")
     starts = range(0, max(len(texts), 1), BATCH)
@@ -76,10 +94,8 @@ def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
     return pairs.hstack(values.struct.unnest())
 
 
-def _pairs(study: Study, columns: Columns) -> pl.DataFrame:
-    sampled = study.pairs.filter(role="sample")
-    # The variables of a large study are too bulky to come packed.
-    pairs = read_frame(sampled.order_by("serial") if "variables" in columns else sampled, columns)
+def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFrame:
+    pairs = read_frame(chosen, columns)
     rulings = read_frame(
         Ruling.objects.filter(pair__study=study),
         {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
@@ -96,7 +112,11 @@ def _pairs(study: Study, columns: Columns) -> pl.DataFrame:
 def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
     """The judgments of sampled pairs, in the order they came."""
     own = Judgment.objects.filter(annotator__in=study.annotators.values("id"))
-    judgments = read_frame(own, _ANSWER | _NOTES if notes else _ANSWER)
+    return _judgments(study, own, notes)
+
+
+def _judgments(study: Study, chosen: QuerySet[Judgment], notes: bool) -> pl.DataFrame:
+    judgments = read_frame(chosen, _ANSWER | _NOTES if notes else _ANSWER)
     slips = list(Slip.objects.filter(judgment__annotator__study=study).values_list("pk", flat=True))
     known = list(study.pairs.filter(role__in=["check", "practice"]).values_list("id", flat=True))
     judgments = judgments.filter(~pl.col("pair").is_in(known))

@@ -56,16 +56,19 @@ def _opened(folder: Path) -> "Spaces":
     return Spaces.load(folder)
 
 
-def with_wider(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add the wider variables that the study has stored."""
+def stored_wider(study: Study) -> pl.DataFrame:
+    """Head, Tail and the wider variables that the study has stored."""
     batches = [unpacked(data) for data in study.wider_variables.values_list("pairs", flat=True)]
     if not batches:
-        return pairs
+        return pl.DataFrame(schema=dict.fromkeys(WORDS, pl.String))
     stored = pl.concat(batches, how="diagonal")
     if len(batches) > 1:
         stored = stored.group_by(WORDS).agg(pl.all().first(ignore_nulls=True))
-    stored = stored.select(*WORDS, *(name for name in WIDER if name in stored))
-    return pairs.join(stored, on=WORDS, how="left", maintain_order="left")
+    return stored.select(*WORDS, *(name for name in WIDER if name in stored))
+
+
+def with_wider(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.join(stored_wider(study), on=WORDS, how="left", maintain_order="left")
 
 
 def complete(study: Study, pairs: pl.DataFrame, progress: Progress = silent) -> pl.DataFrame:

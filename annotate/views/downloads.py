@@ -17,12 +17,13 @@ from annotate.views.shared import Section, opens, researcher, sections_page
 def download(
     source: Counts | Table | Study, what: str, ending: str, run: int | None = None
 ) -> FileResponse:
-    from annotate.services.exports import frame_of, rates_latex
+    from annotate.services.exports import rates_latex, rows_of
 
     if (what, ending) == ("rates", "tex") and isinstance(source, Study):
         file = io.BytesIO(rates_latex(source, run))
         return FileResponse(file, as_attachment=True, filename=f"{source}-rates.tex")
-    return frame_file(frame_of(what, source, run), f"{source}-{what}", ending)
+    with rows_of(what, source, run) as rows:
+        return frame_file(rows, f"{source}-{what}", ending)
 
 
 @opens(Counts)

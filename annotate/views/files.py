@@ -2,20 +2,15 @@
 
 import tempfile
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from django.http import FileResponse, Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from simcore import figures
-
-if TYPE_CHECKING:
-    import polars as pl
+from simcore.files.export import FORMATS, Frame, write_frame
 
 
-def frame_file(frame: "pl.DataFrame", name: str, ending: str) -> FileResponse:
-    from simcore.files.export import FORMATS, write_frame
-
+def frame_file(frame: Frame, name: str, ending: str) -> FileResponse:
     if ending not in FORMATS:
         raise Http404
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)

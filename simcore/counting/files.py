@@ -53,8 +53,8 @@ def counts_frame(counts: Counts) -> pl.DataFrame:
     whole = (cells.data == np.rint(cells.data)).all() and cells.data.max(initial=0) < 2**53
     return pl.DataFrame(
         {
-            "word": pl.Series(counts.words, dtype=pl.String).gather(cells.row),
-            "attribute": pl.Series(counts.attributes, dtype=pl.String).gather(cells.col),
+            "word": pl.Series(counts.words, dtype=pl.Categorical).gather(cells.row),
+            "attribute": pl.Series(counts.attributes, dtype=pl.Categorical).gather(cells.col),
             "count": cells.data.astype(np.int64) if whole else cells.data,
         }
     )

@@ -1,15 +1,16 @@
 """Writing a frame in the format that a file's ending names."""
 
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 from simcore.errors import HeadtailError
+from simcore.files.batches import batches
 from simcore.files.streams import COMPRESSIONS, ending, writing
 
 if TYPE_CHECKING:
     import polars as pl
 
-BATCH = 50_000
+Frame: TypeAlias = "pl.DataFrame | pl.LazyFrame"
 FORMATS = {"tsv": "TSV", "csv": "CSV", "xlsx": "xlsx", "jsonl": "JSON Lines", "parquet": "Parquet"}
 _PACKED = ("xlsx", "parquet")
 
@@ -24,61 +25,56 @@ def format_of(path: Path) -> str:
     return name
 
 
-def save_frame(frame: "pl.DataFrame", path: Path) -> None:
+def save_frame(frame: Frame, path: Path) -> None:
     format_name = format_of(path)
     with writing(path) as stream:
         write_frame(frame, stream, format_name)
 
 
-def write_frame(frame: "pl.DataFrame", stream: IO[bytes], format_name: str) -> None:
+def write_frame(frame: Frame, stream: IO[bytes], format_name: str) -> None:
     """CSV is for spreadsheets: with a byte-order mark, and no cell can run. Others are verbatim."""
     import polars as pl
 
-    frame = frame.cast({pl.Enum: pl.String, pl.Categorical: pl.String})
+    rows = frame.lazy().cast({pl.Enum: pl.String, pl.Categorical: pl.String})
     if format_name == "xlsx":
         from simcore.files.workbook import write_workbook
 
-        write_workbook(frame, stream)
+        write_workbook(rows, stream)
     elif format_name == "parquet":
-        frame.write_parquet(stream)
+        rows.sink_parquet(stream)
     elif format_name == "jsonl":
-        for batch in frame.iter_slices(BATCH):
+        for batch in batches(rows):
             stream.write(batch.write_ndjson().encode())
     else:
-        _write_delimited(frame, stream, format_name == "csv")
+        _write_delimited(rows, stream, format_name == "csv")
 
 
-def _write_delimited(frame: "pl.DataFrame", stream: IO[bytes], is_csv: bool) -> None:
+def _write_delimited(rows: "pl.LazyFrame", stream: IO[bytes], is_csv: bool) -> None:
     import polars as pl
 
     from simcore.files.cells import escaped
 
-    quote_all = not is_csv and _verbatim_would_mislead(frame)
+    quote_all = not is_csv and _verbatim_would_mislead(rows)
     # R takes only TRUE and FALSE, in capitals, for truth values.
     spelt = [pl.col(pl.Boolean).cast(pl.String).str.to_uppercase()]
     if is_csv:
         spelt.append(escaped(pl.col(pl.String)).name.keep())
-    for start in range(0, max(len(frame), 1), BATCH):
-        written = (
-            frame.slice(start, BATCH)
-            .with_columns(spelt)
-            .write_csv(
-                separator="," if is_csv else "\t",
-                quote_style="necessary" if is_csv else "non_numeric" if quote_all else "never",
-                include_header=start == 0,
-                include_bom=is_csv and start == 0,
-            )
+    for number, batch in enumerate(batches(rows)):
+        written = batch.with_columns(spelt).write_csv(
+            separator="," if is_csv else "\t",
+            quote_style="necessary" if is_csv else "non_numeric" if quote_all else "never",
+            include_header=number == 0,
+            include_bom=is_csv and number == 0,
         )
         stream.write(written.encode())
 
 
-def _verbatim_would_mislead(frame: "pl.DataFrame") -> bool:
+def _verbatim_would_mislead(rows: "pl.LazyFrame") -> bool:
     import polars as pl
 
     from simcore.files.cells import look_quoted
 
-    texts = frame.select(pl.col(pl.String))
-    odd = pl.concat(
-        [pl.Series(dtype=pl.String), *(c.filter(c.str.contains('["\t\r\n]')) for c in texts)]
-    )
+    texts = (column for batch in batches(rows.select(pl.col(pl.String))) for column in batch)
+    found = (column.filter(column.str.contains('["\t\r\n]')).unique() for column in texts)
+    odd = pl.concat([pl.Series(dtype=pl.String), *found])
     return odd.str.contains("[\t\r\n]").any() or look_quoted(odd)

@@ -12,48 +12,55 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from simcore.errors import HeadtailError
+from simcore.files.batches import batches, height
 from simcore.files.limits import MOST_CELL_LENGTH, MOST_SHEET_CELLS, MOST_SHEET_ROWS
 
-BATCH = 20_000
+PIECE = 10_000  # rows spelt at a time, since XML is ten times their size
 _SHEET = "xl/worksheets/sheet1.xml"
 _TEXT_STYLE = 1  # the first that `_without_rows` uses
 _UNWRITABLE = [*range(9), *range(11, 32), 0xFFFE, 0xFFFF]
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(c): f"_x{c:04X}_" for c in _UNWRITABLE}
 
 
-def write_workbook(frame: pl.DataFrame, stream: IO[bytes]) -> None:
-    _refuse_too_much(frame)
-    row = pl.col("row number")
-    spelt = [_cell(pl.nth(at), kind, at, row) for at, kind in enumerate(frame.dtypes)]
+def write_workbook(rows: pl.LazyFrame, stream: IO[bytes]) -> None:
+    schema, n_rows, row = rows.collect_schema(), height(rows), pl.col("row number")
+    _refuse_too_many(n_rows, len(schema))
+    spelt = [_cell(pl.nth(at), kind, at, row) for at, kind in enumerate(schema.dtypes())]
     xml = pl.concat_str(
         pl.lit('<row r="'), row, pl.lit('">'), *spelt, pl.lit("</row>"), ignore_nulls=True
     )
     with (
-        zipfile.ZipFile(_without_rows(frame)) as empty,
+        zipfile.ZipFile(_without_rows(schema)) as empty,
         zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
     ):
         for name in empty.namelist():
             if name != _SHEET:
                 book.writestr(name, empty.read(name))
-        extent = f'<dimension ref="A1:{xl_col_to_name(frame.width - 1)}'.encode()
-        outline = empty.read(_SHEET).replace(extent + b'1"', b'%b%d"' % (extent, len(frame) + 1))
+        extent = f'<dimension ref="A1:{xl_col_to_name(len(schema) - 1)}'.encode()
+        outline = empty.read(_SHEET).replace(extent + b'1"', b'%b%d"' % (extent, n_rows + 1))
         start, closing, end = outline.partition(b"</sheetData>")
         with book.open(_SHEET, "w") as sheet:
             sheet.write(start)
-            for first in range(0, len(frame), BATCH):
-                numbers = (pl.int_range(pl.len()) + first + 2).cast(pl.String).alias("row number")
-                rows = frame.slice(first, BATCH).with_columns(numbers).select(xml)
-                sheet.write(rows.write_csv(include_header=False, quote_style="never").encode())
+            first = 2
+            for piece in (piece for batch in batches(rows) for piece in batch.iter_slices(PIECE)):
+                _refuse_long_cells(piece)
+                numbers = (pl.int_range(pl.len()) + first).cast(pl.String).alias("row number")
+                lines = piece.with_columns(numbers).select(xml)
+                sheet.write(lines.write_csv(include_header=False, quote_style="never").encode())
+                first += len(piece)
             sheet.write(closing + end)
 
 
-def _refuse_too_much(frame: pl.DataFrame) -> None:
-    most = min(MOST_SHEET_ROWS, MOST_SHEET_CELLS // max(frame.width, 1)) - 1
-    if len(frame) > most:
+def _refuse_too_many(n_rows: int, n_columns: int) -> None:
+    most = min(MOST_SHEET_ROWS, MOST_SHEET_CELLS // max(n_columns, 1)) - 1
+    if n_rows > most:
         raise HeadtailError(
-            f"These {len(frame):,} rows do not fit in an xlsx sheet, which holds {most:,}. "
+            f"These {n_rows:,} rows do not fit in an xlsx sheet, which holds {most:,}. "
             "Export them as TSV or Parquet."
         )
+
+
+def _refuse_long_cells(frame: pl.DataFrame) -> None:
     for column in frame.select(pl.col(pl.String)):
         if (column.str.len_chars() > MOST_CELL_LENGTH).any():
             raise HeadtailError(
@@ -62,17 +69,17 @@ def _refuse_too_much(frame: pl.DataFrame) -> None:
             )
 
 
-def _without_rows(frame: pl.DataFrame) -> io.BytesIO:
+def _without_rows(schema: pl.Schema) -> io.BytesIO:
     """Columns of text have the format Text, so that a word typed there later stays a word."""
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for at, (name, kind) in enumerate(frame.schema.items()):
+        for at, (name, kind) in enumerate(schema.items()):
             sheet.write_string(0, at, name, bold)
             sheet.set_column(at, at, *((18, text) if kind == pl.String else (11,)))
-        sheet.set_column(frame.width, frame.width, None, text)
+        sheet.set_column(len(schema), len(schema), None, text)
     return file
 
 

@@ -9,6 +9,9 @@ from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES
 PAIR = ["Head", "Tail", "Split"]
 VOTES = ["Judgments", "Good", "Bad", "Sure"]
 JUDGMENT_NOTES = ["Time", "Ms", "Sequence", "Guidelines", "Kind", "Slip", "Excluded", "Late"]
+LABEL_COLUMNS = [*PAIR, "Sense", "Ease", *EVERY_VARIABLE, *VOTES, "Kind", "Ruling", "Random"]
+JUDGMENT_COLUMNS = [*PAIR, "Sense", "Ease", "Annotator", *JUDGMENT_NOTES, "Ruling", "Random"]
+JUDGMENT_COLUMNS += EVERY_VARIABLE
 # A label takes the kind of its least human vote, so that a model's work never passes for ours.
 _KINDS = pl.Enum(["person", "imported", "model"])
 
@@ -85,12 +88,15 @@ def standing(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
     return {s: pairs.filter(Split=s).select(**counts).row(0, named=True) for s in SPLITS}
 
 
-def _variables(pairs: pl.DataFrame) -> list[pl.Expr]:
-    return [
+def _exported(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    """Leave out the variables that no row has."""
+    return rows.select(
         pl.col(name).cast(pl.Int64 if name in WHOLE_VARIABLES else pl.Float64)
-        for name in EVERY_VARIABLE
-        if name in pairs.columns and pairs[name].count()
-    ]
+        if name in EVERY_VARIABLE
+        else name
+        for name in columns
+        if name not in EVERY_VARIABLE or (name in rows and rows[name].count())
+    )
 
 
 def labels_frame(records: Records) -> pl.DataFrame:
@@ -100,23 +106,14 @@ def labels_frame(records: Records) -> pl.DataFrame:
 
 def as_labels(pairs: pl.DataFrame) -> pl.DataFrame:
     """Give labelled pairs the columns of an export."""
-    variables = _variables(pairs)
-    return pairs.select(*PAIR, "Sense", "Ease", *variables, *VOTES, "Kind", "Ruling", "Random")
+    return _exported(pairs, LABEL_COLUMNS)
 
 
 def judgments_frame(records: Records) -> pl.DataFrame:
     """One row for each judgment, valid or not. A ready-made label's row has no Annotator."""
     given = records.pairs.filter(pl.col("GivenSense").is_not_null())
     given = given.select("pair", Sense="GivenSense", Ease="GivenEase", Kind="GivenKind")
+    given = given.with_columns(Slip=False, Excluded=False, Late=False)
     rows = pl.concat([records.judgments, given], how="diagonal")
     rows = records.pairs.join(rows, on="pair", maintain_order="left_right")
-    return rows.select(
-        *PAIR,
-        "Sense",
-        "Ease",
-        "Annotator",
-        *JUDGMENT_NOTES,
-        "Ruling",
-        "Random",
-        *_variables(records.pairs),
-    )
+    return _exported(rows, JUDGMENT_COLUMNS)

@@ -114,7 +114,7 @@ def _direction(rows: Rows, pairs: pl.DataFrame) -> str:
 
 def table_frame(table: Table) -> pl.DataFrame:
     heads, places = np.nonzero(table.tails >= 0)
-    words = pl.Series(table.words, dtype=pl.String)
+    words = pl.Series(table.words, dtype=pl.Categorical)
     columns = {
         "head": words.gather(heads),
         "tail": words.gather(table.tails[heads, places]),
@@ -122,4 +122,4 @@ def table_frame(table: Table) -> pl.DataFrame:
         "rank": places + 1,
     }
     better = "smaller" if table.recipe["smaller_is_better"] else "larger"
-    return pl.DataFrame(columns).with_columns(better=pl.lit(better))
+    return pl.DataFrame(columns).with_columns(better=pl.lit(better, pl.Categorical))

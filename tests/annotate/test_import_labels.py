@@ -3,7 +3,8 @@ import pytest
 from django.core.management import CommandError
 
 from annotate.models import Judgment, Pair, Study
-from annotate.services import annotators, known, studies
+from annotate.services import annotators, known, records, studies
+from simcore.files import batches
 from simcore.files.export import FORMATS
 from tests.support.work import Judge
 
@@ -216,3 +217,25 @@ def test_a_check_pair_cannot_come_in_as_a_sampled_one(load, study):
 
     with pytest.raises(CommandError, match="line 2: .*check pair"):
         load("a,b\ndog,cat\n", study="pilot")
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_an_export_is_the_same_in_batches_of_any_size(
+    command, judged_study, tmp_path, monkeypatch, ending
+):
+    (late := tmp_path / "late.tsv").write_text('Head\tTail\tSense\nw000\t"\tgood\n')
+    command("import_labels", "pilot", late)
+    judged_study.pairs.filter(serial__lte=10).update(variables={})
+
+    def round_trip(name):
+        command("export", "judgments", "pilot", "--out", tmp_path / f"{name}.{ending}")
+        command("import_labels", name, tmp_path / f"{name}.{ending}")
+        command("export", "judgments", name, "--out", tmp_path / "back.tsv")
+        return (tmp_path / "back.tsv").read_text()
+
+    whole = round_trip("whole")
+    for module in (batches, records):
+        monkeypatch.setattr(module, "BATCH", 7)
+
+    assert round_trip("parts") == whole
+    assert whole.count("\n") == 102 and "\tRandom\tSim\t" in whole
