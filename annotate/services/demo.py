@@ -26,7 +26,7 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
         owner=owner, name=NAME, counts=counts, progress=progress
     )
     finished = importing.import_labels(
-        owner=owner, name=FINISHED, path=DATA / "judgments.tsv", table=table, kind="model"
+        owner=owner, name=FINISHED, path=DATA / "judgments.tsv", table=table
     ).study
     if not finished.runs.exists():
         runs.retrain(study=finished, progress=progress)
