@@ -9,6 +9,7 @@ COMMANDS = {
     "Run": {
         "demo": "Start with a ready table and two studies, and open the browser",
         "serve": "Start the web server and the job worker",
+        "worker": "Start one more job worker, for a server with several",
         "researcher": "Print a link that makes an account or resets its password",
         "token": "Make, list or revoke a token for the API",
     },

@@ -74,7 +74,8 @@ def keys(site: Installation, options: argparse.Namespace) -> None:
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for delay in (0, 300):
-            page, sizes = browser.new_page(bypass_csp=True), []
+            page = browser.new_page(bypass_csp=True)
+            sizes: list[int] = []
             network = page.context.new_cdp_session(page)
             conditions = {
                 "offline": False,

@@ -8,6 +8,7 @@ import socket
 import sys
 import threading
 import time
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -17,9 +18,11 @@ from waitress.server import create_server
 from annotate.limits import MOST_UPLOAD_BYTES
 from annotate.server.gate import Gate
 from annotate.server.worker import start_python
+from simcore import figures
 from simcore.errors import HeadtailError
 
 log = logging.getLogger(__name__)
+_FOR_PAGES = ("annotate.urls", "annotate.services.watching", "annotate.services.predictions")
 
 
 def listen(host: str, port: int, proxy: str | None = None) -> socket.socket:
@@ -88,10 +91,18 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
     server.channel_class = Gate  # type: ignore[union-attr]
     _allow_open_files(8192)
     threading.Thread(target=_keep_worker_alive, daemon=True).start()
+    _warm_up()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     if settings.BEHIND_TLS:
         log.info("Serving %s from %s, port %s", settings.PUBLIC_URL, host, port)
     server.run()
+
+
+def _warm_up() -> None:
+    """Load what the researchers' pages import late, so that no first visit waits for it."""
+    for module in _FOR_PAGES:
+        import_module(module)
+    figures.drawn(lambda figure: figure.subplots().set_title("Headtail"), "svg")
 
 
 def _allow_open_files(wanted: int) -> None:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Evaluation, Gold, Study, Table
-from annotate.services.tables import _keep
+from annotate.services.storing import keep
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 from simcore.words import normal
@@ -38,7 +38,7 @@ def import_gold(
     row = Gold(owner=owner, name=Gold.free_name(name), kind=kind)
     row.digest, read = _digest(kind, paths, encoding), _read(kind, paths, encoding, progress)
     row.report = read.about
-    return _keep(row, read, progress)
+    return keep(row, read.save, progress)
 
 
 def golds_from(
@@ -62,7 +62,7 @@ def golds_from(
     for digest, (kind, paths, read) in new.items():
         row = Gold(owner=owner, name=_name_for(kind, paths), kind=kind, digest=digest)
         row.report = read.about
-        known[digest] = _keep(row, read, progress)
+        known[digest] = keep(row, read.save, progress)
     return [known[digest] for digest in dict.fromkeys(digests)]
 
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth.models import User
 
 import simcore
 from annotate.models import Counts, Table
-from annotate.models.stored import Stored
-from annotate.services.leftovers import unsettled
+from annotate.services.storing import keep
 from simcore.progress import Progress, silent
-
-S = TypeVar("S", bound=Stored)
 
 
 def count(
@@ -65,9 +62,8 @@ def import_table(
 
 def keep_counts(owner: User, name: str, counts: "simcore.Counts", progress: Progress) -> Counts:
     report = counts.sizes | counts.report
-    return _keep(
-        Counts(owner=owner, name=name, recipe=counts.recipe, report=report), counts, progress
-    )
+    row = Counts(owner=owner, name=name, recipe=counts.recipe, report=report)
+    return keep(row, counts.save, progress)
 
 
 def keep_table(
@@ -76,22 +72,8 @@ def keep_table(
     from simcore.similarity.variables import warning_if_too_small
 
     report = {**table.sizes, "warning": warning_if_too_small(table)}
-    return _keep(
-        Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report),
-        table,
-        progress,
-    )
-
-
-def _keep(row: S, data: "simcore.Counts | simcore.Table", progress: Progress) -> S:
-    """The folder comes first, so that no row ever points to less than a whole one."""
-    progress("Saving", 0)
-    with unsettled(row):
-        data.save(row.folder)
-        progress("Saving", 1)
-        row.free_name(row.name)
-        row.save()
-    return row
+    row = Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report)
+    return keep(row, table.save, progress)
 
 
 def glimpse(table: Table, heads: int = 8, tails: int = 5) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ def strongest(
     """A word's attributes by count × ppmi, which favours those both frequent and telling."""
     cells = Cells(counts, np.array([row]))
     strength = cells.count * ppmi(cells)
-    found = []
+    found: list[Attribute] = []
     for cell in np.lexsort((-cells.count, -strength)):
         if len(found) == most:
             break
