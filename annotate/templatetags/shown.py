@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
@@ -62,10 +62,7 @@ def pair_url(table: Any, head: str, tail: str) -> str:
 @register.simple_tag(takes_context=True)
 def tab(context: Any, title: str, view: str, work: Any) -> SafeString:
     """A link among a page's tabs. Pages under its address belong to it, except under the first."""
-    try:
-        address, here = reverse(view, args=[work.name]), context["request"].path_info
-    except NoReverseMatch:
-        return mark_safe("")
+    address, here = reverse(view, args=[work.name]), context["request"].path_info
     own = reverse(work.noun, args=[work.name])
     current = unquote(address) == here or (address != own and here.startswith(unquote(address)))
     return format_html(
