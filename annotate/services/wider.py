@@ -84,7 +84,7 @@ def complete(study: Study, pairs: pl.DataFrame, progress: Progress = silent) -> 
     from simcore.widening.frames import rows_of, wider_frame
 
     table = study.table.open()
-    heads, tails = rows_of(table, lacking)
+    heads, tails = rows_of(table, lacking.sort("Head"))  # A head's pairs share some work.
     if not len(heads):
         return known
     store(study, wider_frame(table, spaces_of(study.table, progress), heads, tails, progress))

@@ -125,6 +125,9 @@ def least_sure_pairs(
             f"Ask for 1 to {len(free):,} pairs: the table has no more eligible ones."
         )
     free = free[: max(MOST_CANDIDATES, 5 * n)]
-    chosen = free[least_sure(applied.probabilities(heads[free], tails[free], progress), n)]
+    # The table's order is quicker to predict in, but ties must be broken at random.
+    by_head, place = np.unique(free, return_inverse=True)
+    probabilities = applied.probabilities(heads[by_head], tails[by_head], progress)
+    chosen = free[least_sure(probabilities[place], n)]
     pairs = pair_frame(applied.table, heads[chosen], tails[chosen])
     return pairs.with_columns(Split=pl.lit("train"), Random=False)
