@@ -15,8 +15,8 @@ from tests.support.processes import ROOT
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 
 
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", TUTORIAL, re.M | re.S)
+def blocks(language, page=TUTORIAL):
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S)
 
 
 def write_corpus(path):
@@ -64,3 +64,16 @@ def test_the_tutorial_works_as_written(installation, tmp_path, monkeypatch):
     assert all((tmp_path / name).stat().st_size for name in re.findall(r"--out (\S+)", TUTORIAL))
     (python,) = blocks("python")
     assert "good" in subprocess.check_output([sys.executable, "-c", python], text=True)
+    (python,) = blocks("python", (ROOT / "docs/library.md").read_text(encoding="utf-8"))
+    assert "cherry" in subprocess.check_output([sys.executable, "-c", python], text=True)
+
+
+def test_links_in_the_manual_lead_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+        return {"", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)}
+
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, file, anchor)
