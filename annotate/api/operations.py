@@ -11,8 +11,10 @@ from ninja import Router, Status
 
 from annotate.api import shapes
 from annotate.models import Counts, Job, Run, Study, Table
-from annotate.services import jobs, prepared, watching
-from annotate.services.progress import with_progress
+from annotate.services.background import jobs
+from annotate.services.labelling import watching
+from annotate.services.labelling.progress import with_progress
+from annotate.services.results import prepared
 from annotate.views.downloads import download, prepared_file
 from annotate.views.shared import researcher
 from simcore.errors import require_choice
@@ -62,7 +64,7 @@ def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
 def retrain(request: HttpRequest, name: str, options: shapes.RetrainIn | None = None) -> Status:
     """Queue a retraining. Follow the job's `url` until it is done, then fetch its `run`."""
     study, given = _study(request, name), (options or shapes.RetrainIn()).model_dump()
-    return _queued(request, f"Retrain {study}", "runs.retrain", study, given)
+    return _queued(request, f"Retrain {study}", "results.runs.retrain", study, given)
 
 
 @router.get("/jobs/{uuid:key}", response=shapes.JobOut, tags=["Retraining"])
@@ -117,13 +119,13 @@ def export_predictions(
     request: HttpRequest, name: str, options: shapes.PredictionsIn | None = None
 ) -> Status:
     """Queue the predictions for the study's whole table. The file then appears under `ready`."""
-    from annotate.services.runs import run_of
+    from annotate.services.results.runs import run_of
 
     study, given = _study(request, name), (options or shapes.PredictionsIn()).model_dump()
     run = run_of(study, given["run"])
     given |= {"run": run.number, "max_rank": given["max_rank"] or run.result["sampled_rank"] or 20}
     return _queued(
-        request, f"Export the predictions of {study}", "prepared.predictions", study, given
+        request, f"Export the predictions of {study}", "results.prepared.predictions", study, given
     )
 
 
@@ -133,7 +135,9 @@ def export_bundle(
 ) -> Status:
     """Queue the study's bundle. The file then appears under `ready`."""
     study, given = _study(request, name), (options or shapes.BundleIn()).model_dump()
-    return _queued(request, f"Export the bundle of {study}", "prepared.bundle", study, given)
+    return _queued(
+        request, f"Export the bundle of {study}", "results.prepared.bundle", study, given
+    )
 
 
 @router.get("/studies/{name}/export/ready", response=list[shapes.FileOut], tags=["Exports"])

@@ -22,7 +22,11 @@ from simcore import figures
 from simcore.errors import HeadtailError
 
 log = logging.getLogger(__name__)
-_FOR_PAGES = ("annotate.urls", "annotate.services.watching", "annotate.services.predictions")
+_FOR_PAGES = (
+    "annotate.urls",
+    "annotate.services.labelling.watching",
+    "annotate.services.results.predictions",
+)
 
 
 def listen(host: str, port: int, proxy: str | None = None) -> socket.socket:

@@ -17,8 +17,9 @@ from django.db import Error, connection
 
 from annotate.limits import MOST_JOBS_AT_ONCE
 from annotate.models import Job
-from annotate.services import attempts, leftovers
-from annotate.services.attempts import Outcome
+from annotate.services.background import attempts
+from annotate.services.background.attempts import Outcome
+from annotate.services.keeping import leftovers
 from simcore.progress import silent
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,9 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
     ready = settings.HOME / "demo-ready"
     if ready.exists():
         return
-    from annotate.services import importing, runs, sampling, tables
+    from annotate.services.building import tables
+    from annotate.services.labelling import importing, sampling
+    from annotate.services.results import runs
 
     counts = Counts.objects.filter(name=NAME).first() or tables.import_counts(
         owner=owner, name=NAME, path=DATA / "counts.tsv.xz", progress=progress

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
 from annotate.models import Ruling, Study
-from annotate.services import studies
+from annotate.services.labelling import studies
 from annotate.views.shared import opens, researcher
 
 SHOWN_KAPPAS = 100
@@ -13,7 +13,7 @@ SHOWN_KAPPAS = 100
 
 @opens(Study)
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
-    from annotate.services.watching import agreement_of
+    from annotate.services.labelling.watching import agreement_of
 
     found = agreement_of(study)
     ease = {(k["a"], k["b"]): k["kappa"] for k in found["ease"]["cohen"]}
@@ -35,7 +35,7 @@ def _skipped(request: HttpRequest) -> int:
 @opens(Study)
 def adjudicate(request: HttpRequest, study: Study, pair: int | None = None) -> HttpResponse:
     """Show the next disputed pair, or one that was ruled on, to rule again."""
-    from annotate.services.watching import disputes_of
+    from annotate.services.labelling.watching import disputes_of
 
     sampled, skipped = study.pairs.filter(role="sample"), _skipped(request)
     if request.method == "POST":

@@ -10,7 +10,7 @@ from django.urls import path
 import simcore
 from annotate.forms.evaluation import CompareForm
 from annotate.models import Table
-from annotate.services.tables import glimpse
+from annotate.services.building.tables import glimpse
 from annotate.views.shared import opens
 from simcore.errors import HeadtailError
 

@@ -8,7 +8,7 @@ from django.urls import path
 
 from annotate.forms.tables import CorpusForm, ImportCountsForm
 from annotate.models import Counts, Job, Table
-from annotate.services import jobs
+from annotate.services.background import jobs
 from annotate.views.shared import form_page, opens, posted, researcher
 
 
@@ -16,7 +16,9 @@ def count(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
 
     def start(**values: Any) -> Job:
-        return jobs.start(f"Count {values['name']}", "tables.count", user, owner=user, **values)
+        return jobs.start(
+            f"Count {values['name']}", "building.tables.count", user, owner=user, **values
+        )
 
     return form_page(request, "counts/count.html", CorpusForm(**posted(request)), start)
 
@@ -26,7 +28,7 @@ def import_counts(request: HttpRequest) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return jobs.draft(
-            f"Import {values['name']}", "tables.import_counts", user, owner=user, **values
+            f"Import {values['name']}", "building.tables.import_counts", user, owner=user, **values
         )
 
     return form_page(request, "counts/import.html", ImportCountsForm(**posted(request)), start)

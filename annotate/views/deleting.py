@@ -9,8 +9,8 @@ from django.urls import path
 
 from annotate.forms.fields import Form
 from annotate.models import Job
-from annotate.services import jobs
-from annotate.services.deleting import KINDS, Deletable, loss_of
+from annotate.services.background import jobs
+from annotate.services.keeping.deleting import KINDS, Deletable, loss_of
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.words import normal
 
@@ -49,7 +49,7 @@ def delete(request: HttpRequest, work: Deletable) -> HttpResponse:
 
     def start(**_: Any) -> Job:
         title, by = f"Delete the {noun} {work}", researcher(request)
-        return jobs.start(title, "deleting.delete", by, work=work, labour=loss.labour)
+        return jobs.start(title, "keeping.deleting.delete", by, work=work, labour=loss.labour)
 
     base = f"{_PLURALS[work.noun]}/base.html"
     context = {work.noun: work, "work": work, "noun": noun, "loss": loss, "base": base}

@@ -9,7 +9,8 @@ from django.urls import path
 
 from annotate.forms.runs import BundleForm, PredictionsForm
 from annotate.models import Counts, Job, Study, Table
-from annotate.services import jobs, prepared
+from annotate.services.background import jobs
+from annotate.services.results import prepared
 from annotate.views.files import frame_file
 from annotate.views.shared import Section, opens, researcher, sections_page
 
@@ -17,7 +18,7 @@ from annotate.views.shared import Section, opens, researcher, sections_page
 def download(
     source: Counts | Table | Study, what: str, ending: str, run: int | None = None
 ) -> FileResponse:
-    from annotate.services.exports import rates_latex, rows_of
+    from annotate.services.results.exports import rates_latex, rows_of
 
     if (what, ending) == ("rates", "tex") and isinstance(source, Study):
         file = io.BytesIO(rates_latex(source, run))
@@ -51,7 +52,7 @@ def exports(request: HttpRequest, study: Study) -> HttpResponse:
 
     def start(what: str, **values: Any) -> Job:
         title, user = f"Export the {what} of {study}", researcher(request)
-        return jobs.start(title, f"prepared.{what}", user, study=study, **values)
+        return jobs.start(title, f"results.prepared.{what}", user, study=study, **values)
 
     sections = {"bundle": Section(BundleForm, partial(start, "bundle"))}
     if run and study.table_id:

@@ -8,7 +8,7 @@ from django.urls import path
 
 from annotate.forms.evaluation import AssociationsForm, EvaluateForm, RatingsForm, WordnetForm
 from annotate.models import Evaluation, Gold, Job, Table
-from annotate.services import jobs
+from annotate.services.background import jobs
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.evaluation.sheets import KINDS, evaluation_sheet, headline
 
@@ -36,7 +36,9 @@ def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         title = f"Import {values['name']}"
-        return jobs.draft(title, "golds.import_gold", user, owner=user, kind=kind, **values)
+        return jobs.draft(
+            title, "evaluation.golds.import_gold", user, owner=user, kind=kind, **values
+        )
 
     form = _FORMS[kind](**posted(request))
     return form_page(request, "golds/import.html", form, start, title=KINDS[kind])
@@ -58,7 +60,12 @@ def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return jobs.start(
-            f"Evaluate {table}", "golds.evaluate_as_job", user, owner=user, table=table, **values
+            f"Evaluate {table}",
+            "evaluation.golds.evaluate_as_job",
+            user,
+            owner=user,
+            table=table,
+            **values,
         )
 
     made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")

@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotate.models import Counts, Job, Study, Table
-from annotate.services.progress import with_progress
+from annotate.services.labelling.progress import with_progress
 from annotate.views.shared import researcher
 
 

@@ -9,8 +9,8 @@ from django.urls import path
 
 from annotate.models import Job
 from annotate.server.failures import disk_has_room
-from annotate.services import jobs
-from annotate.services.previews import preview_of
+from annotate.services.background import jobs
+from annotate.services.background.previews import preview_of
 
 
 def job(request: HttpRequest, key: UUID) -> HttpResponse:

@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 
 from annotate.limits import MOST_BATCH, MOST_HELD
 from annotate.models import Annotator, Study
-from annotate.services import annotators
-from annotate.services.exchange import exchange, study_id_of
+from annotate.services.labelling import annotators
+from annotate.services.labelling.exchange import exchange, study_id_of
 from annotate.views.errors import refusal
 
 SEATS = "annotators"  # in the session: a key for each study, beside any researcher's sign-in

@@ -19,7 +19,8 @@ from annotate.forms.running import (
 )
 from annotate.forms.studies import OverlapForm, SizeForm
 from annotate.models import Job, Pair, Study
-from annotate.services import jobs, studies
+from annotate.services.background import jobs
+from annotate.services.labelling import studies
 from annotate.views.shared import Section, opens, researcher, sections_page, site
 
 
@@ -35,7 +36,9 @@ def study_settings(request: HttpRequest, study: Study) -> HttpResponse:
     user = researcher(request)
 
     def extend(train: int) -> Job:
-        return jobs.start(f"Extend {study}", "sampling.extend", user, study=study, train=train)
+        return jobs.start(
+            f"Extend {study}", "labelling.sampling.extend", user, study=study, train=train
+        )
 
     def share(name: str) -> str:
         if link := studies.add_colleague(study=study, name=name):
@@ -58,13 +61,13 @@ def study_settings(request: HttpRequest, study: Study) -> HttpResponse:
 @opens(Study)
 def guide(request: HttpRequest, study: Study) -> HttpResponse:
     def add_known(role: str, file: UploadedFile | None, **pair: Any) -> Job | str:
-        from annotate.services import known
+        from annotate.services.labelling import known
 
         if file:
             arguments = {"study": study, "role": role, "path": file}
             return jobs.draft(
                 f"Add {role} pairs to {study}",
-                "known.import_known",
+                "labelling.known.import_known",
                 researcher(request),
                 **arguments,
             )
@@ -98,7 +101,7 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 @opens(Study)
 def remove_known(request: HttpRequest, study: Study, pair: int) -> HttpResponse:
-    from annotate.services import known
+    from annotate.services.labelling import known
 
     known.remove_known(pair=get_object_or_404(study.pairs, pk=pair))
     return redirect("guide", study.name)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from annotate.forms.runs import LeastSureForm
 from annotate.models import Job, Run, Study
-from annotate.services import jobs
+from annotate.services.background import jobs
 from annotate.views.files import figure_file
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.learning import report
@@ -38,7 +38,7 @@ def _overall(run: Run) -> dict[str, Any]:
 @opens(Study)
 def retrain(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect(
-        jobs.start(f"Retrain {study}", "runs.retrain", researcher(request), study=study)
+        jobs.start(f"Retrain {study}", "results.runs.retrain", researcher(request), study=study)
     )
 
 
@@ -62,7 +62,7 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     result = found.result
 
     def extend(train: int) -> Job:
-        task = "predictions.add_least_sure"
+        task = "results.predictions.add_least_sure"
         return jobs.start(f"Extend {study}", task, user, study=study, run=number, train=train)
 
     annotators = result["annotators"][:SHOWN_ANNOTATORS]
@@ -85,7 +85,7 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
 @opens(Study)
 def compare(request: HttpRequest, study: Study) -> HttpResponse:
-    from annotate.services.runs import compare
+    from annotate.services.results.runs import compare
 
     first, second = (_run(study, request.GET.get(side)) for side in ("first", "second"))
     test, names = compare(first, second), [f"run {run.number}" for run in (first, second)]

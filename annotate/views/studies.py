@@ -8,7 +8,7 @@ from django.urls import path
 
 from annotate.forms.studies import ImportLabelsForm, SampleForm
 from annotate.models import Job, Study, Table
-from annotate.services import jobs
+from annotate.services.background import jobs
 from annotate.views.shared import form_page, opens, posted, researcher
 
 
@@ -18,7 +18,12 @@ def sample(request: HttpRequest, table: Table) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return jobs.start(
-            f"Sample {values['name']}", "sampling.sample", user, owner=user, table=table, **values
+            f"Sample {values['name']}",
+            "labelling.sampling.sample",
+            user,
+            owner=user,
+            table=table,
+            **values,
         )
 
     return form_page(
@@ -32,7 +37,11 @@ def import_labels(request: HttpRequest, study: Study | None = None) -> HttpRespo
     def start(**values: Any) -> Job:
         values |= {"name": study.name, "into": study} if study else {"must_be_new": True}
         return jobs.draft(
-            f"Import into {values['name']}", "importing.import_labels", user, owner=user, **values
+            f"Import into {values['name']}",
+            "labelling.importing.import_labels",
+            user,
+            owner=user,
+            **values,
         )
 
     form = ImportLabelsForm(user, study, **posted(request))
@@ -43,7 +52,7 @@ def import_labels(request: HttpRequest, study: Study | None = None) -> HttpRespo
 
 @opens(Study)
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
-    from annotate.services.watching import dashboard_of
+    from annotate.services.labelling.watching import dashboard_of
 
     return render(request, "studies/dashboard.html", {"study": study, "board": dashboard_of(study)})
 

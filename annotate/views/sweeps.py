@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header, urlencode
 from annotate.forms.evaluation import SweepForm
 from annotate.forms.fields import Form
 from annotate.models import Sweep
-from annotate.services import sweeps
+from annotate.services.evaluation import sweeps
 from annotate.views.files import figure_file, frame_file
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.evaluation import sheets

@@ -8,8 +8,8 @@ from django.urls import path
 
 from annotate.forms.tables import ImportTableForm, RankForm
 from annotate.models import Counts, Job, Study, Table
-from annotate.services import jobs
-from annotate.services.tables import glimpse
+from annotate.services.background import jobs
+from annotate.services.building.tables import glimpse
 from annotate.views.shared import form_page, opens, posted, researcher
 
 
@@ -19,7 +19,12 @@ def rank(request: HttpRequest, counts: Counts) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return jobs.start(
-            f"Rank {values['name']}", "tables.rank", user, owner=user, counts=counts, **values
+            f"Rank {values['name']}",
+            "building.tables.rank",
+            user,
+            owner=user,
+            counts=counts,
+            **values,
         )
 
     return form_page(request, "counts/rank.html", RankForm(**posted(request)), start, counts=counts)
@@ -30,7 +35,7 @@ def import_table(request: HttpRequest) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return jobs.draft(
-            f"Import {values['name']}", "tables.import_table", user, owner=user, **values
+            f"Import {values['name']}", "building.tables.import_table", user, owner=user, **values
         )
 
     return form_page(request, "tables/import.html", ImportTableForm(user, **posted(request)), start)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from annotate.forms.fields import Form
 from annotate.forms.running import CrowdForm, ExclusionForm, InviteForm, QuotaForm
 from annotate.models import Study
-from annotate.services import annotators, studies
+from annotate.services.labelling import annotators, studies
 from annotate.views.files import frame_file
 from annotate.views.labelling import seat
 from annotate.views.shared import Section, opens, researcher, sections_page, site

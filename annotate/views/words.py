@@ -30,7 +30,7 @@ def _predictor(request: HttpRequest, table: Table) -> dict[str, Any]:
 
 @opens(Table)
 def word(request: HttpRequest, table: Table) -> HttpResponse:
-    from annotate.services.predictions import probabilities
+    from annotate.services.results.predictions import probabilities
     from simcore.inspection.profiles import listed_by, strongest
 
     opened, asked = table.open(), normal(request.GET.get("word", "").strip())
@@ -59,7 +59,7 @@ def word(request: HttpRequest, table: Table) -> HttpResponse:
 
 @opens(Table)
 def pair(request: HttpRequest, table: Table) -> HttpResponse:
-    from annotate.services.predictions import probabilities, tree_paths
+    from annotate.services.results.predictions import probabilities, tree_paths
     from simcore.inspection.profiles import carrier, shares, strongest
 
     opened, (head, tail) = (

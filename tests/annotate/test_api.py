@@ -12,7 +12,8 @@ from django.test import Client
 from annotate.models import Job
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
-from annotate.services import prepared, studies
+from annotate.services.labelling import studies
+from annotate.services.results import prepared
 from tests.support.processes import ROOT
 from tests.support.work import Judge
 

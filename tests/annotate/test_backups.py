@@ -9,8 +9,8 @@ import zipfile
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotate.services import studies
-from annotate.services.backups import MANIFEST, back_up
+from annotate.services.keeping.backups import MANIFEST, back_up
+from annotate.services.labelling import studies
 from benchmarks.visitor import Visitor
 from tests.support.processes import in_threads
 from tests.support.work import Judge

@@ -11,10 +11,10 @@ from django.db.models import Count
 from django.utils import timezone
 
 from annotate.models import Annotator, Hold, Judgment, Study
-from annotate.services import annotators, known, pool, studies
-from annotate.services.sampling import extend
-from annotate.services.together import committed
-from annotate.services.watching import dashboard_of
+from annotate.services.labelling import annotators, known, pool, studies
+from annotate.services.labelling.sampling import extend
+from annotate.services.labelling.together import committed
+from annotate.services.labelling.watching import dashboard_of
 from tests.support.work import Judge
 
 

@@ -6,7 +6,9 @@ from django.core.management import CommandError
 
 from annotate.models import Counts, Job, Judgment, Study, Table
 from annotate.server.worker import work_once
-from annotate.services import jobs, leftovers, studies
+from annotate.services.background import jobs
+from annotate.services.keeping import leftovers
+from annotate.services.labelling import studies
 from tests.support.work import Judge
 
 PAGE = "/studies/pilot/delete/"
@@ -111,7 +113,7 @@ def test_a_study_outlives_its_table_and_counts(command, judged_study, table):
 
 
 def test_what_a_job_is_using_stays(command, table, owner):
-    jobs.start("Sample it", "sampling.sample", owner, owner=owner, name="s", table=table)
+    jobs.start("Sample it", "labelling.sampling.sample", owner, owner=owner, name="s", table=table)
 
     with pytest.raises(CommandError, match="“Sample it” is using toy"):
         command("delete", "table", "toy", "--yes")

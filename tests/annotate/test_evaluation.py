@@ -10,8 +10,8 @@ from django.test.utils import CaptureQueriesContext
 
 import simcore
 from annotate.models import Evaluation, Gold, Job, Sweep
-from annotate.services import golds, sweeps
 from annotate.services.accounts import researcher_named
+from annotate.services.evaluation import golds, sweeps
 from tests.support.gold import toy_files
 from tests.support.work import Judge
 

@@ -5,7 +5,7 @@ from django.test import Client
 
 from annotate.limits import MOST_BATCH
 from annotate.models import Judgment
-from annotate.services import annotators, studies
+from annotate.services.labelling import annotators, studies
 
 URL = "/studies/pilot/exchange/"
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import F
 
 from annotate.models import Job, Table
-from annotate.services import attempts, jobs
+from annotate.services.background import attempts, jobs
 from tests.support.processes import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's prlimit.")
@@ -38,7 +38,9 @@ def test_a_job_stopped_in_any_way_says_so_leaves_nothing_and_can_be_run_again(
     (tmp_path / "sitecustomize.py").write_text(SLOW_DISK)
     site, before = new_site(PYTHONPATH=str(tmp_path)), set(settings.HOME.glob("store/*"))
     (tmp_path / "stall").touch()
-    job = jobs.start("Rank", "tables.rank", owner, owner=owner, name="new", counts=table.counts)
+    job = jobs.start(
+        "Rank", "building.tables.rank", owner, owner=owner, name="new", counts=table.counts
+    )
 
     def caught_writing():
         """Return the ids of the job's process and of its worker."""

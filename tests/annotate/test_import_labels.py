@@ -3,7 +3,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotate.models import Judgment, Pair, Study
-from annotate.services import annotators, known, records, studies
+from annotate.services.labelling import annotators, known, records, studies
 from simcore.files import batches
 from simcore.files.export import FORMATS
 from tests.support.work import Judge

@@ -13,14 +13,18 @@ from django.db.models import F
 
 from annotate.models import Job, Table
 from annotate.server.worker import work_once
-from annotate.services import attempts, jobs, leftovers, studies
 from annotate.services.accounts import researcher_named
+from annotate.services.background import attempts, jobs
+from annotate.services.keeping import leftovers
+from annotate.services.labelling import studies
 from simcore.errors import HeadtailError
 
 
 @pytest.fixture
 def ranking(owner, table):
-    return jobs.start("Rank", "tables.rank", owner, owner=owner, name="new", counts=table.counts)
+    return jobs.start(
+        "Rank", "building.tables.rank", owner, owner=owner, name="new", counts=table.counts
+    )
 
 
 def state(job):
@@ -34,7 +38,9 @@ def age(field, **time):
 
 def upload(owner, name="counts.tsv"):
     file = SimpleUploadedFile(name, b"a\tx\t1\n")
-    return jobs.draft("Import", "tables.import_counts", owner, owner=owner, name="c", path=file)
+    return jobs.draft(
+        "Import", "building.tables.import_counts", owner, owner=owner, name="c", path=file
+    )
 
 
 def test_a_job_cancelled_as_it_saves_leaves_nothing_and_can_be_run_again(ranking, signed_in):
@@ -83,9 +89,9 @@ def test_a_job_is_not_begun_again_while_its_cancelled_attempt_goes_on(ranking):
 
 def test_one_researchers_queue_does_not_keep_another_waiting(owner):
     for _ in range(5):
-        jobs.start("Mine", "runs.retrain", owner)
+        jobs.start("Mine", "results.runs.retrain", owner)
     busy = [attempts.claim()]
-    other = jobs.start("Theirs", "runs.retrain", researcher_named("other")[0])
+    other = jobs.start("Theirs", "results.runs.retrain", researcher_named("other")[0])
 
     assert attempts.claim(busy) == other
     assert attempts.claim([*busy, other]) is None
@@ -93,15 +99,17 @@ def test_one_researchers_queue_does_not_keep_another_waiting(owner):
 
 def test_a_queue_has_a_limit(owner, monkeypatch):
     monkeypatch.setattr(jobs, "MOST_WAITING_JOBS", 1)
-    jobs.start("First", "runs.retrain", owner)
+    jobs.start("First", "results.runs.retrain", owner)
 
     with pytest.raises(HeadtailError, match="limit"):
-        jobs.start("Second", "runs.retrain", owner)
+        jobs.start("Second", "results.runs.retrain", owner)
 
 
 def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
     studies.add_colleague(study=study, name="colleague")
-    job = jobs.start("Extend", "sampling.extend", study.colleagues.get(), study=study, train=5)
+    job = jobs.start(
+        "Extend", "labelling.sampling.extend", study.colleagues.get(), study=study, train=5
+    )
     studies.remove_colleague(study=study, name="colleague")
 
     work_once()
@@ -112,7 +120,7 @@ def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
 
 
 def test_a_fault_is_logged_and_not_shown(owner, caplog):
-    job = jobs.start("Broken", "runs.retrain", owner, nonsense=1)
+    job = jobs.start("Broken", "results.runs.retrain", owner, nonsense=1)
 
     work_once()
 

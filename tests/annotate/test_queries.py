@@ -4,18 +4,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Gold
-from annotate.services import (
-    annotators,
-    golds,
-    jobs,
-    runs,
-    sampling,
-    studies,
-    sweeps,
-    tables,
-    tokens,
-)
+from annotate.services import tokens
 from annotate.services.accounts import researcher_named
+from annotate.services.background import jobs
+from annotate.services.building import tables
+from annotate.services.evaluation import golds, sweeps
+from annotate.services.labelling import annotators, sampling, studies
+from annotate.services.results import runs
 from simcore.progress import silent
 from tests.support.addresses import RULES, Lab, routes
 from tests.support.work import Judge
@@ -40,7 +35,7 @@ def add_more_of_everything(lab, name, folder):
     golds.evaluate(owner=owner, table=lab.table, standards=[gold])
     golds.evaluate(owner=owner, table=table, standards=[Gold.named("private")])
     sweeps.plan(owner=owner, name=name, inputs=[table, gold])
-    jobs.start(name, "runs.retrain", owner, study=study)
+    jobs.start(name, "results.runs.retrain", owner, study=study)
     tokens.make(owner=owner, name=name)
 
 

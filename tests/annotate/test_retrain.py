@@ -7,8 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Study
-from annotate.services import predictions, wider
-from annotate.services.runs import retrain
+from annotate.services.results import predictions, wider
+from annotate.services.results.runs import retrain
 from tests.support.work import Judge
 
 SIX = {
@@ -20,7 +20,7 @@ SIX = {
 def run(study):
     """On labels with some noise, so that the models make mistakes and have doubts."""
     judge = Judge(study, "first")
-    judge.answer(judge.take(15), "good")
+    judge.answer(study.pairs.filter(serial__lte=15).values_list("id", flat=True), "good")
     judge.answer_all()
     return retrain(study=study)
 

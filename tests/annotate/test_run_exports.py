@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from annotate.models import Study
-from annotate.services import predictions
-from annotate.services.runs import retrain
+from annotate.services.results import predictions
+from annotate.services.results.runs import retrain
 from tests.support.work import Judge
 
 

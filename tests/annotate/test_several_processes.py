@@ -6,8 +6,8 @@ from collections import Counter
 from functools import partial
 
 from annotate.models import Job, Judgment
-from annotate.services import attempts, jobs
-from annotate.services.annotators import invite
+from annotate.services.background import attempts, jobs
+from annotate.services.labelling.annotators import invite
 from benchmarks.visitor import Visitor
 from tests.support.processes import in_threads, wait_until
 
@@ -34,7 +34,14 @@ def test_no_hold_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, ne
 
     granted = in_threads(*(partial(label_until_finished, who, sites) for who in team))
     for k in range(30):
-        jobs.start("Sample", "sampling.sample", owner, owner=owner, name=f"s{k}", table=study.table)
+        jobs.start(
+            "Sample",
+            "labelling.sampling.sample",
+            owner,
+            owner=owner,
+            name=f"s{k}",
+            table=study.table,
+        )
     wait_until(lambda: not Job.objects.filter(state__in=jobs.ACTIVE).exists(), 180)
 
     thrice = dict.fromkeys(study.pairs.values_list("id", flat=True), 3)
@@ -47,7 +54,7 @@ def test_no_hold_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, ne
 
 
 def test_workers_that_race_for_jobs_each_get_their_own(transactional_db, owner):
-    queued = [jobs.start("Job", "runs.retrain", owner) for _ in range(60)]
+    queued = [jobs.start("Job", "results.runs.retrain", owner) for _ in range(60)]
 
     claimed = in_threads(*[lambda: list(iter(attempts.claim, None))] * 8)
 

@@ -7,8 +7,9 @@ from django.core.management import CommandError
 from django.test import Client
 
 from annotate.models import Judgment, Ruling
-from annotate.services import annotators, demo
-from annotate.services.watching import dashboard_of, disputes_of
+from annotate.services import demo
+from annotate.services.labelling import annotators
+from annotate.services.labelling.watching import dashboard_of, disputes_of
 from tests.support.work import Judge
 
 EXCHANGE = "/studies/pilot/exchange/"

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.models import Judgment, Pair, Ruling, Slip
-from annotate.services import known, studies
+from annotate.services.labelling import known, studies
 from tests.support.labelling import Typist
 from tests.support.work import Judge
 

@@ -8,18 +8,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
 import simcore
-from annotate.services import (
-    accounts,
-    annotators,
-    golds,
-    jobs,
-    prepared,
-    runs,
-    sampling,
-    studies,
-    sweeps,
-    tables,
-)
+from annotate.services import accounts
+from annotate.services.background import jobs
+from annotate.services.building import tables
+from annotate.services.evaluation import golds, sweeps
+from annotate.services.labelling import annotators, sampling, studies
+from annotate.services.results import prepared, runs
 from simcore.progress import silent
 from tests.support.work import Judge
 
@@ -193,7 +187,7 @@ class Lab:
         inputs = [self.table, gold]
         sweeps.run(sweep=sweeps.plan(owner=owner, name="private", inputs=inputs), inputs=inputs)
         file = SimpleUploadedFile("<script>.tsv", f"{WORD}\t{OTHER}\t1\n".encode())
-        self.job = jobs.draft(MARKUP, "tables.import_counts", owner, path=file)
+        self.job = jobs.draft(MARKUP, "building.tables.import_counts", owner, path=file)
         self.colleague, self.outsider = (
             accounts.researcher_named(name)[0] for name in ("colleague", "outsider")
         )

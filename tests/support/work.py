@@ -42,7 +42,7 @@ def signed_in(client, owner):
 
 @pytest.fixture
 def table(owner, toy_table):
-    from annotate.services.tables import keep_counts, keep_table
+    from annotate.services.building.tables import keep_counts, keep_table
 
     return keep_table(
         owner, "toy", keep_counts(owner, "toy", toy_table.counts, silent), toy_table, silent
@@ -51,7 +51,7 @@ def table(owner, toy_table):
 
 @pytest.fixture
 def new_study(owner, table):
-    from annotate.services.sampling import sample
+    from annotate.services.labelling.sampling import sample
 
     def new(name="pilot", train=80, test=20, **options):
         return sample(owner=owner, name=name, table=table, train=train, test=test, **options)
@@ -68,12 +68,12 @@ class Judge:
     """An annotator at the exchange, without HTTP."""
 
     def __init__(self, study, name, **invitation):
-        from annotate.services.annotators import invite
+        from annotate.services.labelling.annotators import invite
 
         (self.annotator,) = invite(study=study, names=[name], **invitation)
 
     def send(self, judgments=(), slips=(), want=None):
-        from annotate.services.exchange import exchange
+        from annotate.services.labelling.exchange import exchange
 
         who = self.annotator
         return exchange(

@@ -3,7 +3,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
-from annotate.services.watching import agreement_of
+from annotate.services.labelling.watching import agreement_of
 
 
 class Command(HeadtailCommand):

@@ -3,8 +3,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Study
-from annotate.services import annotators
 from annotate.services.accounts import first_researcher
+from annotate.services.labelling import annotators
 from simcore.errors import HeadtailError, quoted
 from simcore.words import normal
 

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Gold, Table
-from annotate.services.backups import back_up, summary_of
+from annotate.services.keeping.backups import back_up, summary_of
 from simcore.errors import HeadtailError
 
 

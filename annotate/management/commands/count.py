@@ -4,8 +4,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts
-from annotate.services import tables
 from annotate.services.accounts import first_researcher
+from annotate.services.building import tables
 from simcore.recipes import CONTEXTS, OPTIONS
 
 _AS_ARGUMENT: dict[type, dict[str, Any]] = {

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.services.deleting import KINDS, delete, loss_of
+from annotate.services.keeping.deleting import KINDS, delete, loss_of
 from simcore.errors import HeadtailError
 from simcore.words import normal
 

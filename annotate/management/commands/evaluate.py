@@ -4,8 +4,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, add_encoding, columns
 from annotate.models import Gold, Study, Table
-from annotate.services import golds
 from annotate.services.accounts import first_researcher
+from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
 from simcore.evaluation.sheets import KINDS, Sheet, evaluation_sheet
 

@@ -35,15 +35,15 @@ class Command(HeadtailCommand):
         if stray := sorted(given.keys() - OPTIONS[what]):
             raise HeadtailError(f"--{stray[0].replace('_', '-')} does not apply to {what}.")
         if what == "predictions":
-            from annotate.services import predictions
+            from annotate.services.results import predictions
 
             done = predictions.save(Study.named(name), out, progress=self.progress, **given)
         elif what == "bundle":
-            from annotate.services import bundles
+            from annotate.services.results import bundles
 
             done = bundles.save(study=Study.named(name), path=out, progress=self.progress, **given)
         else:
-            from annotate.services import exports
+            from annotate.services.results import exports
 
             stored: dict[str, type[Counts | Table | Study]] = {"counts": Counts, "table": Table}
             done = exports.save(what, stored.get(what, Study).named(name), out, **given)

@@ -5,7 +5,7 @@ from typing import Any
 from annotate.management.base import HeadtailCommand, add_encoding
 from annotate.models import Table
 from annotate.services.accounts import first_researcher
-from annotate.services.importing import import_labels
+from annotate.services.labelling.importing import import_labels
 from simcore.terms import KINDS
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotate.server import schema
 from annotate.server.database import ensure_file
 from annotate.server.failures import words_for
-from annotate.services.backups import back_up
+from annotate.services.keeping.backups import back_up
 from simcore.errors import HeadtailError
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.services.backups import summary_of
-from annotate.services.restoring import restore
+from annotate.services.keeping.backups import summary_of
+from annotate.services.keeping.restoring import restore
 
 
 class Command(HeadtailCommand):

@@ -13,7 +13,7 @@ class Command(HeadtailCommand):
         parser.add_argument("--seed", type=int, help="default: 0, or that of the imported bundle")
 
     def run(self, study: str, seed: int | None) -> dict[str, Any]:
-        from annotate.services.runs import retrain
+        from annotate.services.results.runs import retrain
 
         run = retrain(study=Study.named(study), seed=seed, progress=self.progress)
         return {"run": run.number, **run.result, "settings": run.settings}

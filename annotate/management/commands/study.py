@@ -6,8 +6,8 @@ from django.db import transaction
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services import known, studies
-from annotate.services.watching import dashboard_of
+from annotate.services.labelling import known, studies
+from annotate.services.labelling.watching import dashboard_of
 from simcore.files.streams import decoded
 
 _CROWD = ("crowd_quota", "completion_code", "completion_url")

@@ -4,8 +4,8 @@ from typing import Any
 
 from annotate.management.commands.evaluate import GoldCommand, laid_out
 from annotate.models import Counts, Sweep, Table
-from annotate.services import sweeps
 from annotate.services.accounts import first_researcher
+from annotate.services.evaluation import sweeps
 from simcore.errors import HeadtailError
 from simcore.evaluation import sheets
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS

@@ -20,7 +20,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from annotate.server import schema
 from annotate.server.database import ensure_file, setup_lock
-from annotate.services.backups import FORMAT, MANIFEST
+from annotate.services.keeping.backups import FORMAT, MANIFEST
 from annotate.services.sql import slots
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent

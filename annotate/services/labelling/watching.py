@@ -6,7 +6,7 @@ import polars as pl
 from django.db.models import Count, F, Q
 
 from annotate.models import Judgment, Study
-from annotate.services.records import judgments_of, votes_of
+from annotate.services.labelling.records import judgments_of, votes_of
 from simcore.judging.agreement import agreement
 from simcore.judging.conduct import conduct
 from simcore.judging.labels import Records, labelled, standing, valid

@@ -60,7 +60,7 @@ def predictions(
     ending: str,
     progress: Progress = silent,
 ) -> Prepared:
-    from annotate.services.predictions import save
+    from annotate.services.results.predictions import save
 
     return _prepare(
         study,
@@ -70,7 +70,7 @@ def predictions(
 
 
 def bundle(*, study: Study, real_names: bool = False, progress: Progress = silent) -> Prepared:
-    from annotate.services.bundles import save
+    from annotate.services.results.bundles import save
 
     return _prepare(
         study,

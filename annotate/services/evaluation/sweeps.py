@@ -10,8 +10,9 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Counts, Gold, Job, Study, Sweep, Table
-from annotate.services import golds, jobs
-from annotate.services.leftovers import store_kept_whole, unsettled
+from annotate.services.background import jobs
+from annotate.services.evaluation import golds
+from annotate.services.keeping.leftovers import store_kept_whole, unsettled
 from simcore.errors import HeadtailError
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS, Setting, grid
 from simcore.progress import Progress, silent
@@ -78,12 +79,12 @@ def start(*, owner: User, **planned: Any) -> Job:
 def queue(sweep: Sweep) -> Job:
     """As the job's arguments, the inputs are safe from deletion, and checked for access."""
     return job_of(sweep) or jobs.start(
-        f"Sweep {sweep}", "sweeps.run", sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
+        f"Sweep {sweep}", "evaluation.sweeps.run", sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
     )
 
 
 def job_of(sweep: Sweep) -> Job | None:
-    return next((job for job in jobs.using(sweep) if job.task == "sweeps.run"), None)
+    return next((job for job in jobs.using(sweep) if job.task == "evaluation.sweeps.run"), None)
 
 
 def standing(sweep: Sweep) -> int:

@@ -24,7 +24,7 @@ from django.utils import timezone
 
 from annotate.models import Job
 from annotate.models.stored import Stored
-from annotate.services import jobs
+from annotate.services.background import jobs
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

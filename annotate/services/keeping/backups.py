@@ -20,7 +20,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from annotate.server import schema
-from annotate.services.leftovers import store_kept_whole
+from annotate.services.keeping.leftovers import store_kept_whole
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 

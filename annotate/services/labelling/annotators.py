@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotate.limits import MOST_CROWD_SIGN_UPS, MOST_INVITATIONS
 from annotate.models import Annotator, Study
 from annotate.models.judging import new_secret
-from annotate.services import pool
+from annotate.services.labelling import pool
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError, quoted
 from simcore.terms import MOST_WORD_LENGTH

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotate.limits import MOST_KNOWN_PAIRS
 from annotate.models import Pair, Study
-from annotate.services.pairs import add_pairs
+from annotate.services.labelling.pairs import add_pairs
 from annotate.services.sql import changing, read_frame
 from simcore.errors import HeadtailError, require_choice
 from simcore.files.rows import Layout, read_rows

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Evaluation, Gold, Study, Table
-from annotate.services.storing import keep
+from annotate.services.building.storing import keep
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 from simcore.words import normal
@@ -116,7 +116,7 @@ def opened(standards: Sequence[Standard]) -> Mapping[str, "gold.Gold"]:
 def _data(standard: Standard) -> "gold.Gold":
     if isinstance(standard, Gold):
         return standard.open()
-    from annotate.services.records import records_of
+    from annotate.services.labelling.records import records_of
     from simcore.judging.labels import labels_frame
 
     labels = labels_frame(records_of(standard, variables=()))

@@ -6,9 +6,9 @@ from django.db import transaction
 
 import simcore
 from annotate.models import Study, Table
-from annotate.services.pairs import add_pairs, check_pair_count
+from annotate.services.labelling.pairs import add_pairs, check_pair_count
+from annotate.services.labelling.studies import check_overlap
 from annotate.services.sql import changing
-from annotate.services.studies import check_overlap
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 from simcore.terms import VARIABLES

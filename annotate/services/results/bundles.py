@@ -9,9 +9,9 @@ import polars as pl
 from django.template.loader import render_to_string
 
 from annotate.models import Run, Study
-from annotate.services import runs, wider
-from annotate.services.exports import rates_frame
-from annotate.services.records import records_of
+from annotate.services.labelling.records import records_of
+from annotate.services.results import runs, wider
+from annotate.services.results.exports import rates_frame
 from simcore import figures
 from simcore.errors import HeadtailError
 from simcore.files.export import write_frame

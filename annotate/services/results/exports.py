@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from annotate.models import Counts, Study, Table
-from annotate.services.records import records_in_parts
-from annotate.services.runs import run_of
-from annotate.services.wider import WORDS, stored_wider
+from annotate.services.labelling.records import records_in_parts
+from annotate.services.results.runs import run_of
+from annotate.services.results.wider import WORDS, stored_wider
 from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing

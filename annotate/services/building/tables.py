@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 import simcore
 from annotate.models import Counts, Table
-from annotate.services.storing import keep
+from annotate.services.building.storing import keep
 from simcore.progress import Progress, silent
 
 

@@ -7,7 +7,8 @@ from django.core.validators import URLValidator
 from annotate.limits import MOST_OVERLAP
 from annotate.models import Pair, Ruling, Study
 from annotate.models.judging import new_secret
-from annotate.services import accounts, pool
+from annotate.services import accounts
+from annotate.services.labelling import pool
 from annotate.services.sql import changing, run_each
 from simcore.errors import HeadtailError, require_choice
 from simcore.terms import SENSES
@@ -36,7 +37,7 @@ def set_overlap(*, study: Study, overlap: int, overlap_share: float) -> None:
     """Judgments past a lowered overlap stay, and still count."""
     import numpy as np
 
-    from annotate.services.pairs import wanted_for
+    from annotate.services.labelling.pairs import wanted_for
 
     check_overlap(overlap, overlap_share)
     with changing(study.pk):

@@ -9,9 +9,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.models import Annotator, Judgment, Ruling, Slip, Study, Table
-from annotate.services import pool, wider
-from annotate.services.pairs import add_pairs, as_json, check_pair_count
-from annotate.services.records import judgments_of, records_of
+from annotate.services.labelling import pool
+from annotate.services.labelling.pairs import add_pairs, as_json, check_pair_count
+from annotate.services.labelling.records import judgments_of, records_of
+from annotate.services.results import wider
 from annotate.services.sql import changing, insert_frame, roomy, run_each
 from simcore.errors import HeadtailError, quoted, require_choice
 from simcore.files.rows import Rows

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from annotate.services import pool
+from annotate.services.labelling import pool
 from annotate.services.sql import rows, run_each, slots
 
 HOLD_TIME = timedelta(minutes=10)

@@ -13,8 +13,9 @@ from django.urls import reverse
 
 from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
 from annotate.models.stored import Stored
-from annotate.services import jobs, prepared
-from annotate.services.leftovers import unsettled
+from annotate.services.background import jobs
+from annotate.services.keeping.leftovers import unsettled
+from annotate.services.results import prepared
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
@@ -52,7 +53,7 @@ def _some(number: int, one: str, many: str = "") -> list[str]:
 
 def loss_of(work: Deletable) -> Loss:
     loss = _loss_of_study(work) if isinstance(work, Study) else _loss_of_stored(work)
-    if others := [job for job in jobs.using(work) if job.task != "deleting.delete"]:
+    if others := [job for job in jobs.using(work) if job.task != "keeping.deleting.delete"]:
         loss.obstacle = f"The job “{others[0].title}” is using {work}. Let it finish, or cancel it."
     return loss
 
@@ -126,7 +127,7 @@ def _refuse_surprises(work: Deletable, labour: int) -> None:
 
 
 def _make_studies_independent(work: Stored, progress: Progress) -> list[Study]:
-    from annotate.services.runs import keep_wider_variables
+    from annotate.services.results.runs import keep_wider_variables
 
     studies = list(work.studies.all()) if isinstance(work, Table) else []
     for study in studies:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotate.models import Run, Study, Table
-from annotate.services.records import records_of
-from annotate.services.runs import held_out_of, run_of
-from annotate.services.wider import prepared_spaces, spaces_of
+from annotate.services.labelling.records import records_of
+from annotate.services.results.runs import held_out_of, run_of
+from annotate.services.results.wider import prepared_spaces, spaces_of
 from simcore.errors import HeadtailError
 from simcore.files.export import format_of, save_frame
 from simcore.judging.labels import labelled
@@ -163,7 +163,7 @@ def add_least_sure(
     *, study: Study, train: int, run: int | None = None, progress: Progress = silent
 ) -> Extended:
     """Choose among the pairs that the study was sampled from. The test set stays as it is."""
-    from annotate.services.sampling import add_more
+    from annotate.services.labelling.sampling import add_more
 
     found = run_of(study, run)
     applied = applied_to_table(found, progress)

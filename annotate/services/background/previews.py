@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from annotate.models import Job
-from annotate.services.jobs import arguments_of
+from annotate.services.background.jobs import arguments_of
 from simcore.errors import HeadtailError
 from simcore.terms import WIDER
 
@@ -19,12 +19,12 @@ SHOWN_LETTERS = 80
 # Each task that waits as a draft, and the layout by which it reads its `path`.
 # The task that imports gold standards has one for each kind.
 _LAYOUTS = {
-    "golds.import_gold associations": "simcore.evaluation.associations:LAYOUT",
-    "golds.import_gold ratings": "simcore.evaluation.pairs:LAYOUT",
-    "tables.import_counts": "simcore.counting.files:LAYOUT",
-    "tables.import_table": "simcore.similarity.files:LAYOUT",
-    "importing.import_labels": "simcore.judging.files:LAYOUT",
-    "known.import_known": "annotate.services.known:LAYOUT",
+    "evaluation.golds.import_gold associations": "simcore.evaluation.associations:LAYOUT",
+    "evaluation.golds.import_gold ratings": "simcore.evaluation.pairs:LAYOUT",
+    "building.tables.import_counts": "simcore.counting.files:LAYOUT",
+    "building.tables.import_table": "simcore.similarity.files:LAYOUT",
+    "labelling.importing.import_labels": "simcore.judging.files:LAYOUT",
+    "labelling.known.import_known": "annotate.services.labelling.known:LAYOUT",
 }
 
 
@@ -43,9 +43,13 @@ class Preview:
 def preview_of(job: Job) -> Preview:
     try:
         given = arguments_of(job)
-        task = f"{job.task} {given['kind']}" if job.task == "golds.import_gold" else job.task
+        task = (
+            f"{job.task} {given['kind']}"
+            if job.task == "evaluation.golds.import_gold"
+            else job.task
+        )
         paths = given.get("paths") or [given["path"]]
-        if task == "golds.import_gold wordnet":
+        if task == "evaluation.golds.import_gold wordnet":
             return _of_wordnet(paths)
         return _of_table(paths[0], resolve_name(_LAYOUTS[task]), given.get("encoding"))
     except HeadtailError as error:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from annotate.services import dealing, pool
-from annotate.services.dealing import HOLD_TIME, Card, Hand, Seat, stamp
+from annotate.services.labelling import dealing, pool
+from annotate.services.labelling.dealing import HOLD_TIME, Card, Hand, Seat, stamp
+from annotate.services.labelling.together import committed
 from annotate.services.sql import rows, run_each, slots
-from annotate.services.together import committed
 from simcore.terms import EASES, SENSES
 
 _LARGEST = 2**31 - 1

@@ -16,7 +16,7 @@ from django.db.models.functions import Now
 
 from annotate.models import Job
 from annotate.server.failures import words_for
-from annotate.services.jobs import arguments_of
+from annotate.services.background.jobs import arguments_of
 from simcore.errors import HeadtailError
 from simcore.progress import Progress
 
@@ -70,7 +70,7 @@ def beat(job: Job, stage: str, share: float) -> None:
 
 
 def perform(job: Job, progress: Progress) -> Outcome:
-    module, function = job.task.split(".")
+    module, function = job.task.rsplit(".", 1)
     try:
         task = getattr(import_module(f"annotate.services.{module}"), function)
         made = task(**arguments_of(job), progress=progress)

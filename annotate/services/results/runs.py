@@ -7,8 +7,8 @@ import polars as pl
 from django.db.models import Max, QuerySet
 
 from annotate.models import Run, Study
-from annotate.services import wider
-from annotate.services.records import pairs_of, records_of
+from annotate.services.labelling.records import pairs_of, records_of
+from annotate.services.results import wider
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
 from simcore.judging.labels import Records, as_labels, labelled, labels_frame, standing

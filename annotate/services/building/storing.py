@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from annotate.models.stored import Stored
-from annotate.services.leftovers import unsettled
+from annotate.services.keeping.leftovers import unsettled
 from simcore.progress import Progress
 
 S = TypeVar("S", bound=Stored)

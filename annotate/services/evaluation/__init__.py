@@ -1,0 +1,1 @@
+"""A table against gold standards, or against a study's labels."""

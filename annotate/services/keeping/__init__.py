@@ -1,0 +1,1 @@
+"""The installation's data as a whole."""

@@ -1,0 +1,1 @@
+"""Table to sample to judgments."""

@@ -1,0 +1,1 @@
+"""Labels to run to rates, predictions and exports."""
