@@ -6,7 +6,8 @@ import pytest
 import simcore
 
 ROOT = Path(simcore.__file__).parent
-FLOW = ["files", "corpus", "counting", "similarity", "inspection", "evaluation", "judging", "widening", "learning"]
+FLOW = ["files", "corpus", "counting", "similarity", "inspection", "evaluation"]
+FLOW += ["judging", "widening", "learning"]
 
 
 @pytest.mark.parametrize("folder", sorted(p.parent.name for p in ROOT.glob("*/__init__.py")))

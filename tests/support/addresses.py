@@ -163,11 +163,9 @@ class Lab:
         study = self.study
         for k in range(3):
             judge = Judge(study, f"{MARKUP}{k}")
-            pairs = judge.take(100)
-            while pairs:
-                judge.answer(pairs[::2], "good", ("sure", "unsure")[k % 2])
-                judge.answer(pairs[1::2], "bad")
-                pairs = judge.take(100)
+            pairs = list(study.pairs.order_by("serial").values_list("id", flat=True))
+            judge.answer(pairs[:: k + 2], "good", ("sure", "unsure")[k % 2])
+            judge.answer(set(pairs) - set(pairs[:: k + 2]), "bad")
         self.annotator = judge.annotator
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP)
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP, excluded=False)
