@@ -31,11 +31,15 @@ for user in users:
 """
 
 
-@contextmanager
-def annotators(python: Path, number: int, pairs: int) -> Iterator[list[Callable[[], object]]]:
-    """Yield a step for each annotator that stores one label in one request.
+Step = Callable[[], object]
 
-    That flatters doccano, whose page also confirms the example and fetches the next.
+
+@contextmanager
+def annotators(python: Path, number: int, pairs: int) -> Iterator[Callable[[bool], list[Step]]]:
+    """Yield a way to get a step for each annotator.
+
+    A whole step does what one exchange does: it stores a label, marks the pair as done and gets
+    the next one, which takes doccano three requests. Otherwise a step only stores the label.
     """
     backend = next(python.parents[1].glob("lib/*/site-packages/backend"))
     with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as listener:
@@ -69,22 +73,25 @@ def annotators(python: Path, number: int, pairs: int) -> Iterator[list[Callable[
             stderr=subprocess.DEVNULL,
         ) as server:
             try:
-                url, examples = (
-                    f"http://127.0.0.1:{listener.getsockname()[1]}",
-                    iter(range(1, pairs)),
-                )
-                steps = [_step(url, token, examples) for token in said.split()[-number:]]
-                for step in steps:
-                    step()
+                url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+                examples, tokens = iter(range(1, pairs)), said.split()[-number:]
+                for token in tokens:  # Each worker loads the app on its first request.
+                    _step(url, token, examples, True)()
                     time.sleep(0.2)
-                yield steps
+                yield lambda whole: [_step(url, token, examples, whole) for token in tokens]
             finally:
                 server.terminate()
 
 
-def _step(url: str, token: str, examples: Iterator[int]) -> Callable[[], object]:
-    visitor = Visitor(url)
+def _step(url: str, token: str, examples: Iterator[int], whole: bool) -> Step:
+    visitor, project = Visitor(url), "/v1/projects/1/examples"
     visitor.headers["Authorization"] = f"Token {token}"
-    return lambda: visitor.fetch(
-        f"/v1/projects/1/examples/{next(examples)}/categories", {"label": 1}
-    )
+
+    def step() -> None:
+        example = next(examples)
+        visitor.fetch(f"{project}/{example}/categories", {"label": 1})
+        if whole:
+            visitor.fetch(f"{project}/{example}/states", {})
+            visitor.fetch(f"{project}?limit=1&offset={example}")
+
+    return step

@@ -118,7 +118,8 @@ def throughput(site: Installation, options: argparse.Namespace) -> None:
         yield "Headtail", *under_load(annotators(site, "usual", 8), for_seconds(SECONDS))
         if options.doccano:
             with doccano.annotators(options.doccano, 8, PAIRS) as steps:
-                yield "doccano", *under_load(steps, for_seconds(SECONDS))
+                yield "doccano", *under_load(steps(True), for_seconds(SECONDS))
+                yield "doccano, only storing", *under_load(steps(False), for_seconds(SECONDS))
 
     print_table(["8 annotators", *LOAD], rows())
 

@@ -1,5 +1,6 @@
 """The web server, with the job worker kept alive beside it."""
 
+import gc
 import ipaddress
 import logging
 import os
@@ -88,6 +89,7 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
         threads=8,
         connection_limit=500 if os.name == "nt" else 2000,  # Windows selects on 512 at most
         asyncore_use_poll=True,
+        recv_bytes=2**18,
         max_request_body_size=MOST_UPLOAD_BYTES,
         ident="Headtail",
         **(trust if settings.BEHIND_TLS else {}),  # type: ignore[arg-type]
@@ -107,6 +109,7 @@ def _warm_up() -> None:
     for module in _FOR_PAGES:
         import_module(module)
     figures.drawn(lambda figure: figure.subplots().set_title("Headtail"), "svg")
+    gc.freeze()  # Or a full collection would walk through all that, in the middle of a request.
 
 
 def _allow_open_files(wanted: int) -> None:
