@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +11,8 @@ from simcore.progress import ahead, in_threads
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # to wait while a cluster has no worker
+MOST_ATTEMPTS = 4
+_DYING = "Several workers died on one task. Give them more memory."
 
 
 class Pool(NamedTuple):
@@ -47,10 +49,6 @@ class _Parcel:
         self.content = content
 
 
-def _keep(parcel: _Parcel) -> _Parcel:
-    return parcel
-
-
 def _run(work: _Parcel, item: _Parcel) -> Any:
     return work.content(item.content)
 
@@ -58,26 +56,41 @@ def _run(work: _Parcel, item: _Parcel) -> Any:
 def _on_cluster(
     client: Any, threads: int, work: Callable[[Any], Any], items: Iterable[Any]
 ) -> Iterator[Any]:
-    # `work` travels once. As a task, unlike scattered data, it outlives the workers that hold it.
-    shared = client.submit(_keep, _Parcel(work), pure=False)
-    futures = (client.submit(_run, shared, _Parcel(item), pure=False) for item in items)
-    for future in ahead(futures, 2 * threads):
-        yield _result(client, future)
-
-
-def _result(client: Any, future: Any) -> Any:
     from distributed import KilledWorker
 
+    def share() -> Any:
+        """`work` can be large, so it goes to each worker once, and not with each item."""
+        _await_a_worker(client)
+        return client.scatter(_Parcel(work), broadcast=True, hash=False)
+
+    def submit(item: Any) -> Any:
+        return client.submit(_run, shared, _Parcel(item), pure=False)
+
+    def result(item: Any, future: Any) -> Any:
+        nonlocal shared
+        for _ in range(MOST_ATTEMPTS):
+            with suppress(CancelledError):  # Every worker that had `work` has died.
+                return _awaited(client, future)
+            if client.status != "running":
+                raise HeadtailError("The Dask scheduler went away.")
+            shared = shared if shared.status == "finished" else share()
+            future = submit(item)
+        raise HeadtailError(_DYING)
+
+    shared = share()
     try:
-        while True:
-            try:
-                return future.result(timeout=2)
-            except TimeoutError:
-                _await_a_worker(client)
+        for sent in ahead(((item, submit(item)) for item in items), 2 * threads):
+            yield result(*sent)
     except KilledWorker:
-        raise HeadtailError("Several workers died on one task. Give them more memory.") from None
-    except CancelledError:
-        raise HeadtailError("The Dask scheduler went away, or dropped the job.") from None
+        raise HeadtailError(_DYING) from None
+
+
+def _awaited(client: Any, future: Any) -> Any:
+    while True:
+        try:
+            return future.result(timeout=2)
+        except TimeoutError:
+            _await_a_worker(client)
 
 
 def _await_a_worker(client: Any) -> None:

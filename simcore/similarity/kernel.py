@@ -143,7 +143,9 @@ def lane(xs: np.ndarray, gxs: np.ndarray, at: Any, y: float, gy: float, test: Te
     return value if xs[at] != 0 else NOTHING
 
 
-def by_tile(words: Words, n_attributes: int, test: Test, first: int, last: int) -> np.ndarray:
+def by_tile(
+    words: Words, n_attributes: int, test: Test, room: np.ndarray, first: int, last: int
+) -> np.ndarray:
     starts, ends, ids, ys, gys = words.rows
     heads, n_tails = last - first, last if SYMMETRIC else len(starts)
     xs, gxs = aligned_zeros(n_attributes * TILE, ys), aligned_zeros(n_attributes * TILE, ys)
@@ -152,7 +154,8 @@ def by_tile(words: Words, n_attributes: int, test: Test, first: int, last: int) 
         for cell in range(starts[head], ends[head]):
             at = np.int64(ids[cell]) * TILE + head - first
             xs[at], gxs[at] = ys[cell], gys[cell]
-    sums, block = np.empty((heads, n_tails)), aligned_zeros(BLOCK * TILE, words.totals)
+    sums = room[: heads * n_tails].reshape((heads, n_tails))
+    block = aligned_zeros(BLOCK * TILE, words.totals)
     for start in range(0, n_tails, BLOCK):
         cursors = starts[start : min(start + BLOCK, n_tails)].copy()
         block[:] = -0.0

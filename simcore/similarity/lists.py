@@ -37,6 +37,22 @@ def entries_of(lists: Lists) -> np.ndarray:
     return entries
 
 
+def by_head(parts: list[np.ndarray], n_words: int) -> np.ndarray:
+    """Join entries so that each head's come together, and find its list in the cache."""
+    sizes = sum(np.bincount(part["head"], minlength=n_words) for part in parts)
+    joined, places = np.empty(sum(map(len, parts)), ENTRY), np.cumsum(sizes) - sizes
+    for part in parts:
+        _place(part, joined, places)
+    return joined
+
+
+@njit(nogil=True, cache=True)
+def _place(entries: np.ndarray, joined: np.ndarray, places: np.ndarray) -> None:
+    for entry in entries:
+        joined[places[entry.head]] = entry
+        places[entry.head] += 1
+
+
 @njit(nogil=True, cache=True, forceinline=True)
 def _sink(
     merits: np.ndarray, tails: np.ndarray, row: int, size: int, merit: float, tail: int

@@ -10,7 +10,7 @@ from simcore.errors import HeadtailError
 from simcore.progress import Progress, in_threads, silent, thread_count
 from simcore.similarity.kernel import TILE, Test, Words, sweeps
 from simcore.similarity.layout import Sparse, postings, weighted_rows
-from simcore.similarity.lists import Lists, admit, empty_lists, entries_of, put_best_first
+from simcore.similarity.lists import Lists, admit, by_head, empty_lists, entries_of, put_best_first
 from simcore.similarity.measures import Measure, measure_named
 from simcore.similarity.table import MOST_ENTRIES, Table
 from simcore.words import code_point_order, places
@@ -19,6 +19,7 @@ from simcore.words import code_point_order, places
 # Smaller jobs are quick anyway, and they are the ones that are full of ties.
 MOST_DOUBLE_LOGARITHMS = 5e8
 BLOCKS_A_THREAD = 24  # on a cluster
+ENTRIES_A_WORD = 25  # that a block gathers before it updates its lists
 POSTING_COST = 4  # of one term through a posting list, in lanes of a tile
 
 
@@ -86,22 +87,32 @@ class _Sweep(NamedTuple):
     test: Test
     columns: tuple[Sparse, np.ndarray] | None  # None for the tile sweep
 
-    def tile(self, first: int) -> np.ndarray:
+    def room(self) -> np.ndarray:
+        """Memory for a tile's sums."""
+        return np.empty(TILE * len(self.words.totals))
+
+    def tile(self, first: int, room: np.ndarray | None = None) -> np.ndarray:
         """Return the promising entries of the heads of one tile."""
         by_postings, by_tile = sweeps(measure_named(self.measure))
         last = min(first + TILE, len(self.words.totals))
         if self.columns:
             return by_postings(self.words, *self.columns, first, last)
-        return by_tile(self.words, self.n_attributes, self.test, first, last)
+        room = self.room() if room is None else room
+        return by_tile(self.words, self.n_attributes, self.test, room, first, last)
 
     def block(self, task: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         """Return the truncated lists of many tiles, above the floors that were reached so far."""
         firsts, floors = task
-        lists = empty_lists(len(floors), self.words.top)
-        lists.floors[:] = floors
-        own = self._replace(words=self.words._replace(floors=lists.floors))
+        # A floor holds whoever found it, so a worker keeps its own from one block to the next.
+        np.maximum(self.words.floors, floors, out=self.words.floors)
+        lists = empty_lists(len(floors), self.words.top)._replace(floors=self.words.floors)
+        room = self.room()  # Dask's workers hand freed memory back, and would fault it in again.
+        found = []
         for first in firsts:
-            admit(lists, own.tile(first))
+            found.append(self.tile(first, room))
+            if first == firsts[-1] or sum(map(len, found)) > ENTRIES_A_WORD * len(floors):
+                admit(lists, by_head(found, len(floors)))
+                found.clear()
         return entries_of(lists)
 
 

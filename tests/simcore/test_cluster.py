@@ -74,19 +74,30 @@ def test_a_workers_refusal_keeps_its_file_and_line(address, corpus):
         count_corpus(corpus, scheduler=address)
 
 
-def test_a_worker_killed_in_mid_job_changes_nothing(address, counts):
+@pytest.mark.parametrize("victims", [1, 2])
+def test_workers_killed_in_mid_job_change_nothing(address, counts, victims):
     with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2)
         pids, killed = client.run(lambda: psutil.Process().pid), []
 
-        def kill_a_holder_of_the_counts(stage, share):
-            if stage == "Ranking" and not killed:
-                holders = next(w for key, w in client.who_has().items() if key.startswith("_keep"))
-                psutil.Process(pids[holders[0]]).kill()
-                killed.append(share)
+    def kill(stage, share):
+        if stage == "Ranking" and not killed:
+            for pid in list(pids.values())[:victims]:
+                psutil.Process(pid).kill()
+            killed.append(share)
 
-        table = rank(counts, top=10, scheduler=address, progress=kill_a_holder_of_the_counts)
+    table = rank(counts, top=10, scheduler=address, progress=kill)
     assert killed[0] < 0.1
     assert_same(table, rank(counts, top=10))
+
+
+def test_a_scheduler_that_goes_away_ends_the_job(counts):
+    with local_cluster(1) as running, pytest.raises(HeadtailError, match="scheduler went away"):
+        rank(
+            counts,
+            scheduler=running.scheduler_address,
+            progress=lambda stage, share: stage == "Ranking" and running.close(),
+        )
 
 
 def test_a_cluster_without_workers_is_refused(counts, monkeypatch):
