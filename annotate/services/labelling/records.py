@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
-from django.db.models import Max, QuerySet, TextField
+from django.db.models import Exists, Max, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotate.models import Judgment, Pair, Ruling, Slip, Study
@@ -96,8 +96,9 @@ def _with_variables(study: Study, chosen: QuerySet[Pair], variables: Iterable[st
 
 def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFrame:
     pairs = read_frame(chosen, columns)
+    # Rulings are few. As a join, SQLite would look for one under each of the study's pairs.
     rulings = read_frame(
-        Ruling.objects.filter(pair__study=study),
+        Ruling.objects.filter(Exists(study.pairs.filter(pk=OuterRef("pair")))),
         {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
     )
     pairs = pairs.join(
