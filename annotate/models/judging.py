@@ -31,7 +31,7 @@ class Annotator(models.Model):
     consented = models.DateTimeField(null=True)
     consented_to = models.TextField(blank=True)
 
-    # Kept by services.pool and services.exchange.
+    # Kept by labelling.pool and labelling.exchange.
     seen = models.DateTimeField(null=True)
     holds_until = models.DateTimeField(null=True)
     cursor = models.BigIntegerField(default=0)  # the pair where the search for new ones starts

@@ -33,7 +33,7 @@ class Study(Work):
     completion_code = models.CharField(max_length=100, blank=True)
     completion_url = models.URLField(max_length=500, blank=True)
 
-    # Running totals, so that an exchange need not count. services.pool keeps them.
+    # Running totals, so that an exchange need not count. labelling.pool keeps them.
     open_pairs = models.IntegerField(default=0)
     open_places = models.IntegerField(default=0)  # judgments still wanted
     guidelines_version = models.PositiveIntegerField(default=1)
@@ -82,7 +82,7 @@ class Pair(models.Model):
     feedback = models.TextField(blank=True)
 
     wanted = models.IntegerField()
-    # Running totals, kept by services.pool: `wanted` less the valid judgments, and the holds.
+    # Running totals, kept by labelling.pool: `wanted` less the valid judgments, and the holds.
     missing = models.IntegerField()
     held = models.IntegerField(default=0)
 
