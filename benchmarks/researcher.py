@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import parse_qsl, urljoin
 
@@ -42,9 +43,11 @@ class Researcher:
             self.get(address)
             return
         given = dict(parse_qsl(fields))
-        files = {k: (v[1:], Path(v[1:]).read_bytes()) for k, v in given.items() if v[0] == "@"}
-        data = {name: value for name, value in given.items() if name not in files}
-        reply = self.client.post(address, data=data, files=files)
+        paths = {name: Path(value[1:]) for name, value in given.items() if value[0] == "@"}
+        data = {name: value for name, value in given.items() if name not in paths}
+        with ExitStack() as opened:
+            files = {name: opened.enter_context(path.open("rb")) for name, path in paths.items()}
+            reply = self.client.post(address, data=data, files=files)
         while (job := reply.raise_for_status().url.path).startswith("/jobs/"):
             assert "Run again" not in reply.text, reply.text
             if 'name="queue"' in reply.text:
