@@ -56,6 +56,16 @@ def roomy() -> Iterator[None]:
         rows(f"PRAGMA cache_size = {usual}")
 
 
+def follow_indexes() -> None:
+    """For the rest of this transaction, whose statements each want a few rows from an index.
+
+    PostgreSQL's statistics do not know a new study, so it would take that for tiny and sort it.
+    """
+    if connection.vendor == "postgresql":
+        off = ["enable_seqscan", "enable_bitmapscan", "jit"]
+        rows("SELECT set_config(name, 'off', true) FROM unnest(%s::text[]) AS name", off)
+
+
 def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:
     """Insert rows whose columns are named as in the model's table."""
     columns = ", ".join(map(connection.ops.quote_name, frame.columns))

@@ -113,10 +113,11 @@ def hand_of(seat: Seat) -> Hand:
         seat.id,
     )
     hand = Hand(list(map(Card._make, held)))
+    # A range of roles, since for a list PostgreSQL would walk the index through the whole sample.
     known = rows(
         f"SELECT {_CARD},"
         " EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)"
-        " FROM annotate_pair p WHERE p.study_id = %s AND p.role IN ('check', 'practice')"
+        " FROM annotate_pair p WHERE p.study_id = %s AND p.role BETWEEN 'check' AND 'practice'"
         " ORDER BY p.role, p.serial",
         seat.id,
         seat.study,
