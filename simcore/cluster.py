@@ -63,6 +63,8 @@ def _on_cluster(
         _await_a_worker(client)
         return client.scatter(_Parcel(work), broadcast=True, hash=False)
 
+    shared = share()
+
     def submit(item: Any) -> Any:
         return client.submit(_run, shared, _Parcel(item), pure=False)
 
@@ -77,7 +79,6 @@ def _on_cluster(
             future = submit(item)
         raise HeadtailError(_DYING)
 
-    shared = share()
     try:
         for sent in ahead(((item, submit(item)) for item in items), 2 * threads):
             yield result(*sent)
