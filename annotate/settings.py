@@ -2,6 +2,7 @@
 
 import os
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -84,6 +85,8 @@ WHITENOISE_MIMETYPES = {".js": "text/javascript"}
 def _database() -> Any:
     url = os.environ.get("DATABASE_URL", "")
     if url.startswith(("postgres://", "postgresql://")):
+        if not find_spec("psycopg"):
+            raise ImproperlyConfigured("PostgreSQL needs Headtail's `postgres` extra. Install it.")
         try:
             found = dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True)
         except ValueError:

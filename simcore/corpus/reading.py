@@ -15,6 +15,7 @@ from simcore.corpus.columns import conll_reader, vertical_reader
 from simcore.corpus.text import text_reader
 from simcore.corpus.tokens import Block, Reader, Tokens
 from simcore.errors import HeadtailError, InputError
+from simcore.files.limits import MOST_GROWTH
 from simcore.files.streams import encoding_of, ending, reading, undecodable
 from simcore.progress import Progress
 from simcore.recipes import CountRecipe
@@ -22,6 +23,7 @@ from simcore.recipes import CountRecipe
 BLOCK_BYTES = 2**23
 PARSED_BLOCK_BYTES = 2**17  # spaCy is slow, and progress is told once a block
 MOST_SENTENCE_BYTES = 2**27
+FREE_BYTES = 2**31  # Up to this size a file may unpack by any factor.
 FORMAT_BY_ENDING = {
     ".conllu": "conllu",
     ".conllup": "conllu",
@@ -78,8 +80,11 @@ def blocks(
 ) -> Iterator[tuple[Reader, Block]]:
     total, done = sum(file.stat().st_size for file in files) or 1, 0
     for file in files:
-        reader, rest, line = None, b"", 1
+        reader, rest, line, unpacked = None, b"", 1, 0
         for data, position in _utf8(file, recipe):
+            if (unpacked := unpacked + len(data)) > max(FREE_BYTES, MOST_GROWTH * position):
+                cause = f"unpacks past the limit of {MOST_GROWTH} times its size."
+                raise InputError(file.name, None, f"{cause} If it is a real corpus, unpack it.")
             reader = reader or _reader(file, data[:65536].decode(errors="replace"), recipe)
             rest += data
             if cut := reader.cut(rest):

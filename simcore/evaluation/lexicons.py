@@ -32,7 +32,7 @@ def require_wn() -> ModuleType:
         import wn.lmf
         import wn.util
     except ImportError:
-        message = 'Wordnets need the wn library. Install it: pip install "headtail[wordnet]".'
+        message = "Wordnets need the wn library. Install Headtail with its `wordnet` extra."
         raise HeadtailError(message) from None
     return wn
 

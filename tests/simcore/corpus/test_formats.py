@@ -195,3 +195,14 @@ def test_the_valid_cases_of_conllu_read(real_data):
     lines = [x for path in folder.glob("*.conllu") for x in path.read_text("utf-8").split("\n")]
     tokens = count_corpus(folder, "sentence", 1, stop_words=0, min_cell=1).report["tokens"]
     assert tokens == sum(line.split("\t")[0].isdigit() for line in lines)
+
+
+def test_a_corpus_that_unpacks_out_of_all_proportion_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "FREE_BYTES", 10**6)
+    text = b"green apples fall\n" * 10**5
+    (tmp_path / "a.txt").write_bytes(text)
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(text))
+
+    assert count_corpus(tmp_path / "a.txt", "window", stop_words=0).report["tokens"] == 300_000
+    with pytest.raises(HeadtailError, match="a.txt.gz: unpacks past the limit of 200 times"):
+        count_corpus(tmp_path / "a.txt.gz", "window")
