@@ -115,7 +115,7 @@ def test_a_bundle_reproduces_its_rates_on_a_clean_installation(
     command("extend", "pilot", "--least-sure", "--train", 10)
     judge = Judge(run.study, "Maija")
     judge.answer_all()
-    judge.send(slips=[run.study.pairs.first().pk])
+    judge.send(slips=[run.study.pairs.get(serial=1).pk])
 
     said = command("export", "bundle", "pilot", "--out", tmp_path / "b.zip")
     installation.run("import_labels", "copy", tmp_path / "b.zip")

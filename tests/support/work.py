@@ -2,6 +2,8 @@
 
 import io
 import json
+import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -25,6 +27,15 @@ def toy_table():
     rates = (topics[np.arange(300) % TOPICS] + 0.3) * rng.uniform(0.05, 0.6, (300, 1))
     words, attributes = [f"w{k:03}" for k in range(300)], [f"-amod-a{k}" for k in range(400)]
     return simcore.rank(simcore.Counts(sparse.csr_array(rng.poisson(rates)), words, attributes))
+
+
+@pytest.fixture(autouse=True)
+def _seeded_ids_and_dealing(request, monkeypatch):
+    """So that a test meets the same pairs every time. A real server still deals by chance."""
+    if {"db", "transactional_db"} & set(request.fixturenames):
+        random.seed(0)
+        seeded = SimpleNamespace(urandom=random.Random(0).randbytes)
+        monkeypatch.setattr("annotate.services.labelling.pairs.os", seeded)
 
 
 @pytest.fixture
