@@ -123,7 +123,7 @@ def export_predictions(
 
     study, given = _study(request, name), (options or shapes.PredictionsIn()).model_dump()
     run = run_of(study, given["run"])
-    given |= {"run": run.number, "max_rank": given["max_rank"] or run.result["sampled_rank"] or 20}
+    given |= {"run": run.number, "max_rank": given["max_rank"] or run.max_rank}
     return _queued(
         request, f"Export the predictions of {study}", "results.prepared.predictions", study, given
     )

@@ -39,6 +39,11 @@ class Run(models.Model):
     def model_labelled(self) -> int:
         return model_labelled(self.result)
 
+    @property
+    def max_rank(self) -> int:
+        """How far down a table to apply the run by default: as far as its labels reach."""
+        return self.result["sampled_rank"] or 20
+
 
 class WiderVariables(models.Model):
     """The wider variables of some of a study's pairs, by Head and Tail. The first value stands.

@@ -57,7 +57,7 @@ def exports(request: HttpRequest, study: Study) -> HttpResponse:
     sections = {"bundle": Section(BundleForm, partial(start, "bundle"))}
     if run and study.table_id:
         act = partial(start, "predictions", run=run.number)
-        initial = {"max_rank": run.result["sampled_rank"] or 20}
+        initial = {"max_rank": run.max_rank}
         sections["predictions"] = Section(PredictionsForm, act, initial)
     context = {"study": study, "run": run, "files": prepared.files_of(study)}
     return sections_page(request, "studies/export.html", sections, **context)

@@ -10,10 +10,11 @@ import polars as pl
 from annotate.models import Counts, Study, Table
 from annotate.services.labelling.records import records_in_parts
 from annotate.services.results.runs import run_of
-from annotate.services.results.wider import WORDS, stored_wider
+from annotate.services.results.wider import stored_wider
 from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
+from simcore.judging.files import WORDS
 from simcore.judging.labels import (
     JUDGMENT_COLUMNS,
     LABEL_COLUMNS,

@@ -108,7 +108,9 @@ def save(
     found = run_of(study, run)
     applied, sampled = applied_to_table(found, progress), found.result["sampled_rank"]
     labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")
-    frame = cleaned(applied, labels, threshold, max_rank or sampled or 20, sampled, names, progress)
+    frame = cleaned(
+        applied, labels, threshold, max_rank or found.max_rank, sampled, names, progress
+    )
     progress("Saving", 0)
     save_frame(frame.with_columns(ModelLabelled=bool(found.model_labelled)), path)
     summary = {
@@ -169,7 +171,7 @@ def add_least_sure(
     applied = applied_to_table(found, progress)
     taken = list(study.pairs.values_list("head", "tail"))
     recipe = {name: study.recipe[name] for name in ("seed", "names") if name in study.recipe}
-    recipe["max_rank"] = found.result["sampled_rank"] or 20
+    recipe["max_rank"] = found.max_rank
     pairs = least_sure_pairs(applied, train, taken, progress=progress, **recipe)
     progress("Saving", 0)
     add_more(study, pairs, len(taken), "least sure")

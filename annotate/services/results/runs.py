@@ -11,6 +11,7 @@ from annotate.services.labelling.records import pairs_of, records_of
 from annotate.services.results import wider
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
+from simcore.judging.files import WORDS
 from simcore.judging.labels import Records, as_labels, labelled, labels_frame, standing
 from simcore.progress import Progress, silent
 from simcore.terms import ABSENT
@@ -43,7 +44,7 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
         "sampled_rank": _sampled_rank(study, used),
     }
     held_out = used.select("Head", "Tail", "Probability")
-    kept = as_labels(labels).join(held_out, on=wider.WORDS, how="left", maintain_order="left")
+    kept = as_labels(labels).join(held_out, on=WORDS, how="left", maintain_order="left")
     fields: dict[str, Any] = {
         "settings": {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
         "result": result,
@@ -67,7 +68,7 @@ def _sampled_rank(study: Study, used: pl.DataFrame) -> int:
 
 def keep_wider_variables(*, study: Study, progress: Progress = silent) -> None:
     """Store the wider variables of every pair that lacks them, so that they outlive the table."""
-    wider.complete(study, pairs_of(study).select(wider.WORDS), progress)
+    wider.complete(study, pairs_of(study).select(WORDS), progress)
 
 
 def runs_of(study: Study) -> QuerySet[Run]:

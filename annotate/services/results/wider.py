@@ -11,13 +11,13 @@ import polars as pl
 from annotate.models import Study, Table
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
+from simcore.judging.files import WORDS
 from simcore.progress import Progress, silent
 from simcore.terms import WIDER
 
 if TYPE_CHECKING:
     from simcore.widening.spaces import Spaces
 
-WORDS = ["Head", "Tail"]
 BATCH = 50_000  # pairs in a row of the database, and so in a transaction
 # Inside the counts' folder, so that it goes when they go. A change of method takes a new number.
 CACHE = "spaces-2"
