@@ -47,7 +47,7 @@ def reading(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
             yield stream, raw.tell
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"the archive is damaged or cut short ({error})"
-        raise InputError(str(path), None, f"cannot be read: {cause}.") from error
+        raise InputError(path.name, None, f"cannot be read: {cause}.") from error
 
 
 @contextmanager
