@@ -1,7 +1,7 @@
 from annotate.models import tokens
 from annotate.models.evaluation import Evaluation, Gold, Sweep
 from annotate.models.jobs import Job
-from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, Slip
+from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, SecondTry, Slip
 from annotate.models.runs import Run
 from annotate.models.stored import Counts, Table
 from annotate.models.studies import Guidelines, Pair, Study
@@ -19,6 +19,7 @@ __all__ = [
     "Pair",
     "Ruling",
     "Run",
+    "SecondTry",
     "Slip",
     "Study",
     "Sweep",

@@ -18,10 +18,20 @@ def new_secret() -> str:
 
 
 class Annotator(models.Model):
+    class Comprehension(models.TextChoices):
+        PASSED = "passed"
+        FAILED = "failed"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="annotators", db_index=False)
     name = models.CharField(max_length=MOST_WORD_LENGTH)
     kind = models.CharField(max_length=8, choices=one_of(KINDS), default="person")
+    # Set where a researcher labels their own study. They need their sign-in, and have no link.
+    researcher = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     from_crowd = models.BooleanField(default=False)
+    # The crowd link that a participant came by. It leads them back even after it is closed.
+    crowd_token = models.CharField(max_length=43, blank=True, db_index=True)
     token = models.CharField(max_length=43, unique=True, default=new_secret)  # in the invitation
     key = models.CharField(max_length=43, unique=True, default=new_secret)  # `as` in an exchange
     quota = models.PositiveIntegerField(null=True, blank=True)
@@ -30,10 +40,14 @@ class Annotator(models.Model):
     created = models.DateTimeField(default=timezone.now)
     consented = models.DateTimeField(null=True)
     consented_to = models.TextField(blank=True)
+    started = models.DateTimeField(null=True)  # when they were first offered work
+    comprehension = models.CharField(max_length=6, choices=Comprehension, blank=True)
+    completed = models.DateTimeField(null=True)  # when a crowd participant earned their code
+    earned_code = models.CharField(max_length=100, blank=True)
 
     # Kept by labelling.pool and labelling.exchange.
     seen = models.DateTimeField(null=True)
-    holds_until = models.DateTimeField(null=True)
+    holds_until = models.DateTimeField(null=True)  # empty while they are not answering
     cursor = models.BigIntegerField(default=0)  # the pair where the search for new ones starts
     answers = models.IntegerField(default=0)  # of any role
     done = models.IntegerField(default=0)  # sampled pairs judged
@@ -42,12 +56,10 @@ class Annotator(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [
-            models.UniqueConstraint(fields=["study", "name"], name="one_annotator_a_name")
+            models.UniqueConstraint(fields=["study", "name"], name="one_annotator_a_name"),
+            models.UniqueConstraint(fields=["study", "researcher"], name="one_for_a_researcher"),
         ]
-        indexes = [
-            models.Index(fields=["study", "seen"], name="annotators_seen"),
-            models.Index(fields=["study", "holds_until"], name="annotators_holding"),
-        ]
+        indexes = [models.Index(fields=["study", "holds_until"], name="annotators_holding")]
 
     def __str__(self) -> str:
         return self.name
@@ -62,6 +74,8 @@ class Hold(models.Model):
 
     pair = models.ForeignKey(Pair, models.CASCADE, db_index=False, related_name="holds")
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="holds")
+    # Only a reserved hold keeps the pair from other annotators.
+    reserved = models.BooleanField(db_default=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pair", "annotator"], name="one_hold_each")]
@@ -76,6 +90,7 @@ class Judgment(models.Model):
     sequence = models.PositiveIntegerField(null=True)  # its place among the annotator's answers
     guidelines = models.PositiveIntegerField(null=True)  # the version that was shown
     late = models.BooleanField(default=False)  # it came after a pause, closure or revocation
+    revoked = models.BooleanField(db_default=False)  # it came after a revocation, and is void
     time = models.DateTimeField(null=True)
 
     class Meta:
@@ -94,6 +109,17 @@ class Slip(models.Model):
     created = models.DateTimeField(default=timezone.now)
 
 
+class SecondTry(models.Model):
+    """An answer in the practice round that follows a failed comprehension check."""
+
+    pair = models.ForeignKey(Pair, models.CASCADE, db_index=False, related_name="+")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="second_tries")
+    sense = models.CharField(max_length=4, choices=one_of(SENSES))
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pair", "annotator"], name="one_second_try")]
+
+
 class Decision(models.Model):
     """A researcher's decision. The latest on a subject stands. `by` is empty if it was imported."""
 
@@ -107,7 +133,9 @@ class Decision(models.Model):
 
 class Ruling(Decision):
     pair = models.ForeignKey(Pair, models.PROTECT, related_name="rulings")
-    sense = models.CharField(max_length=4, choices=one_of(SENSES))
+    # An empty Sense withdraws the ruling before it.
+    sense = models.CharField(max_length=4, choices=one_of(SENSES), blank=True)
+    votes = models.JSONField(null=True)  # how many judgments gave each answer at the time
 
 
 class Exclusion(Decision):

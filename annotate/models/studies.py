@@ -32,6 +32,9 @@ class Study(Work):
     crowd_quota = models.PositiveIntegerField(null=True, blank=True)
     completion_code = models.CharField(max_length=100, blank=True)
     completion_url = models.URLField(max_length=500, blank=True)
+    # The comprehension check: the percentage of practice pairs to get right, if there is a check.
+    pass_mark = models.PositiveIntegerField(null=True, blank=True)
+    screened_out_code = models.CharField(max_length=100, blank=True)  # for those who fail twice
 
     # Running totals, so that an exchange need not count. labelling.pool keeps them.
     open_pairs = models.IntegerField(default=0)
@@ -80,6 +83,7 @@ class Pair(models.Model):
     given_ease = models.CharField(max_length=6, choices=one_of(EASES), blank=True)
     given_kind = models.CharField(max_length=8, choices=one_of(KINDS), blank=True)
     feedback = models.TextField(blank=True)
+    retired = models.BooleanField(db_default=False)  # a practice or check pair that is out of use
 
     wanted = models.IntegerField()
     # Running totals, kept by labelling.pool: `wanted` less the valid judgments, and the holds.
@@ -93,5 +97,8 @@ class Pair(models.Model):
         indexes = [
             models.Index(
                 fields=["study", "id"], condition=Q(missing__gt=F("held")), name="free_pairs"
-            )
+            ),
+            models.Index(
+                fields=["study", "given_kind"], condition=Q(given_kind__gt=""), name="ready_made"
+            ),
         ]
