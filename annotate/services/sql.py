@@ -1,11 +1,13 @@
 """Plain SQL for the two places where the ORM is too slow: the exchange, and whole studies."""
 
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from django.db import connection, models, transaction
+from django.db.models.deletion import get_candidate_relations_to_delete
 
 if TYPE_CHECKING:
     import polars as pl
@@ -13,7 +15,9 @@ if TYPE_CHECKING:
 # SQLite makes a waiting writer sleep and retry. Threads that queue here go in without delay.
 _sqlite_turn = threading.RLock()
 BATCH = 20_000
+STEP = 5000  # rows that long work writes in one short turn
 ROOMY_KILOBYTES = 600_000
+_LONGEST_RETRY_SECONDS = 0.11  # A writer that waits for SQLite tries again at least this often.
 
 
 def rows(query: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -40,6 +44,34 @@ def changing(study_id: int) -> Iterator[None]:
         if not is_sqlite:
             rows("SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE", study_id)
         yield
+
+
+@contextmanager
+def short_turn(study_id: int) -> Iterator[None]:
+    """As `changing`, for one of many transactions in a row. It then lets other writers in.
+
+    SQLite keeps no queue. A waiting writer retries at intervals of up to half its wait so far.
+    """
+    with changing(study_id):
+        began = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min((time.monotonic() - began) / 2, _LONGEST_RETRY_SECONDS))
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """One view of the database that makes no writer wait, as `atomic` would on SQLite."""
+    if connection.in_atomic_block:
+        yield
+        return
+    how = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ"
+    with connection.cursor() as cursor:
+        cursor.execute(f"BEGIN {how}")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
 
 
 @contextmanager
@@ -82,6 +114,30 @@ def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:
                 cursor.copy(f"COPY {into} FROM STDIN (FORMAT csv)") as copy,
             ):
                 copy.write(part.write_csv(include_header=False))
+
+
+def update_rows(
+    model: type[models.Model], ids: Sequence[int], columns: Mapping[str, Sequence[Any]]
+) -> None:
+    """Give each row its own values. Each column has them in the order of `ids`."""
+    changes = ", ".join(f"{connection.ops.quote_name(name)} = %s" for name in columns)
+    run_each(
+        f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s",
+        zip(*columns.values(), ids, strict=True),
+    )
+
+
+def erase(chosen: models.QuerySet) -> None:
+    """Delete rows and all that hangs on them, protected or not, without loading any."""
+    relations: Iterable[Any] = get_candidate_relations_to_delete(chosen.model._meta)
+    for relation in relations:
+        name = relation.field.name
+        dependents = relation.related_model._base_manager.filter(**{f"{name}__in": chosen})
+        if relation.on_delete is models.SET_NULL:
+            dependents.update(**{name: None})
+        else:
+            erase(dependents)
+    chosen._raw_delete(chosen.db)
 
 
 def read_frame(query: models.QuerySet, columns: Mapping[str, tuple[Any, Any]]) -> "pl.DataFrame":

@@ -20,7 +20,7 @@ from simcore.terms import (
 )
 
 WORDS = ["Head", "Tail"]
-FLAGS = {"Slip": False, "Excluded": False, "Late": False, "Random": True}
+FLAGS = {"Slip": False, "Excluded": False, "Late": False, "Revoked": False, "Random": True}
 NUMBERS = ("Ms", "Sequence", "Guidelines")
 LAYOUT = Layout(
     {"Head": ("word1", "w1"), "Tail": ("word2", "w2")},
@@ -136,7 +136,7 @@ def _merge_repeats(rows: Rows) -> None:
             _differs("Sense", *key) | _differs("Ease", *key),
             "{Head} and {Tail} have another answer above. Several answers need an Annotator each.",
         )
-        marks = ("Slip", "Excluded", "Late")
+        marks = ("Slip", "Excluded", "Late", "Revoked")
         rows.frame = rows.frame.group_by(key, maintain_order=True).agg(
             pl.col(marks).any(), pl.exclude(*key, *marks).first(ignore_nulls=True)
         )

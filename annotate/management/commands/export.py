@@ -4,6 +4,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Study, Table
+from annotate.services.results.destinations import check_destination
 from simcore.errors import HeadtailError
 
 # What can be exported, and the options that each takes.
@@ -34,6 +35,7 @@ class Command(HeadtailCommand):
         given = {option: value for option, value in options.items() if value is not None}
         if stray := sorted(given.keys() - OPTIONS[what]):
             raise HeadtailError(f"--{stray[0].replace('_', '-')} does not apply to {what}.")
+        check_destination(out)
         if what == "predictions":
             from annotate.services.results import predictions
 

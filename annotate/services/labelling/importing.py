@@ -243,6 +243,7 @@ def _add_judgments(study: Study, judgments: pl.DataFrame, file: str) -> int:
         sequence="Sequence",
         guidelines="Guidelines",
         late="Late",
+        revoked="Revoked",
         time=pl.col("Time").dt.strftime("%Y-%m-%d %H:%M:%S"),
     )
     insert_frame(Judgment, new)

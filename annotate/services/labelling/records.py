@@ -35,10 +35,11 @@ _ANSWER: Columns = {
     "Sense": ("sense", pl.String),
     "Ease": ("ease", pl.String),
     "Ms": ("ms", pl.Int64),
+    "Sequence": ("sequence", pl.Int64),
+    "Revoked": ("revoked", pl.Boolean),
 }
 _NOTES: Columns = {
     "Time": (Cast("time", TextField()), pl.String),
-    "Sequence": ("sequence", pl.Int64),
     "Guidelines": ("guidelines", pl.Int64),
     "Late": ("late", pl.Boolean),
 }
@@ -51,7 +52,7 @@ _ANNOTATOR: Columns = {
 
 
 def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool = False) -> Records:
-    """`notes` adds each judgment's time, sequence, guidelines and lateness."""
+    """`notes` adds each judgment's time, guidelines and lateness."""
     # Judgments first: a pair is never removed, so each of them finds its pair.
     judgments = judgments_of(study, notes)
     return Records(pairs_of(study, variables), judgments)
@@ -107,7 +108,9 @@ def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFra
         how="left",
         maintain_order="left",
     )
-    return pairs.with_columns(pl.col("GivenSense", "GivenEase", "GivenKind").replace("", None))
+    # An empty ruling withdraws the one before it.
+    optional = pl.col("GivenSense", "GivenEase", "GivenKind", "Ruling")
+    return pairs.with_columns(optional.replace("", None))
 
 
 def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
