@@ -1,5 +1,6 @@
 from annotate.models import tokens
 from annotate.models.evaluation import Evaluation, Gold, Sweep
+from annotate.models.imports import ImportStep, UnfinishedImport
 from annotate.models.jobs import Job
 from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, SecondTry, Slip
 from annotate.models.runs import Run
@@ -14,6 +15,7 @@ __all__ = [
     "Gold",
     "Guidelines",
     "Hold",
+    "ImportStep",
     "Job",
     "Judgment",
     "Pair",
@@ -24,5 +26,6 @@ __all__ = [
     "Study",
     "Sweep",
     "Table",
+    "UnfinishedImport",
     "tokens",
 ]
