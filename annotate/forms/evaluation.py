@@ -1,7 +1,7 @@
 """Gold standards, evaluations, comparisons and sweeps."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
@@ -113,6 +113,7 @@ class SweepForm(EvaluateForm):
         from simcore.similarity.weights import WEIGHTS
 
         super().__init__(user, **bound)
+        cast(NameField, self.fields["name"]).owner = user
         self.offer("counts", Counts.visible_to(user), "Counts to rank")
         self.offer("tables", Table.visible_to(user), "Tables to score as they are")
         measures = described({m.name: m.good_for for m in MEASURES.values()})

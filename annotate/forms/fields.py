@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib.auth.models import User
 
 from annotate.models.work import Work
 from simcore.errors import HeadtailError
 
 
 class Form(forms.Form):
-    """`folded` names the fields that wait under a heading until someone opens it."""
+    """`folded` gives the headings of collapsed sections, each with the names of its fields."""
 
     folded: ClassVar[dict[str, list[str]]] = {}
 
@@ -28,7 +29,9 @@ class Form(forms.Form):
 
 
 class NameField(forms.CharField):
-    """The name of something new."""
+    """The name of something new. Where names are per owner, the form sets `owner`."""
+
+    owner: User | None = None
 
     def __init__(self, model: type[Work]) -> None:
         super().__init__(max_length=64, help_text="Letters, digits, dots, hyphens and underscores.")
@@ -36,7 +39,7 @@ class NameField(forms.CharField):
 
     def clean(self, value: Any) -> str:
         try:
-            return self.model.free_name(super().clean(value))
+            return self.model.free_name(super().clean(value), self.owner)
         except HeadtailError as error:
             raise forms.ValidationError(str(error)) from None
 

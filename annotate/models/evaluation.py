@@ -1,9 +1,10 @@
 """Gold standards, a table's scores on them, and sweeps. Each is private to its owner."""
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -11,7 +12,9 @@ from django.utils import timezone
 from annotate.models.stored import Stored, Table
 from annotate.models.studies import Study
 from annotate.models.work import one_of
+from simcore.errors import HeadtailError, quoted
 from simcore.evaluation.sheets import KINDS
+from simcore.words import normal
 
 if TYPE_CHECKING:
     from simcore.evaluation import gold
@@ -23,16 +26,57 @@ _CLASSES = {
 }
 
 
-class Gold(Stored):
+class Private(Stored):
+    """Work that only its owner sees, so two owners may use the same name."""
+
+    shared_through = ()
+
+    name = models.CharField(max_length=64)
+
+    class Meta(Stored.Meta):
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "name"], name="%(class)s_name_per_owner")
+        ]
+
+    @classmethod
+    def sharing_names_with(cls, owner: Any) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(owner=owner)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.owner.username}/{self.name}"
+
+    def name_for(self, user: User) -> str:
+        """Return the name, with the owner's in front if the work is someone else's."""
+        return self.name if self.owner_id == user.pk else self.full_name
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """Find work by OWNER/NAME, or by NAME alone.
+
+        Commands act as the first researcher, whose work is meant if several have the name.
+        """
+        owner, _, bare = normal(name).rpartition("/")
+        rows = cls._default_manager.filter(name=bare).select_related("owner")
+        if owner:
+            rows = rows.filter(owner__username__iexact=owner)
+        found = list(rows.filter(owner=User.objects.order_by("id").first()) or rows)
+        if len(found) > 1:
+            names = ", ".join(sorted(row.full_name for row in found))
+            raise HeadtailError(f"Several researchers use the name {quoted(name)}. Say: {names}.")
+        return found[0] if found else super().named(name)
+
+
+class Gold(Private):
     """`report` gives the source and its sizes."""
 
     noun = "gold"
-    shared_through = ()
 
     kind = models.CharField(max_length=12, choices=one_of(tuple(_CLASSES)))
     digest = models.CharField(max_length=64)  # of the files, so that they are read only once
 
-    class Meta(Stored.Meta):
+    class Meta(Private.Meta):
         verbose_name = "gold standard"
 
     @property
@@ -78,13 +122,13 @@ class Evaluation(models.Model):
         return self.gold.kind if self.gold else "labels"
 
 
-class Sweep(Stored):
-    """`recipe` holds the grid, and `report` the results. Until then the folder holds the steps.
+class Sweep(Private):
+    """`recipe` holds the grid, and `report` the results.
 
-    Inputs are named in the recipe, not linked, so that the results outlive them.
+    While the sweep is unfinished, its folder holds the scores of each table done so far. The recipe
+    names the inputs and does not link to them, so the results stay when an input is deleted.
     """
 
     noun = "sweep"
-    shared_through = ()
 
     finished = models.DateTimeField(null=True)

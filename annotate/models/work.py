@@ -1,4 +1,4 @@
-"""What counts, tables and studies have in common: a name and an owner."""
+"""What all kinds of work have in common: a name and an owner."""
 
 import re
 from typing import Any, ClassVar, Self
@@ -53,7 +53,12 @@ class Work(models.Model):
         raise HeadtailError(f"No {cls.noun} named {quoted(name)}. There are: {known}.")
 
     @classmethod
-    def free_name(cls, name: str) -> str:
+    def sharing_names_with(cls, owner: Any) -> models.QuerySet[Self]:
+        """Return the rows whose names this owner cannot use for something new."""
+        return cls._default_manager.all()
+
+    @classmethod
+    def free_name(cls, name: str, owner: Any = None) -> str:
         """Return the name for something new, if it is well formed and not in use."""
         name = normal(name)
         if not re.fullmatch(NAME, name):
@@ -61,7 +66,7 @@ class Work(models.Model):
                 f"{quoted(name)} cannot be a name. Use up to 64 letters, digits, dots, hyphens "
                 "and underscores, starting with a letter or digit."
             )
-        if cls._default_manager.filter(name=name).exists():
+        if cls.sharing_names_with(owner).filter(name=name).exists():
             raise HeadtailError(
                 f"The {cls.noun} name {quoted(name)} already exists. Choose another."
             )

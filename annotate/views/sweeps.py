@@ -45,7 +45,7 @@ def _number(request: HttpRequest, name: str) -> int:
 @opens(Sweep)
 def overview(request: HttpRequest, sweep: Sweep) -> HttpResponse:
     if not sweep.finished:
-        context = {"sweep": sweep, "job": sweeps.job_of(sweep), "done": sweeps.standing(sweep)}
+        context = {"sweep": sweep, "job": sweeps.job_of(sweep), "done": sweeps.tables_scored(sweep)}
         go_on = partial(sweeps.queue, sweep)
         return form_page(
             request, "sweeps/unfinished.html", Form(**posted(request)), go_on, **context

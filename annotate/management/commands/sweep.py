@@ -68,18 +68,19 @@ class Command(GoldCommand):
         how = ("threads", "scheduler", "encoding")
         if not any(value for key, value in options.items() if key not in how):
             return Sweep.named(name)
-        if not (known := Sweep.objects.filter(name=normal(name)).first()):
-            Sweep.free_name(name)
+        owner = first_researcher()
+        if not (known := Sweep.objects.filter(owner=owner, name=normal(name)).first()):
+            Sweep.free_name(name, owner)
         grid = {key: options[key] or () for key in _GRID}
         inputs: list[sweeps.Input] = [
             *map(Counts.named, options["counts"] or ()),
             *map(Table.named, options["tables"] or ()),
         ]
-        sweeps.recipe_of(inputs, **grid)  # A slip shows before a wordnet is read.
+        sweeps.recipe_of(owner, inputs, **grid)  # Check the grid before the slow files are read.
         inputs += self.standards(options)
         if not known:
-            return sweeps.plan(owner=first_researcher(), name=name, inputs=inputs, **grid)
-        if known.recipe != sweeps.recipe_of(inputs, **grid):
+            return sweeps.plan(owner=owner, name=name, inputs=inputs, **grid)
+        if known.recipe != sweeps.recipe_of(owner, inputs, **grid):
             raise HeadtailError(
                 f"The sweep {known} exists, with another grid or other gold standards. Choose a "
                 f"new name, or resume that one with just: sweep {known}"

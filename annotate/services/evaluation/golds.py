@@ -35,7 +35,7 @@ def import_gold(
     encoding: str | None = None,
     progress: Progress = silent,
 ) -> Gold:
-    row = Gold(owner=owner, name=Gold.free_name(name), kind=kind)
+    row = Gold(owner=owner, name=Gold.free_name(name, owner), kind=kind)
     row.digest, read = _digest(kind, paths, encoding), _read(kind, paths, encoding, progress)
     row.report = read.about
     return keep(row, read.save, progress)
@@ -60,7 +60,7 @@ def golds_from(
         if digest not in known
     }
     for digest, (kind, paths, read) in new.items():
-        row = Gold(owner=owner, name=_name_for(kind, paths), kind=kind, digest=digest)
+        row = Gold(owner=owner, name=_name_for(owner, kind, paths), kind=kind, digest=digest)
         row.report = read.about
         known[digest] = keep(row, read.save, progress)
     return [known[digest] for digest in dict.fromkeys(digests)]
@@ -97,19 +97,20 @@ def _files_of(kind: str, path: Path) -> list[Path]:
     return files_of(path) if kind == "wordnet" else [path]
 
 
-def _name_for(kind: str, paths: Paths) -> str:
+def _name_for(owner: User, kind: str, paths: Paths) -> str:
     names = [normal(Path(path).name) for path in paths]
     stem = (names[0] if kind == "wordnet" else os.path.commonprefix(names)).partition(".")[0]
     stem = re.sub(r"[^\w-]+", "-", stem)[:56].strip("-_") or kind
-    taken = set(Gold.objects.filter(name__startswith=stem).values_list("name", flat=True))
+    taken = set(Gold.objects.filter(owner=owner).values_list("name", flat=True))
     tried = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
     return next(name for name in tried if name not in taken)
 
 
-def opened(standards: Sequence[Standard]) -> Mapping[str, "gold.Gold"]:
+def opened(standards: Sequence[Standard], owner: User) -> Mapping[str, "gold.Gold"]:
     """Return each one's data, under the title that it has in results."""
     return {
-        (one.name if isinstance(one, Gold) else f"labels of {one}"): _data(one) for one in standards
+        (one.name_for(owner) if isinstance(one, Gold) else f"labels of {one}"): _data(one)
+        for one in standards
     }
 
 
@@ -130,7 +131,7 @@ def evaluate(
 ) -> list[Evaluation]:
     """Score the table on each standard, in place of any earlier scores on it."""
     results = []
-    for done, (title, data) in enumerate(opened(standards).items()):
+    for done, (title, data) in enumerate(opened(standards, owner).items()):
         progress(f"Scoring on {title}", done / len(standards))
         results.append(simcore.evaluate(table.open(), data))
     return [

@@ -1,7 +1,7 @@
 """Sweeps: planning a grid, and running it until it is done."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -27,15 +27,16 @@ _INPUTS: dict[str, type[Input]] = {
 
 
 def recipe_of(
+    owner: User,
     inputs: Sequence[Input],
     measures: Sequence[str] = (),
     weights: Sequence[str] = (),
     min_cells: Sequence[int] = (),
     min_row_sums: Sequence[int] = (),
 ) -> dict[str, Any]:
-    """Check a grid, and return it as a sweep keeps it."""
+    """Check a grid, and return it as a sweep's recipe."""
     recipe: dict[str, Any] = {
-        key: [row.name for row in dict.fromkeys(inputs) if isinstance(row, model)]
+        key: [_name_of(row, owner) for row in dict.fromkeys(inputs) if isinstance(row, model)]
         for key, model in _INPUTS.items()
     }
     if not recipe["counts"] and not recipe["tables"]:
@@ -48,23 +49,33 @@ def recipe_of(
     return {key: listed for key, listed in recipe.items() if listed}
 
 
+def _name_of(row: Input, owner: User) -> str:
+    return row.name_for(owner) if isinstance(row, Gold) else row.name
+
+
 def _settings(recipe: dict[str, Any], inputs: Sequence[Input]) -> list[Setting]:
     counted = {row.name: row.recipe for row in inputs if isinstance(row, Counts)}
     options = {key: listed for key, listed in recipe.items() if key not in _INPUTS}
     return [*grid(counted, **options), *map(Setting, recipe.get("tables", ()))]
 
 
+def _standards(inputs: Sequence[Input], owner: User) -> Mapping[str, Any]:
+    return golds.opened([row for row in inputs if isinstance(row, Gold | Study)], owner)
+
+
 def plan(*, owner: User, name: str, inputs: Sequence[Input], **options: Any) -> Sweep:
-    recipe = recipe_of(inputs, **options)
-    if not golds.opened([row for row in inputs if isinstance(row, Gold | Study)]):
+    recipe = recipe_of(owner, inputs, **options)
+    if not _standards(inputs, owner):
         raise HeadtailError("A sweep needs a gold standard, or a study's labels, to score on.")
-    return Sweep.objects.create(owner=owner, name=Sweep.free_name(name), recipe=recipe)
+    return Sweep.objects.create(owner=owner, name=Sweep.free_name(name, owner), recipe=recipe)
 
 
 def inputs_of(sweep: Sweep) -> list[Input]:
     inputs: list[Input] = []
     for key, model in _INPUTS.items():
-        found = model.objects.in_bulk(names := sweep.recipe.get(key, []), field_name="name")
+        names = sweep.recipe.get(key, [])
+        rows = model.objects.filter(name__in=[name.rpartition("/")[2] for name in names])
+        found = {_name_of(row, sweep.owner): row for row in rows}
         if gone := [name for name in names if name not in found]:
             raise HeadtailError(f"{sweep} cannot go on, since {gone[0]} has been deleted.")
         inputs += [found[name] for name in names]
@@ -72,12 +83,12 @@ def inputs_of(sweep: Sweep) -> list[Input]:
 
 
 def start(*, owner: User, **planned: Any) -> Job:
-    with transaction.atomic():  # Without its job, the sweep would only hold the name.
+    with transaction.atomic():  # If the job cannot be queued, the name must stay free.
         return queue(plan(owner=owner, **planned))
 
 
 def queue(sweep: Sweep) -> Job:
-    """As the job's arguments, the inputs are safe from deletion, and checked for access."""
+    """The inputs are passed to the job, which protects them from deletion and checks access."""
     return job_of(sweep) or jobs.start(
         f"Sweep {sweep}", "evaluation.sweeps.run", sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
     )
@@ -87,7 +98,7 @@ def job_of(sweep: Sweep) -> Job | None:
     return next((job for job in jobs.using(sweep) if job.task == "evaluation.sweeps.run"), None)
 
 
-def standing(sweep: Sweep) -> int:
+def tables_scored(sweep: Sweep) -> int:
     """The number of tables that an unfinished sweep has scored."""
     return sum(not step.suffix for step in sweep.folder.glob("step-*"))
 
@@ -103,13 +114,13 @@ def run(
         sweep.report = simcore.sweep(
             _settings(sweep.recipe, inputs),
             lambda setting: rows["counts" if setting.measure else "table", setting.source].open(),
-            golds.opened([row for row in inputs if isinstance(row, Gold | Study)]),
+            _standards(inputs, sweep.owner),
             sweep.folder,
             progress=progress,
             **where,
         )
     finally:
-        with unsettled(sweep):  # If the sweep was deleted meanwhile, this takes the steps away.
+        with unsettled(sweep):  # This removes the folder if the sweep was deleted meanwhile.
             pass
     sweep.finished = timezone.now()
     if not Sweep.objects.filter(pk=sweep.pk).update(report=sweep.report, finished=sweep.finished):
