@@ -1,9 +1,10 @@
 """The `headtail` command."""
 
-import io
 import os
 import sys
 from difflib import get_close_matches
+
+from annotate.streams import prepare_streams
 
 COMMANDS = {
     "Run": {
@@ -45,6 +46,18 @@ COMMANDS = {
     },
 }
 SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
+# These can be the first command of a new installation. Every other one needs existing data.
+FIRST_COMMANDS = {
+    "demo",
+    "serve",
+    "worker",
+    "researcher",
+    "token",
+    "count",
+    "import_counts",
+    "import_table",
+    "import_labels",
+}
 
 
 def usage() -> str:
@@ -55,10 +68,7 @@ def usage() -> str:
 
 
 def main() -> None:
-    # Words may be in any script, whatever the console's code page.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    prepare_streams()
     arguments = sys.argv[1:]
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(usage())

@@ -1,30 +1,48 @@
-"""The data folder: where it is, and the secret key that is made in it on first use."""
+"""The data folder: where it is, and the secret key that is kept in it."""
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 
-def open_home() -> tuple[Path, str]:
-    """Return the folder and the key. A new folder is private, since it holds personal links."""
+def find_home() -> Path:
     named = os.environ.get("HEADTAIL_HOME")
-    home = Path(named).expanduser().resolve() if named else user_data_path("headtail", False)
-    key = home / "secret-key"
-    try:
-        if not key.exists():
-            from filelock import FileLock
+    return Path(named).expanduser().resolve() if named else user_data_path("headtail", False)
 
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(home / "setup.lock"):
-                if not key.exists():
-                    draft = key.with_suffix(".partial")
-                    draft.touch(mode=0o600)
-                    draft.write_text(secrets.token_urlsafe(50))
-                    draft.rename(key)
-        return home, key.read_text().strip()
+
+def secret_key(home: Path) -> str:
+    """Return the stored key, or a new one if there is none yet. Nothing is written."""
+    key = home / "secret-key"
+    with _naming_failure(home):
+        return key.read_text().strip() if key.exists() else secrets.token_urlsafe(50)
+
+
+def make_home(home: Path) -> None:
+    """Make the folder and its key, if need be. The folder is private: it holds personal links."""
+    key = home / "secret-key"
+    with _naming_failure(home):
+        if key.exists():
+            return
+        from filelock import FileLock
+
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(home / "setup.lock"):
+            if not key.exists():
+                draft = key.with_suffix(".partial")
+                draft.touch(mode=0o600)
+                draft.write_text(secret_key(home))
+                draft.rename(key)
+
+
+@contextmanager
+def _naming_failure(home: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise ImproperlyConfigured(
             f"The data folder {home} cannot be used: {error.strerror}. Set HEADTAIL_HOME to a "

@@ -1,6 +1,7 @@
 """Settings. Users set only HEADTAIL_HOME, HEADTAIL_URL and DATABASE_URL, in the environment."""
 
 import os
+import sqlite3
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,9 +11,10 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from annotate.home import cache_at_home_if_needed, open_home
+from annotate.home import cache_at_home_if_needed, find_home, secret_key
 
-HOME, SECRET_KEY = open_home()
+HOME = find_home()
+SECRET_KEY = secret_key(HOME)
 DEBUG = False
 cache_at_home_if_needed(HOME)
 
@@ -99,6 +101,12 @@ def _database() -> Any:
     if url and not url.startswith("sqlite:///"):
         raise ImproperlyConfigured(
             "DATABASE_URL must start with postgresql://. Unset it to use SQLite."
+        )
+    if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
+        raise ImproperlyConfigured(
+            f"Headtail needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+            "Use a Python with a newer one, such as conda's or uv's, or set DATABASE_URL to a "
+            "PostgreSQL database."
         )
     return {
         "ENGINE": "django.db.backends.sqlite3",

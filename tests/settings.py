@@ -4,9 +4,13 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
+
+from annotate.home import make_home
 
 _home = tempfile.mkdtemp(prefix="headtail-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
+make_home(Path(_home))
 os.environ["HEADTAIL_HOME"] = _home
 os.environ.pop("HEADTAIL_URL", None)
 os.environ["DATABASE_URL"] = os.environ.get("HEADTAIL_TEST_DATABASE", "")

@@ -1,19 +1,19 @@
 """What every command shares: a ready database, --json, progress, and errors without tracebacks."""
 
 import json
-import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
-from annotate.cli import SUMMARIES
-from annotate.server.database import ensure_database
+from annotate.cli import FIRST_COMMANDS, SUMMARIES
+from annotate.management.arguments import GIVEN, StoreOnce
+from annotate.server.address import server_address
+from annotate.server.database import create_installation, require_installation, upgrade_database
 from annotate.server.failures import words_for
 from simcore.progress import Progress
 
@@ -39,13 +39,29 @@ class HeadtailCommand(BaseCommand):
     progress: Progress
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        self.command_name = subcommand
         self.help = self.help or f"{SUMMARIES.get(subcommand)}."
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         return parser
 
-    def prepare(self) -> None:
-        ensure_database()
+    def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
+        # Django calls this before `add_arguments`, so the action applies to every option.
+        for action in (None, "store"):
+            parser.register("action", action, StoreOnce)  # type: ignore[arg-type]
+        super().add_base_argument(parser, *args, **kwargs)
+
+    def needs_data(self, options: dict[str, Any]) -> bool:
+        """Whether the command reads or names existing work, and so must create no installation."""
+        names_work = any(options.get(kind) for kind in ("counts", "table", "researcher"))
+        return names_work or self.command_name not in FIRST_COMMANDS
+
+    def prepare(self, options: dict[str, Any]) -> None:
+        if self.needs_data(options):
+            require_installation()
+        else:
+            create_installation()
+        upgrade_database()
 
     def run(self, *args: Any, **options: Any) -> dict[str, Any]:
         raise NotImplementedError
@@ -55,17 +71,16 @@ class HeadtailCommand(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.as_json = options.pop("json")
-        ours = {k: v for k, v in options.items() if k not in (*_DJANGO_OPTIONS, "stdout", "stderr")}
+        others = (*_DJANGO_OPTIONS, GIVEN, "stdout", "stderr")
+        ours = {name: value for name, value in options.items() if name not in others}
         try:
-            self.prepare()
+            self.prepare(ours)
             with _progress_bar() as self.progress:
                 result = self.run(**ours)
             if result:
                 self.show(result)
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except UnicodeEncodeError as error:
             raise CommandError(f"{error.object[:60]!a} is not valid text.") from error
         except DatabaseError as error:
@@ -88,7 +103,7 @@ def add_encoding(parser: ArgumentParser) -> None:
 
 
 def link_to(path: str) -> str:
-    return (settings.PUBLIC_URL or "http://127.0.0.1:8000") + path
+    return server_address() + path
 
 
 def columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -4,7 +4,8 @@ import re
 import shutil
 
 from django.conf import settings
-from django.db import OperationalError
+from django.core.exceptions import ImproperlyConfigured
+from django.db import IntegrityError, OperationalError
 
 from simcore.errors import cause_of
 
@@ -12,6 +13,9 @@ from simcore.errors import cause_of
 _FULL = re.compile(
     r"No space left|quota exceeded|File too large|disk is full|\d+ requested and \d+ written"
 )
+# As SQLite and PostgreSQL put it. Services check beforehand, so these mean that a race was lost.
+_NAME_TAKEN = re.compile(r"UNIQUE constraint failed: .*\.name\b|Key \([^)]*\bname\b[^)]*\)=")
+_ROW_GONE = re.compile(r"foreign key constraint", re.IGNORECASE)
 FULL_DISK = "The disk is full, or a quota has been reached. Make room, then try again."
 LEAST_FREE_BYTES = 100 * 2**20
 
@@ -24,4 +28,10 @@ def words_for(error: BaseException) -> str | None:
     """Return the cause of a failure that a user can mend, or None for a fault in the program."""
     if isinstance(error, OSError | OperationalError) and _FULL.search(str(error)):
         return FULL_DISK
+    if isinstance(error, IntegrityError) and _NAME_TAKEN.search(str(error)):
+        return "That name already exists: other work has just taken it. Choose another."
+    if isinstance(error, IntegrityError) and _ROW_GONE.search(str(error)):
+        return "Something that this work needs was deleted or changed while it ran. Try again."
+    if isinstance(error, ImproperlyConfigured):
+        return str(error)
     return cause_of(error)

@@ -8,7 +8,6 @@ import signal
 import socket
 import sys
 import threading
-import time
 from importlib import import_module
 from urllib.parse import urlsplit
 
@@ -23,6 +22,7 @@ from simcore import figures
 from simcore.errors import HeadtailError
 
 log = logging.getLogger(__name__)
+TIDYING_SECONDS = 30
 _FOR_PAGES = (
     "annotate.urls",
     "annotate.services.labelling.watching",
@@ -96,12 +96,19 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
     )
     server.channel_class = Gate  # type: ignore[union-attr]
     _allow_open_files(8192)
-    threading.Thread(target=_keep_worker_alive, daemon=True).start()
+    stopping = threading.Event()
+    keeper = threading.Thread(target=_keep_worker_alive, args=[stopping], daemon=True)
+    keeper.start()
     _warm_up()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     if settings.BEHIND_TLS:
         log.info("Serving %s from %s, port %s", settings.PUBLIC_URL, host, port)
-    server.run()
+    try:
+        server.run()
+    finally:
+        # systemd kills what is left once the server has ended, so the worker must tidy up first.
+        stopping.set()
+        keeper.join(TIDYING_SECONDS)
 
 
 def _warm_up() -> None:
@@ -123,10 +130,13 @@ def _allow_open_files(wanted: int) -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
-def _keep_worker_alive() -> None:
+def _keep_worker_alive(stopping: threading.Event) -> None:
     # The worker ends when its input closes, so it cannot outlive the server, however that ends.
+    # Leaving the `with` block closes that input, and waits for the worker.
     while True:
         with start_python("annotate", "worker", "--until-input-ends") as worker:
-            status = worker.wait()
-        time.sleep(1)
-        log.warning("The job worker ended with status %s. Starting another.", status)
+            while worker.poll() is None and not stopping.is_set():
+                stopping.wait(0.5)
+        if stopping.wait(1):
+            return
+        log.warning("The job worker ended with status %s. Starting another.", worker.returncode)

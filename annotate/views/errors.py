@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -41,8 +41,8 @@ class RefusalMiddleware:
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, HeadtailError):
-            return refusal(request, 400, "That cannot be done", str(error))
+        if isinstance(error, HeadtailError | IntegrityError) and (cause := words_for(error)):
+            return refusal(request, 400, "That cannot be done", cause)
         if isinstance(error, OperationalError | OSError | MemoryError):
             return unavailable(request, error)
         return None

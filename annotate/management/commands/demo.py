@@ -28,7 +28,7 @@ class Command(serve.Command):
             self.listener = web.listen("127.0.0.1", 0)
         owner = first_researcher()
         demo.prepare(owner=owner, progress=self.progress)
-        url = web.address_of(self.listener)
+        url = self.announced_address()
         self.link, self.opens_browser = url + one_time_path(owner, "demo"), not no_browser
         return {"url": url, "link": self.link, "home": str(settings.HOME)}
 

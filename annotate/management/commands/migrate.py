@@ -2,12 +2,13 @@ import sys
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import CommandError
 from django.core.management.commands import migrate
 from django.utils import timezone
 
 from annotate.server import schema
-from annotate.server.database import ensure_file
+from annotate.server.database import create_installation, require_installation
 from annotate.server.failures import words_for
 from annotate.services.keeping.backups import back_up
 from simcore.errors import HeadtailError
@@ -20,7 +21,10 @@ class Command(migrate.Command):
         changes = not (options["plan"] or options["check_unapplied"])
         path = settings.HOME / "backups" / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.zip"
         try:
-            ensure_file()
+            if changes:
+                create_installation()
+            else:
+                require_installation()
             if (
                 changes
                 and (schema.is_behind() or options["migration_name"])
@@ -29,6 +33,6 @@ class Command(migrate.Command):
                 print(f"Backing up to {path} before upgrading the database…", file=sys.stderr)
                 path.parent.mkdir(mode=0o700, exist_ok=True)
                 back_up(path=path, replace=True)
-        except (HeadtailError, OSError) as error:
+        except (HeadtailError, ImproperlyConfigured, OSError) as error:
             raise CommandError(f"The database was not upgraded. {words_for(error)}") from error
         super().handle(*args, **options)

@@ -12,6 +12,9 @@ class Command(HeadtailCommand):
             "--disable", action="store_true", help="end the account's access; its work stays"
         )
 
+    def needs_data(self, options: dict[str, Any]) -> bool:
+        return options["disable"]
+
     def run(self, name: str, disable: bool) -> dict[str, Any]:
         if disable:
             user = accounts.existing_researcher(name)

@@ -11,7 +11,7 @@ class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="what `backup` wrote")
 
-    def prepare(self) -> None:
+    def prepare(self, options: dict[str, Any]) -> None:
         """The archive decides which schema comes first."""
 
     def run(self, file: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from annotate.management.base import HeadtailCommand
 from annotate.server import web
+from annotate.server.address import announce
 from annotate.services.accounts import first_researcher, one_time_path
 
 
@@ -26,12 +27,18 @@ class Command(HeadtailCommand):
         self.started()
         web.serve(self.listener, self.proxy)
 
+    def announced_address(self) -> str:
+        """Return the server's address, and let other commands know it while this one runs."""
+        address = web.address_of(self.listener)
+        self.announcement = announce(address)
+        return address
+
     def started(self) -> None:
         """Called once the port is open and the address is printed."""
 
     def run(self, host: str, port: int, proxy: str | None) -> dict[str, Any]:
         self.listener, self.proxy = web.listen(host, port, proxy), proxy
-        url, first = web.address_of(self.listener), first_researcher()
+        url, first = self.announced_address(), first_researcher()
         is_unclaimed = first.is_active and not first.has_usable_password()
         self.unclaimed = first.username if is_unclaimed else None
         # On a real server, what is printed goes to a log.

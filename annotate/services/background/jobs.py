@@ -18,6 +18,8 @@ from annotate.models.work import Work
 from simcore.errors import HeadtailError
 
 ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
+# On Windows these name devices, whatever ending follows.
+_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 def start(title: str, task: str, by: User, **arguments: Any) -> Job:
@@ -58,6 +60,7 @@ def _keep_upload(name: str, chunks: Iterable[bytes], job: Job) -> str:
     """Keep the name, which tells the format and appears in messages, in a folder of its own."""
     safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).encode()[-200:].decode(errors="ignore")
     safe = safe if safe.strip(". ") else "upload"
+    safe = f"_{safe}" if _DEVICE.match(safe) else safe
     number = len(list(job.uploads.glob("*")))
     path = job.uploads / str(number) / safe
     path.parent.mkdir(parents=True)

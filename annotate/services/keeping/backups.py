@@ -6,7 +6,7 @@ import os
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from decimal import Decimal
 from importlib.metadata import version
@@ -28,6 +28,14 @@ FORMAT = 1
 MANIFEST = "headtail-backup.json"
 _BATCH, _BATCH_WITH_BLOBS = 5000, 10
 _MOST_DEFLATED_BYTES = 2**20  # A large array takes long to compress, and gains little.
+
+
+def is_backup(path: Path) -> bool:
+    if not path.is_file() or not zipfile.is_zipfile(path):
+        return False
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return False
 
 
 def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:

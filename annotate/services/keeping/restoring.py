@@ -19,7 +19,7 @@ from django.db import IntegrityError, connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from annotate.server import schema
-from annotate.server.database import ensure_file, setup_lock
+from annotate.server.database import create_installation, setup_lock
 from annotate.services.keeping.backups import FORMAT, MANIFEST
 from annotate.services.sql import slots
 from simcore.errors import HeadtailError
@@ -48,7 +48,7 @@ def restore(*, path: Path, progress: Progress = silent) -> dict[str, Any]:
             manifest = _checked(archive, path)
             migrations = [(app, name) for app, name in manifest["migrations"]]
             kept = _models_of(manifest, migrations, path)
-        ensure_file()
+        create_installation()
         with setup_lock():
             _prepare(migrations)
             with _store_from(archive, manifest["files"], progress), _naming_damage(path):
@@ -78,7 +78,8 @@ def _checked(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
         raise ValueError("it names a file outside the store")
     wanted = [*manifest["files"], *(f"tables/{table}.jsonl" for table in manifest["tables"])]
     size = sum(archive.getinfo(name).file_size for name in wanted)
-    if size > (free := shutil.disk_usage(settings.HOME).free):
+    nearest = next(folder for folder in (settings.HOME, *settings.HOME.parents) if folder.exists())
+    if size > (free := shutil.disk_usage(nearest).free):
         raise HeadtailError(
             f"{path.name} unpacks to {size / 1e6:,.0f} MB, and {settings.HOME} has room for "
             f"{free / 1e6:,.0f} MB."
