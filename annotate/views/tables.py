@@ -9,7 +9,6 @@ from django.urls import path
 from annotate.forms.tables import ImportTableForm, RankForm
 from annotate.models import Counts, Job, Study, Table
 from annotate.services.background import jobs
-from annotate.services.building.tables import glimpse
 from annotate.views.shared import form_page, opens, posted, researcher
 
 
@@ -43,12 +42,14 @@ def import_table(request: HttpRequest) -> HttpResponse:
 
 @opens(Table)
 def overview(request: HttpRequest, table: Table) -> HttpResponse:
-    studies = Study.visible_to(request.user).filter(table=table)
-    return render(
-        request,
-        "tables/overview.html",
-        {"table": table, "studies": studies, "glimpse": glimpse(table).items()},
-    )
+    from simcore.inspection.overview import example_lists
+
+    context = {
+        "table": table,
+        "studies": Study.visible_to(request.user).filter(table=table),
+        "examples": example_lists(table.open()).items(),
+    }
+    return render(request, "tables/overview.html", context)
 
 
 urlpatterns = [

@@ -41,9 +41,11 @@ class Lister(NamedTuple):
 
 def listed_by(table: Table, row: int, top: int | None = None) -> list[Lister]:
     """The heads that have the word among their first `top` tails, those that rank it best first."""
-    heads, places = np.nonzero(table.tails[:, :top] == row)
+    heads, ranks = table.lists.heads_of(row)
     found = (
-        Lister(table.words[h], p + 1) for h, p in zip(heads.tolist(), places.tolist(), strict=True)
+        Lister(table.words[head], rank)
+        for head, rank in zip(heads.tolist(), ranks.tolist(), strict=True)
+        if top is None or rank <= top
     )
     return sorted(found, key=lambda lister: (lister.rank, lister.head))
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from simcore.defaults import MAX_RANK, THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.learning.model import Model
 from simcore.progress import Progress, default_threads, in_threads, silent
 from simcore.similarity.sampling import eligible, pair_frame, untaken
 from simcore.similarity.table import Table
-from simcore.similarity.variables import of_pairs
 from simcore.terms import VARIABLES, WIDER
 from simcore.widening.spaces import Spaces
 from simcore.widening.variables import BATCH, wider_variables
@@ -39,7 +39,7 @@ class Applied:
         return np.concatenate(parts)
 
     def _of_batch(self, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-        columns, needed = of_pairs(self.table, heads, tails), self.model.variables
+        columns, needed = self.table.variable_columns(heads, tails), self.model.variables
         if any(name in WIDER for name in needed):
             columns |= wider_variables(self.table, self.spaces, heads, tails)
         if lacking := [name for name in needed if name not in columns]:
@@ -66,14 +66,14 @@ def cleaned(
     """
     table = applied.table
     heads, tails = eligible(table, max_rank, names)
-    words, places = pl.Series(table.words, dtype=pl.String), _places(table, heads, tails, max_rank)
+    words, ranks = pl.Series(table.words, dtype=pl.String), table.lists.ranks(heads, tails)
     probabilities = applied.probabilities(heads, tails, progress)
     pairs = pl.DataFrame(
         {
             "Head": words.gather(heads),
             "Tail": words.gather(tails),
-            "Rank": places + 1,
-            "Sim": table.scores[heads, places],
+            "Rank": ranks,
+            "Sim": table.lists.scores_at(heads, ranks),
             # Rounded down, so that what is shown stays on its side of any threshold.
             "Probability": np.floor(probabilities * 1e6) / 1e6,
         }
@@ -95,23 +95,16 @@ def cleaned(
     )
 
 
-def _places(table: Table, heads: np.ndarray, tails: np.ndarray, max_rank: int) -> np.ndarray:
-    places = np.zeros(len(heads), np.int64)
-    for place in range(min(max_rank, table.tails.shape[1])):
-        places[table.tails[heads, place] == tails] = place
-    return places
-
-
 def least_sure(probabilities: np.ndarray, n: int) -> np.ndarray:
-    """Return the places of the n probabilities nearest to one half."""
-    return np.argsort(np.abs(probabilities - 0.5), kind="stable")[:n]
+    """Return the places of the n probabilities nearest to the threshold between bad and good."""
+    return np.argsort(np.abs(probabilities - THRESHOLD), kind="stable")[:n]
 
 
 def least_sure_pairs(
     applied: Applied,
     n: int,
     taken: Iterable[tuple[str, str]],
-    max_rank: int = 20,
+    max_rank: int = MAX_RANK,
     seed: int = 0,
     names: str = "auto",
     progress: Progress = silent,

@@ -12,9 +12,10 @@ from simcore.similarity.kernel import TILE, Test, Words, sweeps
 from simcore.similarity.layout import Sparse, postings, weighted_rows
 from simcore.similarity.lists import Lists, admit, by_head, empty_lists, entries_of, put_best_first
 from simcore.similarity.measures import Measure, measure_named
-from simcore.similarity.table import MOST_ENTRIES, Table
+from simcore.similarity.table import Table
 from simcore.words import code_point_order, places
 
+MOST_ENTRIES = 200_000_000  # words × top
 # Past this many terms, those with a logarithm are computed in float32, and still summed in float64.
 # Smaller jobs are quick anyway, and they are the ones that are full of ties.
 MOST_DOUBLE_LOGARITHMS = 5e8
@@ -48,14 +49,15 @@ def rank(
             f"{n_words:,} lists of {top:,} are past the limit of {MOST_ENTRIES:,} entries. "
             "Ask for shorter lists."
         )
-    tails, scores = np.full((n_words, top), -1, np.int32), np.full((n_words, top), np.nan)
+    width = max(min(top, n_words - 1), 1)
+    tails, scores = np.full((n_words, width), -1, np.int32), np.full((n_words, width), np.nan)
     if n_words > 1:
-        width, by_spelling = min(top, n_words - 1), code_point_order(counts.words)
+        by_spelling = code_point_order(counts.words)
         progress("Weighing", 0)
         order, lists, sweep = _lay_out(counts, chosen, weight, places(by_spelling), width, threads)
         _fill(lists, sweep, threads, scheduler, progress)
-        tails[order, :width] = np.append(by_spelling, -1)[lists.tails]
-        scores[order, :width] = np.where(lists.tails >= 0, chosen.sign * lists.merits + 0.0, np.nan)
+        tails[order] = np.append(by_spelling, -1)[lists.tails]
+        scores[order] = np.where(lists.tails >= 0, chosen.sign * lists.merits + 0.0, np.nan)
     recipe = {
         "measure": measure,
         "weight": weight,

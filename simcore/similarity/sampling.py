@@ -5,24 +5,24 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from simcore.defaults import MAX_RANK
 from simcore.errors import HeadtailError, require_choice
 from simcore.similarity.table import Table
-from simcore.similarity.variables import of_pairs
 from simcore.terms import NAME_RULES, VARIABLES
 from simcore.words import capitalised
 
 
 def eligible(
-    table: Table, max_rank: int = 20, names: str = "auto"
+    table: Table, max_rank: int = MAX_RANK, names: str = "auto"
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows of the heads and tails with Rank at most `max_rank` and no name in them."""
     require_choice("rule for names", names, NAME_RULES)
     is_name = capitalised(table.words) & (names != "keep")
-    if names == "auto" and table.counts and "measure" in table.recipe:
+    if names == "auto" and table.counts and table.measure:
         is_name = table.counts.is_name
-    tails = table.tails[:, :max_rank]
-    heads, places = np.nonzero((tails >= 0) & ~is_name[:, None] & ~is_name[tails])
-    return heads, tails[heads, places].astype(np.int64)
+    heads, tails, _ = table.lists.pairs(max_rank)
+    kept = ~is_name[heads] & ~is_name[tails]
+    return heads[kept], tails[kept]
 
 
 def unordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
@@ -45,7 +45,7 @@ def sample(
     table: Table,
     train: int = 400,
     test: int = 100,
-    max_rank: int = 20,
+    max_rank: int = MAX_RANK,
     seed: int = 0,
     names: str = "auto",
     taken: Iterable[tuple[str, str]] = (),
@@ -66,32 +66,32 @@ def sample(
             "for. Ask for fewer, allow a higher rank, or keep names."
         )
     chosen = chosen[: train + test]
-    splits = pl.Series("Split", ["train", "test"]).gather((rng.permutation(len(chosen)) < test) * 1)
+    is_test = rng.permutation(len(chosen)) < test
+    splits = pl.Series("Split", ["train", "test"]).gather(is_test.astype(int))
     return pair_frame(table, heads[chosen], tails[chosen]).insert_column(2, splits)
 
 
 def pair_frame(table: Table, heads: np.ndarray, tails: np.ndarray) -> pl.DataFrame:
     """Return Head, Tail and the variables that the table can give; null where a pair lacks one."""
-    words, columns = pl.Series(table.words, dtype=pl.String), of_pairs(table, heads, tails)
+    words, columns = pl.Series(table.words, dtype=pl.String), table.variable_columns(heads, tails)
     variables = {name: columns[name] for name in VARIABLES if name in columns}
     return pl.DataFrame(
         {"Head": words.gather(heads), "Tail": words.gather(tails), **variables}
     ).fill_nan(None)
 
 
+def known_pairs(table: Table, pairs: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
+    """Return the distinct pairs whose words the table has, and their heads' and tails' rows."""
+    rows = pl.col("Head", "Tail").replace_strict(table.rows, default=None, return_dtype=pl.Int64)
+    known = pairs.select("Head", "Tail", rows.name.suffix("_row")).drop_nulls()
+    known = known.unique(maintain_order=True)
+    return known.select("Head", "Tail"), known["Head_row"].to_numpy(), known["Tail_row"].to_numpy()
+
+
 def with_variables(pairs: pl.DataFrame, table: Table) -> pl.DataFrame:
     """Fill in the variables that the pairs lack, for the words that the table knows."""
-    rows = (
-        pairs.select(
-            pl.col("Head", "Tail")
-            .cast(pl.Enum(table.words), strict=False)
-            .to_physical()
-            .cast(pl.Int64)
-        )
-        .drop_nulls()
-        .unique()
-    )
-    found = pair_frame(table, rows["Head"].to_numpy(), rows["Tail"].to_numpy())
+    known, heads, tails = known_pairs(table, pairs)
+    found = pair_frame(table, heads, tails).with_columns(known)
     own = [name for name in found.columns[2:] if name in pairs.columns]
     joined = pairs.join(
         found, on=["Head", "Tail"], how="left", suffix="_found", maintain_order="left"

@@ -1,21 +1,17 @@
-"""What is known of a pair of words: its score, its variables and its shared attributes."""
+"""What counts say about a pair of words: its score, its overlap and its shared attributes."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from simcore.counting.counts import Counts
-from simcore.similarity.measures import DECIMALS, MEASURES, Measure
+from simcore.similarity.measures import DECIMALS, Measure
 from simcore.similarity.weights import Cells
-from simcore.terms import ABSENT, VARIABLES, WHOLE_VARIABLES
-
-if TYPE_CHECKING:
-    from simcore.similarity.table import Table
+from simcore.terms import VARIABLES, WHOLE_VARIABLES
 
 BATCH_CELLS = 4_000_000
-TRUSTED_NSHARED = 5
 
 
 class Shared(NamedTuple):
@@ -25,27 +21,8 @@ class Shared(NamedTuple):
     contribution: float | None  # None where the table was not ranked here
 
 
-class Explanation(NamedTuple):
-    variables: dict[str, float]
-    shared: list[Shared]  # largest contribution first
-
-
-def of_pairs(table: "Table", heads: np.ndarray, tails: np.ndarray) -> dict[str, np.ndarray]:
-    """Return a column for each variable that the table can give; NaN where a pair lacks one."""
-    rank, knar = _place(table, heads, tails), _place(table, tails, heads)
-    listed = rank != ABSENT
-    sim = np.where(listed, table.scores[heads, np.where(listed, rank - 1, 0)], np.nan)
-    columns = {"Sim": sim, "Rank": rank, "Knar": knar}
-    if table.counts is None:
-        return columns
-    if (measure := _measure(table)) and not listed.all():
-        weight = table.recipe["weight"]
-        sim[~listed] = score(table.counts, measure, weight, heads[~listed], tails[~listed])
-    known = np.maximum(heads, tails) < len(table.counts.words)
-    for name, values in overlaps(table.counts, heads[known], tails[known]).items():
-        columns[name] = values if known.all() else np.full(len(heads), np.nan)
-        columns[name][known] = values
-    return columns
+def of_pairs(table: Any, heads: np.ndarray, tails: np.ndarray) -> dict[str, np.ndarray]:
+    return table.variable_columns(heads, tails)
 
 
 def as_records(columns: dict[str, np.ndarray]) -> list[dict[str, float]]:
@@ -105,60 +82,26 @@ def score(
     return np.round(np.nan_to_num(scores), DECIMALS) + 0.0
 
 
-def explain(table: "Table", head_row: int, tail_row: int) -> Explanation:
-    heads, tails = np.array([head_row]), np.array([tail_row])
-    (values,) = as_records(of_pairs(table, heads, tails))
-    if table.counts is None or "NShared" not in values:
-        return Explanation(values, [])
-    head, tail = Cells(table.counts, heads), Cells(table.counts, tails)
+def shared_attributes(
+    counts: Counts, measure: Measure | None, weight: str | None, head_row: int, tail_row: int
+) -> list[Shared]:
+    """List what two words share: by contribution, or without a measure by the smaller count."""
+    head, tail = Cells(counts, np.array([head_row])), Cells(counts, np.array([tail_row]))
     _, head_cell, tail_cell = _shared_cells(head.matrix, tail.matrix)
     terms = [None] * len(head_cell)
-    if measure := _measure(table):
-        weight = table.recipe["weight"]
+    if measure:
         terms = _terms(measure, weight, head, tail, head_cell, tail_cell)[0].tolist()
-    attributes = [table.counts.attributes[a] for a in head.matrix.indices[head_cell].tolist()]
-    counts = (map(_plain, c.tolist()) for c in (head.count[head_cell], tail.count[tail_cell]))
-    shared = list(map(Shared, attributes, *counts, terms))
-    shared.sort(
-        key=lambda s: (-(s.contribution or 0), -min(s.head_count, s.tail_count), s.attribute)
+    attributes = [counts.attributes[a] for a in head.matrix.indices[head_cell].tolist()]
+    head_counts = map(_plain, head.count[head_cell].tolist())
+    tail_counts = map(_plain, tail.count[tail_cell].tolist())
+    return sorted(
+        map(Shared, attributes, head_counts, tail_counts, terms),
+        key=lambda s: (-(s.contribution or 0), -min(s.head_count, s.tail_count), s.attribute),
     )
-    return Explanation(values, shared)
-
-
-def warning_if_too_small(table: "Table") -> str | None:
-    """Say so when the median NShared of the top 20 is under 5, as estimated on 2,000 pairs."""
-    heads, ranks = np.nonzero(table.tails[:, :20] >= 0)
-    if not len(heads):
-        return "No two words share an attribute: the corpus is too small to trust."
-    if table.counts is None:
-        return None
-    some = np.random.default_rng(0).choice(len(heads), min(len(heads), 2000), replace=False)
-    n_shared = of_pairs(table, heads[some], table.tails[heads[some], ranks[some]])["NShared"]
-    median = np.median(np.nan_to_num(n_shared))
-    if median >= TRUSTED_NSHARED:
-        return None
-    return (
-        f"The corpus is too small to trust: a word shares a median of {median:g} attributes with "
-        f"its top 20 tails, and under {TRUSTED_NSHARED} the lists rest on chance and ties."
-    )
-
-
-def _measure(table: "Table") -> Measure | None:
-    return MEASURES.get(table.recipe.get("measure", ""))
 
 
 def _plain(count: float) -> float:
     return int(count) if count.is_integer() else count
-
-
-def _place(table: "Table", heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    places = np.full(len(heads), ABSENT)
-    step = BATCH_CELLS // table.tails.shape[1] + 1
-    for start in range(0, len(heads), step):
-        batch = slice(start, start + step)
-        pair, column = np.nonzero(table.tails[heads[batch]] == tails[batch, None])
-        places[start + pair] = column + 1
-    return places
 
 
 def _batches(counts: Counts, heads: np.ndarray, tails: np.ndarray) -> Iterator[slice]:
@@ -177,7 +120,8 @@ def _shared_cells(
         numbers = np.arange(step, step * (matrix.nnz + 1), step, dtype=np.int64)
         return sparse.csr_array((numbers, matrix.indices, matrix.indptr), shape=matrix.shape)
 
-    # One merge of the rows carries both positions, in the two halves of an integer.
+    # Number the head's cells in the upper half of an integer and the tail's in the lower half.
+    # Adding the two matrices then merges their rows, and a shared cell has both halves filled.
     either = numbered(head, 1 << 32) + numbered(tail, 1)
     both = np.flatnonzero((either.data >= 1 << 32) & (either.data.astype(np.uint32) > 0))
     pair = np.searchsorted(either.indptr, both, side="right") - 1

@@ -55,7 +55,7 @@ def wider_variables(
 
 def _from_lists(table: Table, heads: np.ndarray, tails: np.ndarray) -> Columns:
     def around(rows: np.ndarray) -> sparse.csr_array:
-        listed = table.tails[rows, :100]
+        listed = table.lists.first_tails(rows, min(table.top, 100))
         weights = np.broadcast_to(1 / np.sqrt(np.arange(listed.shape[1]) + 3), listed.shape)
         return _neighbourhoods(rows, listed, weights, len(table.words))
 

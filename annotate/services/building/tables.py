@@ -69,27 +69,14 @@ def keep_counts(owner: User, name: str, counts: "simcore.Counts", progress: Prog
 def keep_table(
     owner: User, name: str, counts: Counts | None, table: "simcore.Table", progress: Progress
 ) -> Table:
-    from simcore.similarity.variables import warning_if_too_small
+    from simcore.inspection.overview import warning_if_too_small
 
     report = {**table.sizes, "warning": warning_if_too_small(table)}
     row = Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report)
     return keep(row, table.save, progress)
 
 
-def glimpse(table: Table, heads: int = 8, tails: int = 5) -> dict[str, list[str]]:
-    """Some heads with their first tails: fairly frequent ones, where frequency is known."""
-    import numpy as np
+def glimpse(table: Table, heads: int = 8) -> dict[str, list[str]]:
+    from simcore.inspection.overview import example_lists
 
-    opened = table.open()
-    rows = np.flatnonzero(opened.tails[:, 0] >= 0)
-    if opened.counts and len(known := rows[rows < len(opened.counts.words)]):
-        rows = known[
-            np.argsort(-opened.counts.frequency[known], kind="stable")[
-                : max(heads, len(known) // 5)
-            ]
-        ]
-    chosen = np.random.default_rng(0).permutation(rows)[:heads]
-    return {
-        opened.words[row]: [opened.words[t] for t in opened.tails[row, :tails] if t >= 0]
-        for row in chosen
-    }
+    return example_lists(table.open(), heads)

@@ -18,7 +18,6 @@ from simcore.learning.cleaning import Applied, cleaned, least_sure_pairs
 from simcore.learning.model import Model
 from simcore.learning.nodes import Node
 from simcore.progress import Progress, silent
-from simcore.similarity.variables import of_pairs
 from simcore.terms import MODELS, SENSES, WIDER
 from simcore.widening.variables import wider_variables
 
@@ -61,7 +60,7 @@ def variables_of(table: Table, head: str, tail: str) -> dict[str, float]:
     opened = table.open()
     heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
     wider = wider_variables(opened, prepared_spaces(table), heads, tails)
-    columns = of_pairs(opened, heads, tails) | {n: wider[n] for n in WIDER if n in wider}
+    columns = opened.variable_columns(heads, tails) | {n: wider[n] for n in WIDER if n in wider}
     return {name: float(column[0]) for name, column in columns.items() if not np.isnan(column[0])}
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from simcore import Counts, HeadtailError, Table, rank, read_counts
-from simcore.similarity.variables import warning_if_too_small
+from simcore.inspection.overview import warning_if_too_small
 
 
 def table_of(rows, words, **options):
