@@ -15,6 +15,7 @@ from annotate.services.background import jobs
 from annotate.services.labelling import watching
 from annotate.services.labelling.progress import with_progress
 from annotate.services.results import prepared
+from annotate.services.results.label_changes import outdated_runs, result_of
 from annotate.views.downloads import download, prepared_file
 from annotate.views.shared import researcher
 from simcore.errors import require_choice
@@ -81,25 +82,36 @@ def cancel_job(request: HttpRequest, key: UUID) -> Job:
 
 
 @router.get("/studies/{name}/runs", response=list[shapes.RunBrief], tags=["Retraining"])
-def list_runs(request: HttpRequest, name: str) -> QuerySet[Run]:
+def list_runs(request: HttpRequest, name: str) -> list[shapes.RunBrief]:
     """A study's runs, newest first."""
-    return _study(request, name).runs.light()
+    study = _study(request, name)
+    runs = list(study.runs.light())
+    outdated = outdated_runs(study, runs)
+    return [
+        shapes.RunBrief(
+            run=run.number,
+            created=run.created,
+            recommended=run.result["recommended"],
+            labels_changed=run.number in outdated,
+        )
+        for run in runs
+    ]
 
 
 @router.get("/studies/{name}/runs/{int:number}", response=shapes.RunOut, tags=["Retraining"])
 def read_run(request: HttpRequest, name: str, number: int) -> dict[str, Any]:
     """A run's models and rates, as from `headtail retrain --json`."""
-    return _shown(get_object_or_404(list_runs(request, name), number=number))
+    return _shown(get_object_or_404(_study(request, name).runs.light(), number=number))
 
 
 @router.get("/studies/{name}/runs/latest", response=shapes.RunOut, tags=["Retraining"])
 def read_latest_run(request: HttpRequest, name: str) -> dict[str, Any]:
     """The newest run's models and rates."""
-    return _shown(get_object_or_404(list_runs(request, name)[:1]))
+    return _shown(get_object_or_404(_study(request, name).runs.light()[:1]))
 
 
 def _shown(run: Run) -> dict[str, Any]:
-    return {**run.result, "run": run.number, "created": run.created, "settings": run.settings}
+    return {**result_of(run), "run": run.number, "created": run.created, "settings": run.settings}
 
 
 @router.get("/studies/{name}/export/{what}.{ending}", tags=["Exports"], openapi_extra=_FILE)

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from ninja import Field, Schema
 
-from annotate.models import Job, Run, Study
+from annotate.models import Job, Study
+from simcore.defaults import THRESHOLD
 
 
 class StudyOut(Schema):
@@ -62,7 +63,9 @@ class RetrainIn(Schema, extra="forbid"):
 
 class PredictionsIn(Schema, extra="forbid"):
     run: int | None = Field(default=None, ge=1, description="By default the latest.")
-    threshold: float = Field(default=0.5, ge=0, le=1, description="The least probability to keep.")
+    threshold: float = Field(
+        default=THRESHOLD, ge=0, le=1, description="The least probability to keep."
+    )
     max_rank: int | None = Field(default=None, ge=1, lt=2**31, description="By default as sampled.")
     ending: Literal["tsv", "csv", "xlsx", "jsonl", "parquet"] = "tsv"
 
@@ -98,14 +101,14 @@ class JobOut(Schema):
         return f"/api{job.result.removesuffix('/')}" if is_run else None
 
 
+_LABELS_CHANGED = "Whether the study's labels have changed since the run."
+
+
 class RunBrief(Schema):
-    run: int = Field(alias="number")
+    run: int
     created: datetime
     recommended: str = Field(description="The model that cross-validation prefers.")
-
-    @staticmethod
-    def resolve_recommended(run: Run) -> str:
-        return run.result["recommended"]
+    labels_changed: bool = Field(description=_LABELS_CHANGED)
 
 
 class RunOut(Schema, extra="allow"):
@@ -119,6 +122,7 @@ class RunOut(Schema, extra="allow"):
     )
     pairs: dict[str, dict[str, int]] = Field(description="Where the labels stood, by split.")
     notes: list[str]
+    labels_changed: bool = Field(description=_LABELS_CHANGED)
 
 
 class StoredOut(Schema):

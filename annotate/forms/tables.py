@@ -116,7 +116,7 @@ class ImportTableForm(Form):
     )
     better = Choice(
         {"larger": "Larger", "smaller": "Smaller"},
-        "As the file's lists run",
+        "As the file's header or order shows",
         label="Better scores are",
     )
     top = forms.IntegerField(label="Most tails for each head", required=False, min_value=1)

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.studies import Study
+from simcore.defaults import MAX_RANK
 from simcore.learning.report import model_labelled
 
 
@@ -23,6 +24,7 @@ class Run(models.Model):
     settings = models.JSONField()  # the seed and the libraries' versions
     result = models.JSONField()  # the models, their rates, and where the labels stood
     labels = models.BinaryField()  # the labelled pairs with their variables, as Parquet
+    labels_digest = models.CharField(max_length=64, default="")  # to compare with today's labels
     model = models.BinaryField()  # the recommended model, as NumPy arrays
     insight = models.JSONField()  # densities, mistakes, and precision at some thresholds
 
@@ -42,7 +44,7 @@ class Run(models.Model):
     @property
     def max_rank(self) -> int:
         """How far down a table to apply the run by default: as far as its labels reach."""
-        return self.result["sampled_rank"] or 20
+        return self.result["sampled_rank"] or MAX_RANK
 
 
 class WiderVariables(models.Model):

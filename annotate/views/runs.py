@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from annotate.forms.runs import LeastSureForm
 from annotate.models import Job, Run, Study
 from annotate.services.background import jobs
+from annotate.services.results.label_changes import labels_changed, outdated_runs
 from annotate.views.files import figure_file
 from annotate.views.shared import form_page, opens, posted, researcher
 from simcore.learning import report
@@ -49,6 +50,7 @@ def runs(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "page": page,
         "runs": [(run, _overall(run)) for run in page],
+        "outdated": outdated_runs(study, list(page)),
         "numbers": list(study.runs.values_list("number", flat=True)),
     }
     return render(request, "runs/list.html", context)
@@ -71,6 +73,7 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "study": study,
         "run": found,
         "result": result,
+        "labels_changed": labels_changed(found),
         "overall": _overall(found),
         "headline": report.headline(result),
         "tables": report.rate_tables(result),
@@ -92,6 +95,7 @@ def compare(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "runs": [(run, _overall(run)) for run in (first, second)],
+        "outdated": outdated_runs(study, [first, second]),
         "n": test["n"],
         "rows": list(map(report.row_of, names, test["rates"])),
         "verdict": report.verdict(names[0], names[1], test),
@@ -133,6 +137,7 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "run": found,
+        "labels_changed": labels_changed(found),
         "variable": chosen,
         "meaning": EVERY_VARIABLE[chosen],
         "densities": densities,

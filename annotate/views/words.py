@@ -8,8 +8,9 @@ from django.urls import path
 
 from annotate.forms.tables import AuditForm
 from annotate.models import Run, Study, Table
+from annotate.services.results.label_changes import labels_changed
 from annotate.views.shared import opens
-from simcore.terms import VARIABLES
+from simcore.terms import ABSENT, VARIABLES
 from simcore.words import normal
 
 SHOWN_TAILS, SHOWN_HEADS, SHOWN_ATTRIBUTES = 100, 100, 25
@@ -25,7 +26,8 @@ def _predictor(request: HttpRequest, table: Table) -> dict[str, Any]:
         .order_by("-created")
     )
     asked = request.GET.get("study")
-    return {"run": (runs.filter(study__name=asked) if asked else runs).first(), "studies": studies}
+    run = (runs.filter(study__name=asked) if asked else runs).first()
+    return {"run": run, "studies": studies, "labels_changed": run and labels_changed(run)}
 
 
 @opens(Table)
@@ -36,9 +38,9 @@ def word(request: HttpRequest, table: Table) -> HttpResponse:
     opened, asked = table.open(), normal(request.GET.get("word", "").strip())
     context: dict[str, Any] = {"table": table, "word": asked}
     if (row := opened.rows.get(asked)) is None:
-        return render(
-            request, "tables/no_word.html", context | {"near": opened.spelt_like(asked)}, status=404
-        )
+        context |= {"why_dropped": opened.why_dropped(asked), "near": opened.spelt_like(asked)}
+        return render(request, "tables/no_word.html", context, status=404)
+    asked = context["word"] = opened.words[row]
     context |= _predictor(request, table)
     tails, heads = opened.neighbours(asked), listed_by(opened, row)
     pairs = [(asked, neighbour.tail) for neighbour in tails[:SHOWN_TAILS]]
@@ -62,16 +64,16 @@ def pair(request: HttpRequest, table: Table) -> HttpResponse:
     from annotate.services.results.predictions import probabilities, tree_paths
     from simcore.inspection.profiles import carrier, shares, strongest
 
-    opened, (head, tail) = (
-        table.open(),
-        (normal(request.GET.get(end, "")) for end in ("head", "tail")),
-    )
+    opened = table.open()
+    head, tail = (opened.words[opened.row(request.GET.get(end, ""))] for end in ("head", "tail"))
     found = opened.explain(head, tail)
     context: dict[str, Any] = {
         "table": table,
         "head": head,
         "tail": tail,
         "variables": [(name, value, VARIABLES[name]) for name, value in found.variables.items()],
+        "absent": ABSENT,
+        "absent_text": opened.absent_text,
         "shared": list(zip(found.shared[:SHOWN_ATTRIBUTES], shares(found.shared), strict=False)),
         "n_shared": len(found.shared),
         "carrier": carrier(found.shared),

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from simcore.defaults import THRESHOLD
 from simcore.judging.labels import valid
 from simcore.learning.rates import Rates, mcnemar, success_rates, wilson
-from simcore.terms import SENSES, SPLITS, SUBSETS
+from simcore.terms import ABSENT, SENSES, SPLITS, SUBSETS
 
 
 def assess(
@@ -21,7 +22,7 @@ def assess(
     """
     good, training = (pairs["Sense"] == "good").to_numpy(), pairs.filter(Split="train")
     usual = bool(2 * (training["Sense"] == "good").sum() > len(training))
-    said = {name: values >= 0.5 for name, values in probabilities.items()}
+    said = {name: values >= THRESHOLD for name, values in probabilities.items()}
     said["baseline"] = np.full(len(pairs), usual)
     seen = pl.concat([training["Head"], training["Tail"]]).implode()
     is_new = (~pairs["Head"].is_in(seen) & ~pairs["Tail"].is_in(seen)).to_numpy()
@@ -66,6 +67,21 @@ def annotators_against_others(judgments: pl.DataFrame) -> list[dict[str, Any]]:
         {"annotator": name, "kind": kind, **Rates(*counts).as_dict()}
         for name, kind, _, *counts in tables.rows()
     ]
+
+
+def sampled_rank_of(pairs: pl.DataFrame) -> int:
+    """Estimate the highest Rank that imported pairs were sampled from, ignoring a few strays."""
+    ranks = pairs.filter(pl.col("Rank") < ABSENT, "Random")["Rank"]
+    return int(ranks.quantile(0.98, "lower") or 0)
+
+
+def compare_runs(first: pl.DataFrame, second: pl.DataFrame) -> dict[str, Any]:
+    """Test two runs' probabilities on the test pairs that have the same label in both."""
+    both = first.filter(Split="test").join(second, on=["Head", "Tail", "Split", "Sense"])
+    good = (both["Sense"] == "good").to_numpy()
+    said = [(both[name] >= THRESHOLD).to_numpy() for name in ("Probability", "Probability_right")]
+    rates = [success_rates(good, answers).as_dict() for answers in said]
+    return {"rates": rates, **mcnemar(said[0] == good, said[1] == good)}
 
 
 def precision_at(pairs: pl.DataFrame, threshold: float) -> dict[str, Any]:

@@ -6,20 +6,22 @@ import numpy as np
 import polars as pl
 from scipy.ndimage import gaussian_filter1d
 
+from simcore.defaults import THRESHOLD
 from simcore.learning.assessment import precision_at
 from simcore.learning.model import on_log_scale
 from simcore.terms import EASES, EVERY_VARIABLE, LOG_SCALED, SENSES, SPLITS
 
 POINTS = 80
 MOST_MISTAKES = 100  # of each split
-THRESHOLDS = (0.3, 0.5, 0.7, 0.9)
+THRESHOLDS = (0.3, THRESHOLD, 0.7, 0.9)
 
 
 def insight_of(pairs: pl.DataFrame) -> dict[str, Any]:
     """Densities use the training pairs alone, so that looking at them spoils no test."""
     training = pairs.filter(Split="train")
-    wrong = pairs.filter((pl.col("Probability") >= 0.5) != (pl.col("Sense") == "good"))
-    wrong = wrong.sort((pl.col("Probability") - 0.5).abs(), descending=True, maintain_order=True)
+    wrong = pairs.filter((pl.col("Probability") >= THRESHOLD) != (pl.col("Sense") == "good"))
+    confidence = (pl.col("Probability") - THRESHOLD).abs()
+    wrong = wrong.sort(confidence, descending=True, maintain_order=True)
     shown = wrong.select("Head", "Tail", "Split", "Sense", "Ease", "Probability")
     return {
         "variables": {

@@ -63,22 +63,14 @@ class TreeLearner:
     def grow(self, X: np.ndarray, labels: Labels) -> Node:
         used = labels.sure if self.only_sure and labels.sure.any() else slice(None)
         X = np.where(np.isnan(X), _medians(X), X)
-        return self.tree.grow(X[used], labels.good[used] * 1, 2, self.variables)
+        return self.tree.grow(X[used], labels.good[used].astype(int), 2, self.variables)
 
     def fit(self, X: np.ndarray, labels: Labels, seed: int) -> Model:
-        nodes = [node for _, _, node in self.grow(X, labels).walk()]
-        place = {id(node): at for at, node in enumerate(nodes)}
-        bad, good = np.array([node.counts for node in nodes]).T
-        asked = [self.variables.index(node.variable) if node.below else 0 for node in nodes]
-        children = [[place[id(side or n)] for side in (n.below, n.above)] for n in nodes]
-        arrays = {
-            "fill": _medians(X),
-            "roots": np.zeros(1, np.int64),
-            "variable": np.array(asked),
-            "threshold": np.array([node.threshold for node in nodes]),
-            "children": np.array(children),
-            "value": np.log((good + 1) / (bad + 1.01)),  # A tied leaf says bad.
-        }
+        root = self.grow(X, labels)
+        bad, good = np.array([node.counts for _, _, node in root.walk()]).T
+        # A leaf's value is its smoothed log odds. The extra 0.01 makes a tied leaf say bad.
+        arrays = {"fill": _medians(X), "value": np.log((good + 1) / (bad + 1.01))}
+        arrays |= root.flattened(self.variables)._asdict()
         return Model(self.variables, arrays)
 
 

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from simcore.learning.flat_trees import FlatTrees
+
 _BATCH = 2000
 
 
@@ -17,8 +19,7 @@ class Model:
     - `fill` stands in for missing values. `logged`, `mean` and `scale` standardise the variables.
     - `weights` and `bias` are the linear part.
     - `centres`, `gamma` and `pulls` are a sum of Gaussians.
-    - `roots`, `variable`, `threshold`, `children` and `value` are trees, whose leaves are averaged.
-      A leaf is its own child.
+    - The fields of `FlatTrees` are trees. The `value`s of the leaves reached are averaged.
     - `sigmoid` holds the slope and the intercept of the calibration.
     """
 
@@ -49,13 +50,8 @@ class Model:
             apart = (X * X).sum(axis=1)[:, None] - 2 * X @ centres.T + (centres**2).sum(axis=1)
             scores += np.exp(-own["gamma"] * apart) @ own["pulls"]
         if "roots" in own:
-            rows, at = np.arange(len(X))[:, None], np.tile(own["roots"], (len(X), 1))
-            while True:
-                above = X[rows, own["variable"][at]] >= own["threshold"][at]
-                at, before = own["children"].ravel()[2 * at + above], at
-                if np.array_equal(at, before):
-                    break
-            scores += own["value"][at].mean(axis=1)
+            trees = FlatTrees(*(own[name] for name in FlatTrees._fields))
+            scores += own["value"][trees.leaves(X)].mean(axis=1)
         return scores
 
     def as_bytes(self) -> bytes:

@@ -1,10 +1,12 @@
 """A classification tree as plain data: it can be stored as JSON, followed, and printed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+
+from simcore.learning.flat_trees import FlatTrees
 
 
 @dataclass
@@ -50,27 +52,35 @@ class Node:
         for side, (branch, child) in enumerate(self.branches()):
             yield from child.walk(2 * number + side, branch)
 
-    def path(self, values: Mapping[Any, float]) -> tuple[list[tuple[Any, str, float]], "Node"]:
-        """Return the conditions that a pair meets, as (variable, sign, threshold), and its leaf."""
-        node, met = self, []
-        while node.below and node.above:
-            under = values[node.variable] < node.threshold
-            met.append((node.variable, "<" if under else "≥", node.threshold))
-            node = node.below if under else node.above
-        return met, node
+    def flattened(self, variables: Sequence[Any]) -> FlatTrees:
+        """Return the tree as arrays, in the order of `walk`, for columns in this order."""
+        nodes = [node for _, _, node in self.walk()]
+        place = {id(node): at for at, node in enumerate(nodes)}
+        children = [[place[id(child or n)] for child in (n.below, n.above)] for n in nodes]
+        return FlatTrees(
+            roots=np.zeros(1, np.int64),
+            variable=np.array([variables.index(n.variable) if n.below else 0 for n in nodes]),
+            threshold=np.array([node.threshold for node in nodes]),
+            children=np.array(children),
+        )
+
+    def _leaves(self, columns: Mapping[Any, Any], n_rows: int) -> np.ndarray:
+        """Return each row's leaf, as its place in `walk`. A variable that is not given is NaN."""
+        variables = list(dict.fromkeys(node.variable for _, _, node in self.walk()))
+        X = np.column_stack([columns.get(name, np.full(n_rows, np.nan)) for name in variables])
+        return self.flattened(variables).leaves(X)[:, 0]
+
+    def path(self, values: Mapping[Any, float]) -> list["Node"]:
+        """Return the nodes that a pair passes, from the root to its leaf."""
+        nodes = {number: node for number, _, node in self.walk()}
+        leaf = list(nodes)[self._leaves(values, 1)[0]]
+        # A node's parent has half its number.
+        return [nodes[leaf >> steps] for steps in reversed(range(leaf.bit_length()))]
 
     def leaf_shares(self, columns: Mapping[Any, np.ndarray], n_rows: int) -> np.ndarray:
         """Return, for each row, the classes' shares in the leaf that it reaches."""
-        shares = np.empty((n_rows, len(self.counts)))
-        waiting = [(self, np.arange(n_rows))]
-        while waiting:
-            node, rows = waiting.pop()
-            if node.below is None or node.above is None:
-                shares[rows] = node.shares
-            else:
-                under = columns[node.variable][rows] < node.threshold
-                waiting += [(node.below, rows[under]), (node.above, rows[~under])]
-        return shares
+        shares = np.array([node.shares for _, _, node in self.walk()])
+        return shares[self._leaves(columns, n_rows)]
 
     def as_text(self, classes: tuple[str, ...]) -> str:
         """Print the tree as R prints an rpart object."""

@@ -128,6 +128,10 @@ def model_labelled(result: Result) -> int:
     return sum(split["model_labelled"] for split in result["pairs"].values())
 
 
+def changed_since(run: int) -> str:
+    return f"The labels have changed since run {run}. Retrain to use today's labels."
+
+
 def rate_records(result: Result) -> list[dict[str, Any]]:
     """One flat record for each model on each of the four sets. An undefined rate is None."""
     records = []
@@ -146,6 +150,7 @@ def rate_records(result: Result) -> list[dict[str, Any]]:
                     "optimistic": split == "train",
                     "recommended": name == result["recommended"],
                     "model_labelled": bool(model_labelled(result)),
+                    "labels_changed": result.get("labels_changed", False),
                 }
                 records.append(record | marks)
     return records
@@ -155,7 +160,7 @@ def as_latex(result: Result) -> str:
     """A table for each set that has pairs. A model's second line has the intervals and each n."""
 
     def lines(row: Row) -> list[list[Any]]:
-        name = row.name + " *" * (row.name == result["recommended"])
+        name = f"{row.name} *" if row.name == result["recommended"] else row.name
         shares = [
             latex.Markup(rf"\textbf{{{r.share:.3f}}}") if r.best else r.share for r in row.rates
         ]
@@ -172,9 +177,13 @@ def as_latex(result: Result) -> str:
         caption = (
             f"{table.title}: {table.n} pairs. Under each rate are its 95% Wilson interval and its "
             "n; the best is in bold. The starred model was chosen by cross-validation."
-            + " Rates on training pairs are optimistic." * (table.split == "train")
-            + " The labels include model-labelled ones." * bool(model_labelled(result))
         )
+        if table.split == "train":
+            caption += " Rates on training pairs are optimistic."
+        if model_labelled(result):
+            caption += " The labels include model-labelled ones."
+        if result.get("labels_changed"):
+            caption += " The labels have changed since this run."
         rows = [line for row in table.rows for line in lines(row)]
         tables.append(latex.table(caption, ["Model", *RATES.values()], rows))
     compact = r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import optimize
 
+from simcore.defaults import THRESHOLD
 from simcore.judging.files import either_way
 from simcore.learning.learners import Labels, Learner, TreeLearner
 from simcore.learning.model import Model, calibrated, matrix_of
@@ -64,7 +65,7 @@ class Validated:
         return float(np.mean((probabilities - self.labels.good) ** 2))
 
     def correct(self, probabilities: np.ndarray) -> int:
-        return int(np.sum((probabilities >= 0.5) == self.labels.good))
+        return int(np.sum((probabilities >= THRESHOLD) == self.labels.good))
 
     def curve(self) -> list[dict[str, Any]]:
         """The share of held-out pairs that are right, when trained on ever more of the rest."""

@@ -59,19 +59,17 @@ def read_table(
 
 def first_list_of(rows: Rows, better: str | None = None) -> str:
     """Say how the first rows of a file would be ranked, for a preview."""
-    return how_ranked(_table_of(replace(rows), None, better, None))
+    return _table_of(replace(rows), None, better, None).report["how_ranked"]
 
 
-def how_ranked(table: Table) -> str:
-    """Give an imported table's direction and its file's first list, to be checked by eye."""
-    better = "Smaller" if table.recipe["smaller_is_better"] else "Larger"
-    head = table.recipe["first_head"]
+def _how_ranked(table: Table, direction: Direction, head: str) -> str:
+    """Give the direction and one list, so that a table read upside down is seen at once."""
     tails = table.neighbours(head)
     shown = [f"{neighbour.tail} ({neighbour.score:g})" for neighbour in tails[:SHOWN_TAILS]]
     if len(tails) > SHOWN_TAILS:
         shown.append("and so on")
     return (
-        f"{better} scores are more similar, {table.recipe['direction']}. "
+        f"{direction.better.capitalize()} scores are more similar, {direction.reason}. "
         f"The first list is {head}: {', '.join(shown)}."
     )
 
@@ -102,15 +100,15 @@ def _table_of(rows: Rows, counts: Counts | None, better: str | None, top: int | 
         "read_as": rows.how_read,
         "top": top,
         "smaller_is_better": direction.better == "smaller",
-        "direction": direction.reason,
-        "first_head": first_head,
         "word_tags": sorted(set(split_tags(listed).tags) - {""}) or None,
         "rows_dropped": len(rows.frame) - int(kept.sum()),
         "words_without_counts": len(words) - len(counts.words) if counts else None,
     }
     tails, scores = pairs["tail_row"].to_numpy()[kept], pairs["score"].to_numpy()[kept]
     lengths = np.bincount(heads[kept], minlength=len(words))
-    return Table(words, tails.astype(np.int32), scores, recipe, counts, lengths)
+    table = Table(words, tails.astype(np.int32), scores, recipe, counts, lengths)
+    table.report["how_ranked"] = _how_ranked(table, direction, first_head)
+    return table
 
 
 def _words(file: str, listed: list[str], counts: Counts | None) -> tuple[list[str], dict[str, int]]:

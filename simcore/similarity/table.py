@@ -51,6 +51,7 @@ class Table:
         lengths: np.ndarray | None = None,
     ) -> None:
         self.words, self.recipe, self.counts = words, recipe, counts
+        self.report: dict[str, Any] = {}  # what there is to tell about its making; not saved
         if lengths is None:
             self.lists = TailLists.from_matrices(tails, scores)
         else:
@@ -68,6 +69,11 @@ class Table:
     def measure(self) -> Measure | None:
         """The measure that ranked the table, or None if the table was imported."""
         return MEASURES.get(self.recipe.get("measure", ""))
+
+    @property
+    def absent_text(self) -> str:
+        """How to show the rank of an unlisted word. An imported list may end for any reason."""
+        return f">{self.top}" if self.measure else "not listed"
 
     @cached_property
     def tails(self) -> np.ndarray:

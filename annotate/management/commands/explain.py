@@ -15,7 +15,7 @@ class Command(HeadtailCommand):
 
     def run(self, table: str, head: str, tail: str) -> dict[str, Any]:
         opened = Table.named(table).open()
-        self.absent = f">{opened.recipe['top']}"
+        self.absent = opened.absent_text
         found = opened.explain(head, tail)
         return {"variables": found.variables, "shared": [s._asdict() for s in found.shared]}
 
@@ -30,8 +30,11 @@ class Command(HeadtailCommand):
         ]
         parts, shared = [columns(["Variable", "Value", "Meaning"], values)], result["shared"]
         if shared:
-            rows = [list(row.values()) for row in shared[:SHOWN]]
-            parts.append(columns(["Shared attribute", "Head", "Tail", "Contribution"], rows))
+            titles = ["Shared attribute", "Head", "Tail"]
+            if shared[0]["contribution"] is not None:  # An imported table's are unknown.
+                titles.append("Contribution")
+            rows = [list(row.values())[: len(titles)] for row in shared[:SHOWN]]
+            parts.append(columns(titles, rows))
         if len(shared) > SHOWN:
             parts.append(f"… and {len(shared) - SHOWN:,} more; --json lists them all.")
         return "\n\n".join(parts)

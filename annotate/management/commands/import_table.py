@@ -15,7 +15,7 @@ class Command(TableCommand):
         parser.add_argument("path", metavar="FILE", type=Path, help="rows of head, tail and score")
         parser.add_argument("--counts", help="counts for the variables beyond Sim, Rank and Knar")
         parser.add_argument(
-            "--better", choices=["larger", "smaller"], help="default: as the file's lists run"
+            "--better", choices=["larger", "smaller"], help="default: as the file shows"
         )
         parser.add_argument("--top", type=int, metavar="N", help="most tails to keep for a head")
         add_encoding(parser)

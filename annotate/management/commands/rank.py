@@ -16,7 +16,8 @@ class TableCommand(HeadtailCommand):
     def describe(self, result: dict[str, Any]) -> str:
         better = "Smaller" if result["recipe"]["smaller_is_better"] else "Larger"
         sizes = "{table}: {words:,} words, {pairs:,} pairs, {short_lists:,} short lists."
-        return f"{sizes.format(**result)} {better} scores are more similar."
+        how_ranked = result.get("how_ranked", f"{better} scores are more similar.")
+        return f"{sizes.format(**result)} {how_ranked}"
 
 
 class Command(TableCommand):

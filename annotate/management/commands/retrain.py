@@ -3,7 +3,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
-from simcore.learning.report import Rate, headline, rate_table
+from annotate.services.results.label_changes import result_of
+from simcore.learning.report import Rate, changed_since, headline, rate_table
 from simcore.terms import RATES, SUBSETS
 
 
@@ -16,7 +17,7 @@ class Command(HeadtailCommand):
         from annotate.services.results.runs import retrain
 
         run = retrain(study=Study.named(study), seed=seed, progress=self.progress)
-        return {"run": run.number, **run.result, "settings": run.settings}
+        return {"run": run.number, **result_of(run), "settings": run.settings}
 
     def describe(self, result: dict[str, Any]) -> str:
         parts = [
@@ -25,7 +26,8 @@ class Command(HeadtailCommand):
         ]
         for table in (rate_table(result, "test", subset) for subset in SUBSETS):
             rows = [(row.name, *map(_shown, row.rates)) for row in table.rows]
-            parts += [columns([table.title, *RATES.values()], rows)] * bool(table.n)
+            if table.n:
+                parts.append(columns([table.title, *RATES.values()], rows))
         if len(parts) > 1:
             parts.append("Each rate is followed by its 95% Wilson interval and its n.")
         for split, counts in result["pairs"].items():
@@ -35,6 +37,8 @@ class Command(HeadtailCommand):
                 if n
             ]
             parts.append(f"{split.capitalize()}: {', '.join(told) or 'no pairs'}.")
+        if result["labels_changed"]:
+            parts.append(changed_since(result["run"]))
         return "\n\n".join([*parts, *result["notes"]])
 
 

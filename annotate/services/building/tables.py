@@ -71,7 +71,7 @@ def keep_table(
 ) -> Table:
     from simcore.inspection.overview import warning_if_too_small
 
-    report = {**table.sizes, "warning": warning_if_too_small(table)}
+    report = {**table.sizes, "warning": warning_if_too_small(table), **table.report}
     row = Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report)
     return keep(row, table.save, progress)
 

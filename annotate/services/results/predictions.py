@@ -1,6 +1,7 @@
 """A run's models, applied to the pairs of a table."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,22 +9,27 @@ import numpy as np
 
 from annotate.models import Run, Study, Table
 from annotate.services.labelling.records import records_of
+from annotate.services.results.label_changes import labels_changed
 from annotate.services.results.runs import held_out_of, run_of
 from annotate.services.results.wider import prepared_spaces, spaces_of
+from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.files.export import format_of, save_frame
 from simcore.judging.labels import labelled
 from simcore.learning.assessment import precision_at
 from simcore.learning.cleaning import Applied, cleaned, least_sure_pairs
+from simcore.learning.digest import labels_digest
+from simcore.learning.drawing import step_in_words
 from simcore.learning.model import Model
 from simcore.learning.nodes import Node
+from simcore.learning.report import changed_since
 from simcore.progress import Progress, silent
 from simcore.terms import MODELS, SENSES, WIDER
 from simcore.widening.variables import wider_variables
 
 
 def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
-    """The recommended model's probability that each (head, tail) is good; 0.5 or more says good.
+    """The recommended model's probability that each (head, tail) is good.
 
     None for a word that the table lacks, and for all pairs if the model needs variables that are
     not at hand. Nothing is prepared here: the next retraining does that.
@@ -40,16 +46,9 @@ def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> l
     return [None if np.isnan(value) else value for value in found.tolist()]
 
 
-class Condition(NamedTuple):
-    variable: str
-    value: float  # the pair's own
-    sign: str  # < or ≥
-    threshold: float
-
-
 class TreePath(NamedTuple):
     model: str
-    conditions: list[Condition]
+    steps: list[str]
     answer: str
     bad: int  # training pairs in the leaf
     good: int
@@ -69,12 +68,10 @@ def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
     values, paths = variables_of(table, head, tail), []
     for name in MODELS:
         if tree := run.result["about"].get(name, {}).get("tree"):
-            try:
-                met, leaf = Node.from_dict(tree).path(values)
-            except KeyError:
-                continue
-            conditions = [Condition(v, values[v], sign, limit) for v, sign, limit in met]
-            paths.append(TreePath(name, conditions, SENSES[leaf.answer], *leaf.counts))
+            nodes = Node.from_dict(tree).path(values)
+            if all(node.variable in values for node in nodes[:-1]):
+                steps = [step_in_words(parent, child) for parent, child in pairwise(nodes)]
+                paths.append(TreePath(name, steps, SENSES[nodes[-1].answer], *nodes[-1].counts))
     return paths
 
 
@@ -94,7 +91,7 @@ def save(
     study: Study,
     path: Path,
     run: int | None = None,
-    threshold: float = 0.5,
+    threshold: float = THRESHOLD,
     max_rank: int | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
@@ -123,6 +120,7 @@ def save(
         "sampled_rank": sampled,
         "precision": precision_at(held_out_of(found), threshold),
         "model_labelled": bool(found.model_labelled),
+        "labels_changed": labels_digest(labels) != found.labels_digest,
     }
     note = _in_words(summary)
     return summary | {"note": note, "message": f"Wrote {len(frame):,} rows to {path}. {note}"}
@@ -137,24 +135,32 @@ def _in_words(summary: dict[str, Any]) -> str:
 
     precision = summary["precision"]
     pairs = {"test": "test", "train": "held-out training"}[precision["split"]]
-    return (
+    if summary["model_labelled"]:
+        pairs = f"model-labelled {pairs}"
+    sentences = [
         f"Run {summary['run']} ({summary['model']}) keeps {summary['kept']:,} pairs and drops "
-        f"{summary['dropped']:,}; {summary['labelled']:,} go by their label. Estimated on the "
-        f"{'model-labelled ' * summary['model_labelled']}{pairs} pairs, precision up to rank "
-        f"{summary['sampled_rank']} is {share(precision['before'])} before and "
-        f"{share(precision['after'])} after."
-    ) + f" {summary['not_validated']:,} pairs are not validated." * bool(summary["not_validated"])
+        f"{summary['dropped']:,}; {summary['labelled']:,} go by their label.",
+        f"Estimated on the {pairs} pairs, precision up to rank {summary['sampled_rank']} is "
+        f"{share(precision['before'])} before and {share(precision['after'])} after.",
+    ]
+    if summary["not_validated"]:
+        sentences.append(f"{summary['not_validated']:,} pairs are not validated.")
+    if summary["labels_changed"]:
+        sentences.append(changed_since(summary["run"]))
+    return " ".join(sentences)
 
 
 class Extended(NamedTuple):
     run: Run
     added: int
+    labels_changed: bool
 
     def __str__(self) -> str:
-        return (
+        done = (
             f"Added to the training set the {self.added:,} pairs that run {self.run.number} is "
             "least sure of, marked as not random. Retrain once they have labels."
         )
+        return f"{done} The labels have changed since that run." if self.labels_changed else done
 
     def get_absolute_url(self) -> str:
         return self.run.study.get_absolute_url()
@@ -174,4 +180,4 @@ def add_least_sure(
     pairs = least_sure_pairs(applied, train, taken, progress=progress, **recipe)
     progress("Saving", 0)
     add_more(study, pairs, len(taken), "least sure")
-    return Extended(found, len(pairs))
+    return Extended(found, len(pairs), labels_changed(found))

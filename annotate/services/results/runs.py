@@ -4,9 +4,11 @@ from importlib.metadata import version
 from typing import Any
 
 import polars as pl
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError
 from django.db.models import Max, QuerySet
 
-from annotate.models import Run, Study
+from annotate.models import Run, Study, Table
 from annotate.services.labelling.records import pairs_of, records_of
 from annotate.services.results import wider
 from annotate.services.sql import changing
@@ -14,7 +16,6 @@ from simcore.errors import HeadtailError
 from simcore.judging.files import WORDS
 from simcore.judging.labels import Records, as_labels, labelled, labels_frame, standing
 from simcore.progress import Progress, silent
-from simcore.terms import ABSENT
 
 _LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
 
@@ -26,7 +27,8 @@ def retrain(*, study: Study, seed: int | None = None, progress: Progress = silen
 
 
 def train_on(study: Study, records: Records, seed: int | None, progress: Progress) -> Run:
-    from simcore.learning.assessment import annotators_against_others
+    from simcore.learning.assessment import annotators_against_others, sampled_rank_of
+    from simcore.learning.digest import labels_digest
     from simcore.learning.insight import insight_of
     from simcore.learning.training import require_enough, train
 
@@ -36,12 +38,12 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
     pairs = labelled(records)
     labels = pairs.filter(pl.col("Sense").is_not_null())
     require_enough(labels)  # before the slow preparation
-    labels = wider.complete(study, labels, progress)
+    labels = _with_wider_variables(study, labels, progress)
     result, model, used = train(labels, seed, progress)
     result |= {
         "pairs": standing(pairs),
         "annotators": annotators_against_others(records.judgments),
-        "sampled_rank": _sampled_rank(study, used),
+        "sampled_rank": study.recipe.get("max_rank") or sampled_rank_of(used),
     }
     held_out = used.select("Head", "Tail", "Probability")
     kept = as_labels(labels).join(held_out, on=WORDS, how="left", maintain_order="left")
@@ -49,21 +51,26 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
         "settings": {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
         "result": result,
         "labels": wider.packed(kept),
+        "labels_digest": labels_digest(kept),
         "model": model.as_bytes(),
         "insight": insight_of(used),
     }
     progress("Saving", 0)
     with changing(study.pk):
+        if not Study.objects.filter(pk=study.pk).exists():
+            raise HeadtailError(f"{study} was deleted while it was being retrained.")
         number = study.runs.aggregate(last=Max("number", default=0))["last"] + 1
         return study.runs.create(number=number, **fields)
 
 
-def _sampled_rank(study: Study, used: pl.DataFrame) -> int:
-    """The highest Rank that the labels speak for. A stray pair in an import does not raise it."""
-    if "max_rank" in study.recipe:
-        return study.recipe["max_rank"]
-    ranks = used.filter(pl.col("Rank") < ABSENT, "Random")["Rank"]
-    return int(ranks.quantile(0.98, "lower") or 0)
+def _with_wider_variables(study: Study, labels: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+    """Go on without the table if it is deleted meanwhile: deleting it stores these variables."""
+    try:
+        return wider.complete(study, labels, progress)
+    except (HeadtailError, OSError, ObjectDoesNotExist, IntegrityError):
+        if Table.objects.filter(studies=study).exists():
+            raise
+    return wider.with_wider(study, labels)
 
 
 def keep_wider_variables(*, study: Study, progress: Progress = silent) -> None:
@@ -102,11 +109,6 @@ def held_out_of(run: Run) -> pl.DataFrame:
 
 def compare(first: Run, second: Run) -> dict[str, Any]:
     """Test the two recommended models on the test pairs that have the same label in both runs."""
-    from simcore.learning.rates import mcnemar, success_rates
+    from simcore.learning.assessment import compare_runs
 
-    one, other = (held_out_of(run).filter(Split="test") for run in (first, second))
-    both = one.join(other, on=["Head", "Tail", "Sense"])
-    good = (both["Sense"] == "good").to_numpy()
-    said = [(both[name] >= 0.5).to_numpy() for name in ("Probability", "Probability_right")]
-    rates = [success_rates(good, answers).as_dict() for answers in said]
-    return {"rates": rates, **mcnemar(said[0] == good, said[1] == good)}
+    return compare_runs(held_out_of(first), held_out_of(second))
