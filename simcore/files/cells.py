@@ -50,3 +50,11 @@ def spelt(number: pl.Expr) -> pl.Expr:
     """Write stored numbers as text. 1.125 becomes 1.1250, which no one can take for 1,125."""
     text = number.cast(pl.String).str.strip_suffix(".0")
     return pl.when(text.str.contains(r"^[1-9]\d{0,2}\.\d{3}$")).then(text + "0").otherwise(text)
+
+
+def text_of(value: object) -> str | None:
+    """As `spelt`, for one stored value of any type."""
+    if isinstance(value, float):
+        text = repr(value).removesuffix(".0")
+        return f"{text}0" if re.match(IN_DOUBT, text) else text
+    return None if value is None else str(value)

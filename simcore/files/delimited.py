@@ -1,97 +1,174 @@
 """Reading CSV, TSV and their kin, as spreadsheets, R, pandas and people write them."""
 
+import csv
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from simcore.errors import InputError
 from simcore.files import cells
-from simcore.files.layout import (
-    LINE,
-    SPILLS,
-    UNNAMED,
-    Grid,
-    Header,
-    Layout,
-    absent_header,
-    named_header,
-)
-from simcore.files.limits import MOST_COLUMNS, MOST_TITLE_LINES, check_shape
-from simcore.files.streams import Text, ending
+from simcore.files.headers import absent_header, named_header
+from simcore.files.layout import LINE, SPILLS, UNNAMED, Grid, Header, Layout
+from simcore.files.limits import MOST_COLUMNS, MOST_LINE_BYTES, MOST_TITLE_LINES, check_shape
+from simcore.files.streams import ending
+from simcore.files.text import Text
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 # The lines around a table that was saved from a web page, or copied from Markdown.
 _WRAPPER = r"(?i)^\s*(?:(?:</?(?:html|body|pre)>\s*)+|```[a-z]*\s*)$"
-# Between quotation marks, spreadsheets write the mark as "", and R's write.table as \".
-_INSIDE = {'""': r'(?:[^"]|"")*', r"\"": r'(?:\\"|[^"])*'}
+# R quotes all text, so its bare NA is a missing value and "NA" is a word. The csv module does not
+# tell them apart, so the bare one gets this mark, which decoded text never holds.
+_BARE = "\ufeff"
 _TEXT = pl.col("text")
+
+csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE_BYTES))
 
 
 def read_delimited(path: Path, source: Text, layout: Layout) -> Grid:
-    lines = source.lines()
-    top: list[str] = lines["text"].head(2 * MOST_TITLE_LINES).to_list()
+    top = source.top(2 * MOST_TITLE_LINES)
     separator, header = _find_header(path.name, top, layout)
-    long = lines["text"].filter(lines["text"].str.len_bytes() >= MOST_COLUMNS)
-    widths = long.str.count_matches(separator, literal=True) + 1
-    check_shape(path, 1, max(widths, default=0))
-    check_shape(path, len(lines), header.width)
-    lines = lines.slice(header.line).filter(_TEXT != "", ~_TEXT.str.contains(_WRAPPER))
     first = top[header.line - bool(header.names)].strip(" " + separator)
     all_quoted = first.startswith('"') if header.names else _starts_with_quoted_words(first)
-    mark = None
-    if _has_quoting(lines["text"], separator, all_quoted):
-        rows, mark = _split_quoted(path.name, source, header.line, separator)
-    elif separator == " ":
-        rows = lines.lazy().with_columns(_TEXT.str.extract_all("[^ ]+"))
-    else:
-        rows = lines.lazy().with_columns(_TEXT.str.split(separator))
-    start = rows.head(MOST_TITLE_LINES).collect()["text"].to_list()
-    header = _with_row_names(header, start, all_quoted)
+    is_quoted = all_quoted or separator in ",;" or _has_quoting(source, header, separator)
+    is_compact = layout.may_be_compact and separator == "\t" and not header.names
+    check_shape(path, 1, first.count(separator) + 1 if header.names else 0)
+    check_shape(path, source.n_lines, header.width)
 
-    def cell(at: int, may_be_missing: bool = False) -> pl.Expr:
-        text = _TEXT.list.get(at, null_on_oob=True)
-        if mark is None:
-            return text
-        text = text.str.strip_suffix(separator).str.strip_chars(" ")
-        inside = text.str.slice(1).str.strip_suffix('"').str.replace_all(mark, '"', literal=True)
-        # R quotes all text, so its bare NA is a missing value and "NA" is a name.
-        bare = pl.when(text != "NA").then(text) if all_quoted and may_be_missing else text
-        return pl.when(text.str.starts_with('"')).then(inside).otherwise(bare)
+    def body() -> Iterator[pl.DataFrame]:
+        for lines in source.lines():
+            if not is_compact:
+                long = lines["text"].filter(lines["text"].str.len_bytes() >= MOST_COLUMNS)
+                widths = long.str.count_matches(separator, literal=True) + 1
+                check_shape(path, 1, max(widths, default=0))
+            lines = lines.filter(pl.col(LINE) > header.line, ~_TEXT.str.contains(_WRAPPER))
+            if all_quoted:
+                marked = _TEXT.str.replace_many({f"{separator}NA": f"{separator}{_BARE}NA"})
+                lines = lines.with_columns(marked)
+            yield lines
+
+    if is_quoted:
+        batches = _split_quoted(path.name, body(), separator, source.is_whole)
+    else:
+        batches = (_split(lines, separator) for lines in body())
+    if is_compact:
+        batches = map(_one_pair_a_row, batches)
+    start = next(batches)
+    header = _with_row_names(header, start.head(MOST_TITLE_LINES), top)
+    found = _columns(header, layout, separator, all_quoted)
+    for name in layout.words if is_quoted else ():
+        # Two bare " words would swallow the rows between them.
+        found[SPILLS] |= found[name].str.contains(f"[{separator}].*\n").fill_null(False)
+    frames = (
+        rows.lazy().select(LINE, **found).collect(engine="streaming")
+        for rows in chain([start], batches)
+    )
+    is_csv = separator in ",;" or ending(path) == ".csv"
+    how = f"{source.encoding}, {SEPARATORS[separator]}"
+    return Grid(frames, header, how, is_csv, source.is_whole)
+
+
+def _columns(header: Header, layout: Layout, separator: str, has_bare: bool) -> dict[str, pl.Expr]:
+    """How to get a Grid's columns from each row's list of cells."""
 
     def filled(texts: pl.Expr) -> pl.Expr:
-        blank = separator + " " + '"' * bool(mark)
-        return texts.list.join("").str.strip_chars(blank) != ""
+        return texts.list.join("").str.strip_chars() != ""
 
-    found = {name: cell(at, name not in layout.words) for name, at in header.columns.items()}
+    found = {}
+    for name, at in header.wanted(layout).items():
+        text = _TEXT.list.get(at, null_on_oob=True)
+        if has_bare and name not in layout.words:
+            text = pl.when(text != f"{_BARE}NA").then(text)
+        found[name] = text.str.replace_all(_BARE, "", literal=True) if has_bare else text
     found[SPILLS] = filled(_TEXT.list.slice(header.width))
     if separator == " ":  # An empty cell leaves no trace, and would shift the rest.
-        found[SPILLS] = ~_TEXT.list.len().is_in([0, header.width])
-    for name in layout.words if mark else ():  # Two bare " words would swallow the rows between.
-        found[SPILLS] |= found[name].str.contains(f"[{separator}].*\n").fill_null(False)
+        found[SPILLS] = filled(_TEXT) & (_TEXT.list.len() != header.width)
     if header.unnamed:
         found[UNNAMED] = filled(_TEXT.list.gather(header.unnamed, null_on_oob=True))
-    frame = rows.select(LINE, **found).collect(engine="streaming")
-    is_csv = separator in ",;" or ending(path) == ".csv"
-    how = f"{source.encoding.replace('_', '-')}, {SEPARATORS[separator]}"
-    return Grid(frame, header, how, is_csv, source.is_whole)
+    return found
 
 
-def _cell(separator: str, mark: str) -> str:
-    """A pattern for one cell, with the separator that follows it."""
-    stop = re.escape(separator) if separator == "|" else separator
-    filled = f'"{_INSIDE[mark]}" *|[^ "\n{stop}][^\n{stop}]*'
-    return f" *(?:{filled})" + "?" * (separator != " ")
+def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
+    split = _TEXT.str.extract_all("[^ ]+") if separator == " " else _TEXT.str.split(separator)
+    return lines.lazy().filter(_TEXT != "").with_columns(split).collect(engine="streaming")
+
+
+def _csv_reader(lines: Iterable[str], separator: str) -> "csv._reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _split_quoted(
+    file: str, batches: Iterable[pl.DataFrame], separator: str, is_whole: bool
+) -> Iterator[pl.DataFrame]:
+    """A row can span lines, so one that is open at the end of a batch waits for the next."""
+    rest = pl.DataFrame(schema={LINE: pl.UInt32, "text": pl.String})
+    for batch in batches:
+        lines = pl.concat([rest, batch])
+        if lines["text"].str.contains('"', literal=True).any():
+            rows, rest = _quoted_rows(file, lines, separator, may_go_on=True)
+            yield rows
+        else:
+            yield _split(lines, separator)
+    if is_whole and len(rest):
+        yield _quoted_rows(file, rest, separator, may_go_on=False)[0]
+
+
+def _quoted_rows(
+    file: str, lines: pl.DataFrame, separator: str, may_go_on: bool
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return each row's line and cells, and the lines that are left over."""
+    texts, broken = (lines["text"].str.strip_chars(" ") + "\n").to_list(), 0
+    end = f"[{separator}\n]"
+    # R's write.table spells a quotation mark as \", though a word may also end in a backslash.
+    # People leave spaces after a closing mark.
+    repairs = [("", ""), (rf'\\"(?!{end})', '""'), (r'\\"', '""'), (f'" +(?={end})', '"')]
+    for old, new in repairs:
+        reader = _csv_reader((re.sub(old, new, t) for t in texts) if old else texts, separator)
+        rows, starts = [], [0]
+        try:
+            for row in reader:
+                rows.append("\0".join(row))  # polars takes strings far faster than lists.
+                starts.append(reader.line_num)
+        except csv.Error:
+            if not may_go_on or reader.line_num < len(texts):
+                broken = max(broken, lines[LINE][starts[-1]])
+                continue
+        numbers = lines[LINE].gather(starts[:-1])
+        frame = pl.DataFrame([numbers, pl.Series("text", rows, pl.String)])
+        return _split(frame, "\0"), lines.slice(starts[-1])
+    cause = 'a quotation mark is not closed, or has text after it. Write the word " as """".'
+    raise InputError(file, broken, cause)
+
+
+def _one_pair_a_row(rows: pl.DataFrame) -> pl.DataFrame:
+    """Spread out Byblo's compact rows, in which a word is followed by all its pairs of cells."""
+    is_long, word = _TEXT.list.len() > 3, _TEXT.list.first()
+    if not rows.select(is_long.any()).item():
+        return rows
+    pairs = rows.select(
+        LINE,
+        word=word,
+        other=_TEXT.list.gather_every(2, 1),
+        number=pl.concat_list(_TEXT, pl.lit("")).list.gather_every(2, 2),
+        # A word has one compact row. Several show a table with more columns, which must spill.
+        spill=pl.when(is_long & (word == word.shift())).then(_TEXT.list.get(3, null_on_oob=True)),
+    ).explode("other", "number", empty_as_null=True)
+    is_filled = (pl.col("other") != "") | (pl.col("number") != "")
+    pairs = pairs.filter(is_filled | pl.col(LINE).is_first_distinct())
+    return pairs.select(LINE, text=pl.concat_list("word", "other", "number", "spill"))
 
 
 def _trial_row(line: str, separator: str) -> list[str]:
     if re.match(_WRAPPER, line):
         return []
-    part = f' *"(?:[^"]|"")*" *(?![^{separator}])|[^{separator}]*'
-    parts = re.findall(f"({part})[{separator}]", line[:100_000] + separator)
-    row = [cell.strip() for cell in parts[: MOST_COLUMNS + 1] if separator != " " or cell]
-    return [cell.strip('"').strip() or cell * (cell != '""') for cell in row]
+    try:
+        row = next(_csv_reader([line], separator), [])
+    except csv.Error:
+        row = [cell.strip().strip('"') or cell for cell in line.split(separator)]
+    return [cell.strip() for cell in row[: MOST_COLUMNS + 1] if separator != " " or cell]
 
 
 def _find_header(file: str, top: list[str], layout: Layout) -> tuple[str, Header]:
@@ -128,44 +205,28 @@ def _starts_with_quoted_words(line: str) -> bool:
     return bool(re.match(r'"[^\t]+"[\t,;| ]"[^\t]+"', line))
 
 
-def _has_quoting(lines: pl.Series, separator: str, all_quoted: bool) -> bool:
-    marked = lines.filter(lines.str.contains('"', literal=True))
-    if separator in ",;" or all_quoted or marked.is_empty():
-        return len(marked) > 0 or all_quoted
-    if separator == " ":  # pandas quotes the words that hold a space.
-        marked = marked.str.replace_all('(^| )"([^" ]+ )+[^" ]+"', '${1}","')
-    parts = marked.str.split(separator).explode()
-    return cells.look_quoted(parts.filter(parts.str.contains('"', literal=True)))
+def _has_quoting(source: Text, header: Header, separator: str) -> bool:
+    """Without commas or semicolons, text is verbatim unless each quotation mark was needed."""
+    has_mark, is_quoted = _TEXT.str.contains('"', literal=True), False
+    for lines in source.lines(holding=b'"'):
+        marked = lines.filter(pl.col(LINE) > header.line, has_mark)["text"]
+        if separator == " ":  # pandas quotes the words that hold a space.
+            marked = marked.str.replace_all('(^| )"([^" ]+ )+[^" ]+"', '${1}","')
+        if len(marked):
+            parts = marked.str.split(separator).explode().to_frame()
+            if not (is_quoted := cells.look_quoted(parts.filter(has_mark)["text"])):
+                break
+    return is_quoted
 
 
-def _split_quoted(file: str, source: Text, above: int, separator: str) -> tuple[pl.LazyFrame, str]:
-    """Return each row's line and its cells, still quoted, and how a quotation mark is spelt."""
-    text = pl.Series("text", ["".join(source.text.split("\n", above)[above:]) + "\n"])
-    stop, broken = f"[{separator}]", []
-    for mark in _INSIDE:
-        cell = _cell(separator, mark)
-        row = f"(?:{cell}{stop})*(?:{cell})? *\n"
-        # A row can span lines. What follows a broken row comes as one last piece.
-        found = text.str.extract_all(f"{row}|(?s:.+)").explode()
-        height = _TEXT.str.count_matches("\n", literal=True)
-        rows = found.to_frame().with_columns((height.cum_sum() - height + above + 1).alias(LINE))
-        is_sound = found.tail(1).str.contains(f"^{row}$").item()
-        if is_sound or (not source.is_whole and found[-1].count("\n") < MOST_TITLE_LINES):
-            rows = rows.head(len(rows) - (not is_sound))
-            rows = rows.filter(_TEXT != "\n", ~_TEXT.str.contains(_WRAPPER))
-            split = (_TEXT.str.strip_suffix("\n") + separator).str.extract_all(cell + stop)
-            return rows.lazy().with_columns(split), mark
-        broken.append(rows[LINE][-1])
-    cause = 'a quotation mark is not closed, or has text after it. Write the word " as """".'
-    raise InputError(file, max(broken), cause)
-
-
-def _with_row_names(header: Header, rows: list[list[str]], all_quoted: bool) -> Header:
+def _with_row_names(header: Header, start: pl.DataFrame, top: list[str]) -> Header:
     """R's write.table starts each row with its name, and leaves that column out of the header."""
-    rows = [row for row in rows if any(cell.strip('\t,;| "') for cell in row)]
-    name = '"' if all_quoted else r"\d+$"
-    named = all(len(row) == header.width + 1 and re.match(name, row[0]) for row in rows)
-    if header.names and named and any(row[-1].strip("\t,;| ") for row in rows):
+    rows = [row for row in start["text"].to_list() if any(map(str.strip, row))]
+    if not header.names or any(len(row) != header.width + 1 for row in rows):
+        return header
+    is_quoted = all(line.startswith('"') for line in top[header.line - 1 : header.line + 1])
+    is_named = is_quoted or all(row[0].isdecimal() for row in rows)
+    if is_named and any(row[-1].strip() for row in rows):
         columns = {name: at + 1 for name, at in header.columns.items()}
         return replace(header, names=["", *header.names], columns=columns)
     return header

@@ -13,6 +13,7 @@ MOST_TITLE_LINES = 50
 MOST_SHEET_ROWS = 2**20  # Excel's own, the header included
 MOST_SHEET_CELLS = 50_000_000
 MOST_CELL_LENGTH = 32_767  # Excel's own
+START_ROWS = 1000  # what a preview reads of a sheet or a Parquet file
 CELL_BYTES = 4  # what a cell counts for, even an empty one
 
 
@@ -26,6 +27,20 @@ def check_size(path: Path, unpacked: int) -> None:
             None,
             f"unpacks to more than {MOST_GROWTH} times its size, which is past the limit. "
             "If it is a real table, save it as plain TSV.",
+        )
+
+
+def check_sheet(path: Path, rows: int, columns: int, n_cells: int) -> None:
+    """`rows` and `columns` reach to the furthest filled cell. `n_cells` counts empty ones too."""
+    area = rows * columns
+    grows = area * CELL_BYTES > FREE_BYTES and area * CELL_BYTES > MOST_GROWTH * path.stat().st_size
+    is_large = rows > MOST_SHEET_ROWS or max(area, n_cells) > MOST_SHEET_CELLS
+    if grows or is_large or columns > MOST_COLUMNS:
+        raise InputError(
+            path.name,
+            None,
+            f"a sheet spans {rows:,} rows and {columns or n_cells // rows:,} columns, which is "
+            "past the limit. Delete any stray cells outside the table, or save it as TSV.",
         )
 
 

@@ -9,47 +9,46 @@ import polars as pl
 
 from simcore.errors import InputError, quoted
 from simcore.files import cells
-from simcore.files.footer import unpacked_size
-from simcore.files.layout import LINE, NOT_TEXT, Grid, Layout, keyed_header
-from simcore.files.limits import MOST_LINE_BYTES, check_shape, check_size
-from simcore.files.streams import Text
+from simcore.files.headers import keyed_header
+from simcore.files.layout import LINE, NOT_TEXT, Grid, Layout
+from simcore.files.limits import MOST_LINE_BYTES, START_ROWS, check_shape, check_size
+from simcore.files.text import Text
 
 BATCH = 20_000
-START_ROWS = 1000
 
 
 def read_json_lines(path: Path, source: Text, layout: Layout) -> Grid:
-    lines = source.lines().filter(pl.col("text").str.strip_chars() != "")
-    names: dict[str, None] = {}
+    batches = (lines.filter(pl.col("text").str.strip_chars() != "") for lines in source.lines())
+    names: dict[str, int] = {}  # each key's place, in order of appearance
     parts = []
-    for part in lines.iter_slices(BATCH):
-        records = list(_records(path.name, part))
-        for keys in dict.fromkeys(map(tuple, records)):
-            names |= dict.fromkeys(keys)
-        check_shape(path, len(lines), len(names))
-        known = [(name, list(names)[at]) for name, at in layout.find(list(names))]
-        columns = {key: [record.get(key) for record in records] for _, key in known}
+    for lines in (part for batch in batches for part in batch.iter_slices(BATCH)):
+        records = list(_records(path.name, lines))
+        for key in (key for keys in dict.fromkeys(map(tuple, records)) for key in keys):
+            names.setdefault(key, len(names))
+        check_shape(path, source.n_lines, len(names))
+        keys, known = list(names), layout.find(list(names))
+        places = range(len(keys)) if layout.keeps_others else [at for _, at in known]
+        columns = {at: [record.get(keys[at]) for record in records] for at in places}
         try:
-            "".join(names).encode()
-            frame = part.select(LINE, **{key: _texts(values) for key, values in columns.items()})
+            "".join(keys).encode()
+            texts = {str(at): _texts(values) for at, values in columns.items()}
         except UnicodeEncodeError:
             raise InputError(path.name, None, "holds half of a \\u escape pair.") from None
         marks = [
-            pl.when(pl.Series([not isinstance(v, str | None) for v in columns[key]])).then(
+            pl.when(pl.Series([not isinstance(v, str | None) for v in columns[at]])).then(
                 pl.lit(name)
             )
-            for name, key in known
+            for name, at in known
             if name in layout.words
         ]
-        parts.append(
-            frame.with_columns(pl.coalesce(*marks, pl.lit(None, pl.String)).alias(NOT_TEXT))
-        )
+        not_text = pl.coalesce(*marks, pl.lit(None, pl.String)).alias(NOT_TEXT)
+        parts.append(lines.select(LINE, not_text, **texts))
     if not parts:
         raise InputError(path.name, None, "is empty.")
     header = keyed_header(path.name, list(names), layout)
-    frame = pl.concat(parts, how="diagonal")
-    found = {name: frame[header.names[at]] for name, at in header.columns.items()}
-    return Grid(frame.select(LINE, NOT_TEXT, **found), header, "JSON Lines", False, source.is_whole)
+    found = {name: str(at) for name, at in header.wanted(layout).items()}
+    frame = pl.concat(parts, how="diagonal").select(LINE, NOT_TEXT, **found)
+    return Grid([frame], header, "JSON Lines", False, source.is_whole)
 
 
 def _records(file: str, lines: pl.DataFrame) -> Iterator[dict[str, Any]]:
@@ -66,12 +65,8 @@ def _records(file: str, lines: pl.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _texts(values: list[Any]) -> pl.Series:
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds == {float}:
-        return pl.select(cells.spelt(pl.lit(pl.Series(values, dtype=pl.Float64)))).to_series()
-    if kinds - {str}:
-        values = [value if value is None else str(value) for value in values]
-    return pl.Series(values, dtype=pl.String)
+    is_text = set(map(type, values)) <= {str, type(None)}
+    return pl.Series(values if is_text else list(map(cells.text_of, values)), dtype=pl.String)
 
 
 def read_parquet(path: Path, layout: Layout, start_only: bool) -> Grid:
@@ -83,14 +78,23 @@ def read_parquet(path: Path, layout: Layout, start_only: bool) -> Grid:
 
 
 def _read_parquet(path: Path, layout: Layout, start_only: bool) -> Grid:
-    check_size(path, unpacked_size(path))
+    from pyarrow import parquet  # slow to import, and no other format needs it
+
+    with path.open("rb") as file:
+        about = parquet.read_metadata(file)
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+    check_size(path, sum(chunk.total_uncompressed_size for chunk in chunks))
     table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
     schema, height = table.collect_schema(), table.select(pl.len()).collect().item()
     check_shape(path, height, len(schema))
     header = keyed_header(path.name, schema.names(), layout)
     found = {}
-    for name, at in header.columns.items():
+    for name, at in header.wanted(layout).items():
         kind = schema.dtypes()[at]
+        if kind.is_nested() and name in header.others:
+            found[name] = pl.lit(None, pl.String)
+            continue
         is_text = kind in (pl.String, pl.Categorical, pl.Enum, pl.Binary, pl.Null)
         if kind.is_nested() or (name in layout.words and not is_text):
             cause = f"{name} is stored as {kind}, not as text. A word such as 007 may be lost."
@@ -107,4 +111,4 @@ def _read_parquet(path: Path, layout: Layout, start_only: bool) -> Grid:
         cause = f"is past the limit of {MOST_LINE_BYTES >> 20} MB for a row."
         raise InputError(path.name, long.arg_true()[0] + 1, cause)
     frame = frame.cast(pl.String).with_row_index(LINE, 1)
-    return Grid(frame, header, "Parquet", False, len(frame) == height)
+    return Grid([frame], header, "Parquet", False, len(frame) == height)

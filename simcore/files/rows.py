@@ -4,8 +4,9 @@ Every cell comes back as text, trimmed and in NFC, beside the number of its line
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -14,11 +15,14 @@ from simcore.errors import SHOWN_PROBLEMS, InputError, quoted, refuse_lines
 from simcore.files import cells
 from simcore.files.delimited import read_delimited
 from simcore.files.layout import LINE, NOT_TEXT, SPILLS, UNNAMED, Grid, Layout
-from simcore.files.limits import check_shape
+from simcore.files.limits import MOST_TITLE_LINES, check_shape
 from simcore.files.records import read_json_lines, read_parquet
-from simcore.files.streams import COMPRESSIONS, ending, read_text, reading
+from simcore.files.streams import COMPRESSIONS, ending, reading
+from simcore.files.text import open_text
 
-__all__ = ["LINE", "Layout", "Rows", "read_rows"]
+__all__ = ["LINE", "Layout", "Rows", "read_batches", "read_rows"]
+
+_NO_ROWS = "has a header but no rows."
 
 
 @dataclass
@@ -30,6 +34,10 @@ class Rows:
     how_read: str
     ignored: Sequence[str] = ()  # the file's other columns
     is_whole: bool = True
+    # How the header spells each of the layout's columns. A file without a header has none.
+    spelling: Mapping[str, str] = field(default_factory=dict)
+    # If the layout keeps the other columns: their names in `frame`, and the header's spelling.
+    others: Mapping[str, str] = field(default_factory=dict)
     _problems: list[tuple[int, str]] = field(default_factory=list)
     _n_problems: int = 0
 
@@ -43,6 +51,17 @@ class Rows:
 
     def refuse_if_wrong(self) -> None:
         refuse_lines(self.name, self._problems, self._n_problems)
+
+    def refuse_unknown(self, absent: str) -> None:
+        """Refuse a file that lacks a column, if an unknown one could be it under another name."""
+        if self.ignored and absent not in self.spelling:
+            unknown = ", ".join(map(quoted, self.ignored[:5]))
+            raise InputError(
+                self.name,
+                None,
+                f"no column is named {absent}, and these are unknown: {unknown}. Rename the one "
+                f"that holds {absent}. If none does, delete them, or add an empty column {absent}.",
+            )
 
     def fills(self, column: str) -> bool:
         return (self.frame[column] != "").any()
@@ -93,29 +112,59 @@ class Rows:
 
 
 def read_rows(
-    path: Path, layout: Layout, encoding: str | None = None, *, start_only: bool = False
+    path: Path,
+    layout: Layout,
+    encoding: str | None = None,
+    header: bool | None = None,
+    *,
+    start_only: bool = False,
 ) -> Rows:
     """Read a table without its titles and empty rows. Absent optional columns are blank.
 
+    `header` says whether the first row is one, where the reader should not work that out.
     `start_only` reads some hundreds of rows, however long the file is.
     """
-    grid = _grid(path, layout, encoding, start_only)
-    header, names = grid.header, list(grid.header.columns)
+    with _grid(path, replace(layout, has_header=header), encoding, start_only) as grid:
+        rows = _rows(path, grid, pl.concat(grid.frames), layout)
+    if rows.frame.is_empty():
+        raise InputError(path.name, None, _NO_ROWS)
+    return rows
+
+
+def read_batches(
+    path: Path, layout: Layout, encoding: str | None = None, header: bool | None = None
+) -> Iterator[Rows]:
+    """As `read_rows`, but a few megabytes of delimited text at a time."""
+    is_empty = True
+    with _grid(path, replace(layout, has_header=header), encoding, False) as grid:
+        for rows in (_rows(path, grid, frame, layout) for frame in grid.frames):
+            if len(rows.frame):
+                is_empty = False
+                yield rows
+    if is_empty:
+        raise InputError(path.name, None, _NO_ROWS)
+
+
+def _rows(path: Path, grid: Grid, raw: pl.DataFrame, layout: Layout) -> Rows:
+    header, names = grid.header, list(grid.header.wanted(layout))
     flags = {SPILLS: False, UNNAMED: False, NOT_TEXT: None}
-    frame = grid.frame.lazy().with_columns(
+    frame = raw.lazy().with_columns(
         cells.cleaned(pl.col(names)),
-        *(pl.lit(value).alias(name) for name, value in flags.items() if name not in grid.frame),
+        *(pl.lit(value).alias(name) for name, value in flags.items() if name not in raw),
     )
-    frame = frame.filter(pl.any_horizontal(pl.col(names) != "", SPILLS))
+    frame = frame.filter(pl.any_horizontal(pl.col(list(header.columns)) != "", SPILLS))
     # Files that were joined end to end repeat their header. But head, tail is also a pair.
     spelt = {name: header.names[at] for name, at in header.columns.items() if header.names}
     if spelt and (len(spelt) > layout.n_words or not "".join(spelt.values()).islower()):
         frame = frame.filter(~pl.all_horizontal(pl.col(k) == name for k, name in spelt.items()))
     how = grid.how_read + ("" if header.names else ", no header")
-    rows = Rows(path.name, frame.collect(), how, is_whole=grid.is_whole)
-    if rows.frame.is_empty():
-        raise InputError(path.name, None, "has a header but no rows.")
-    rows.ignored = header.unknown + ["one without a name"] * rows.frame[UNNAMED].any()
+    others = {name: header.names[at] for name, at in header.others.items()}
+    rows = Rows(path.name, frame.collect(), how, is_whole=grid.is_whole, spelling=spelt)
+    rows.others = others if layout.keeps_others else {}
+    rows.ignored = [
+        *others.values(),
+        *(["one without a name"] if rows.frame[UNNAMED].any() else []),
+    ]
     _refuse_misnamed(rows, grid, layout)
     _refuse_damage(rows, grid, layout)
     found = {name: cells.unescaped(pl.col(name)) if grid.is_csv else name for name in names}
@@ -124,7 +173,8 @@ def read_rows(
     return rows
 
 
-def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) -> Grid:
+@contextmanager
+def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) -> Iterator[Grid]:
     """The first bytes tell the format, since people rename files."""
     with reading(path) as (stream, _):
         magic = stream.read(5) if path.is_file() else b""  # A pipe can be read only once.
@@ -137,14 +187,17 @@ def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) ->
     if is_zip:
         from simcore.files.sheets import read_workbook
 
-        return read_workbook(path, layout, start_only)
-    if is_parquet:
-        return read_parquet(path, layout, start_only)
-    source = read_text(path, encoding, start_only)
-    check_shape(path, source.text.count("\n"), len(layout.required))
-    if ending(path) in (".jsonl", ".ndjson", ".json") or re.match(r'\s*{ *"\w+" *:', source.text):
-        return read_json_lines(path, source, layout)
-    return read_delimited(path, source, layout)
+        yield read_workbook(path, layout, start_only)
+    elif is_parquet:
+        yield read_parquet(path, layout, start_only)
+    else:
+        with open_text(path, encoding, start_only) as source:
+            check_shape(path, source.n_lines, len(layout.required))
+            is_json = re.match(r'\s*{ *"\w+" *:', "".join(source.top(MOST_TITLE_LINES)))
+            if is_json or ending(path) in (".jsonl", ".ndjson", ".json"):
+                yield read_json_lines(path, source, layout)
+            else:
+                yield read_delimited(path, source, layout)
 
 
 def _refuse_misnamed(rows: Rows, grid: Grid, layout: Layout) -> None:
@@ -159,14 +212,8 @@ def _refuse_misnamed(rows: Rows, grid: Grid, layout: Layout) -> None:
                 f"has no header, and its second column holds {name} ({' or '.join(keywords)}), "
                 f"not {last}. Give it the columns {', '.join(layout.words)} and {name}, by name.",
             )
-        if rows.ignored and name not in grid.header.columns:
-            unknown = ", ".join(map(quoted, rows.ignored[:5]))
-            raise InputError(
-                rows.name,
-                None,
-                f"no column is named {name}, and these are unknown: {unknown}. Rename the one "
-                f"that holds {name}. If none does, delete them, or add an empty column {name}.",
-            )
+        if not rows.others:
+            rows.refuse_unknown(name)
 
 
 def _refuse_damage(rows: Rows, grid: Grid, layout: Layout) -> None:

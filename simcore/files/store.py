@@ -15,8 +15,11 @@ from simcore.errors import HeadtailError
 FORMAT = 1
 
 
-def save_folder(folder: Path, about: Mapping[str, Any], parts: Mapping[str, Any]) -> None:
+def save_folder(folder: Path | str, about: Mapping[str, Any], parts: Mapping[str, Any]) -> None:
     """Write arrays as .npy and all else as JSON. The folder appears whole or not at all."""
+    folder = Path(folder)
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        raise HeadtailError(f"{folder} exists already. Choose another name, or delete it first.")
     draft = folder.with_name(f"{folder.name}.{uuid.uuid4().hex}.partial")
     draft.mkdir(parents=True)
     try:
@@ -41,8 +44,8 @@ def _save_part(stem: Path, part: Any) -> None:
 class Folder:
     """A folder written by `save_folder`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path | str) -> None:
+        self.path = path = Path(path)
         if not (path / "about.json").is_file():
             raise HeadtailError(f"{path} is missing, or holds no counts or table.")
         self.about: dict[str, Any] = self.json("about")

@@ -82,7 +82,7 @@ def test_no_cell_can_run_in_a_spreadsheet(tmp_path):
     sheet = zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml").decode()
 
     assert not [word for row in rows for word in row[:2] if word[0] in "=+-@"]
-    assert sheet.count('t="inlineStr"') == 2 * len(WORDS)
+    assert sheet.count('t="inlineStr"') == 2 * len(WORDS) + 3
     assert "<f>" not in sheet
 
 
@@ -191,3 +191,19 @@ def test_the_start_of_a_long_file_reads_as_the_whole_does(read, ending):
     assert 100 < len(start.frame) < 4000
     assert start.frame.equals(whole.frame.head(len(start.frame)))
     assert whole.frame["Head"].to_list() == words
+
+
+def test_errors_and_formats_outside_the_table_do_no_harm(read):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.write_row(0, 0, ["Head", "Tail", "Note"])
+        sheet.write_row(1, 0, ["a", "b"])
+        sheet.write_formula(1, 2, "=1/0", None, "#DIV/0!")
+        sheet.write_blank("XFD3", None, bold)
+        sheet.write_blank("Z1048576", None, bold)
+        other = book.add_worksheet()
+        other.write_formula(0, 0, "=1/0", None, "#DIV/0!")
+        other.write("Z1048576", "x")
+
+    assert read(file.getvalue()).frame["Head", "Tail"].rows() == [("a", "b")]

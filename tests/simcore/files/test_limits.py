@@ -8,7 +8,6 @@ import xlsxwriter
 
 from simcore.errors import InputError
 from simcore.files import limits
-from simcore.files.footer import unpacked_size
 
 GROWS = "unpacks to more than 200 times its size"
 
@@ -88,12 +87,3 @@ def test_parquet_that_unpacks_to_far_more_than_its_size_is_refused(read, tmp_pat
 
     with pytest.raises(InputError, match=GROWS):
         read(name="pairs.parquet")
-
-
-def test_the_footer_gives_the_size_of_the_uncompressed_columns(tmp_path):
-    frame = pl.DataFrame({"Head": [f"word{k}" for k in range(50_000)], "Sim": range(50_000)})
-    for compression in ("uncompressed", "zstd"):
-        frame.write_parquet(tmp_path / compression, compression=compression, row_group_size=2500)
-
-    plain = (tmp_path / "uncompressed").stat().st_size
-    assert unpacked_size(tmp_path / "zstd") == pytest.approx(plain, rel=0.02)

@@ -1,0 +1,78 @@
+"""A text file as numbered lines, read within the limits and kept on disk if it is long."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from simcore.errors import InputError
+from simcore.files.decoding import BLOCK_BYTES, Decoder, count_lines
+from simcore.files.layout import LINE
+from simcore.files.limits import FREE_BYTES, MOST_LINE_BYTES, check_size
+from simcore.files.streams import START_BYTES, reading
+
+
+@dataclass
+class Text:
+    file: IO[bytes]  # UTF-8, with plain line feeds
+    encoding: str  # as messages show it
+    n_lines: int
+    is_whole: bool
+
+    def top(self, n_lines: int) -> list[str]:
+        self.file.seek(0)
+        lines = (self.file.readline() for _ in range(n_lines))
+        return [line.decode().removesuffix("\n") for line in lines if line]
+
+    def lines(self, holding: bytes = b"") -> Iterator[pl.DataFrame]:
+        """Yield each line's number and text in batches. Batches without `holding` are left out."""
+        self.file.seek(0)
+        first = 1
+        while data := self.file.read(BLOCK_BYTES) + self.file.readline():
+            if holding in data:
+                # read_lines and str.split both reserve 16 bytes for each byte of the text.
+                lines = pl.read_csv(
+                    b"text\n" + data, separator="\0", quote_char=None, infer_schema=False
+                )
+                yield lines.fill_null("").with_row_index(LINE, first)
+            first += count_lines(data)
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None, start_only: bool = False) -> Iterator[Text]:
+    """With `start_only`, the text ends at the first line feed past START_BYTES."""
+    decoder, unfinished, is_whole = Decoder(path.name, encoding), 0, True
+    with SpooledTemporaryFile(FREE_BYTES) as kept:
+        with reading(path) as (stream, _):
+            check_size(path, path.stat().st_size)
+            for piece in decoder.pieces(stream):
+                check_size(path, kept.tell() + len(piece))
+                unfinished = _check_lines(decoder, piece, unfinished)
+                if start_only and 0 < (cut := piece.find(b"\n", START_BYTES) + 1) < len(piece):
+                    kept.write(piece[:cut])
+                    is_whole = False
+                    break
+                kept.write(piece.removesuffix(b"\x1a"))  # DOS ends a file with ^Z.
+        yield Text(kept, decoder.description, decoder.line - 1, is_whole)
+
+
+def _check_lines(decoder: Decoder, piece: bytes, unfinished: int) -> int:
+    """`unfinished` bytes of the first line came before. Return the length of the last line."""
+    if (null := piece.find(b"\0")) >= 0:
+        cause = "holds a null character, which is not text. Save it as xlsx, or as CSV in UTF-8."
+        raise InputError(decoder.file, decoder.line + piece.count(b"\n", 0, null), cause)
+    ends = np.flatnonzero(np.frombuffer(piece, np.uint8) == ord("\n"))
+    lengths = np.diff(ends, prepend=-unfinished - 1, append=len(piece)) - 1
+    if (long := lengths > MOST_LINE_BYTES).any():
+        raise InputError(
+            decoder.file,
+            decoder.line + int(long.argmax()),
+            f"is past the limit of {MOST_LINE_BYTES >> 20} MB for a line. "
+            "Save the table with a line for each row.",
+        )
+    return int(lengths[-1])
