@@ -78,7 +78,8 @@ class Layout:
     def fits(self, row: Sequence[str]) -> bool:
         """Could these cells be a row of a file that has no header?"""
         width = len(self.required)
-        if self.may_be_compact and len(row) % 2 and all(map(cells.NUMBER.fullmatch, row[4::2])):
+        more = [cell for cell in row[width:] if cell] if self.may_be_compact else []
+        if more and len(more) % 2 == 0 and all(map(cells.NUMBER.fullmatch, more[1::2])):
             row = row[:width]
         return (
             len(row) >= width
