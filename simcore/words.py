@@ -21,6 +21,15 @@ def normal(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def lower_case(text: str) -> str:
+    """Like `str.lower`, but the Turkish İ becomes a plain i, not an i with a second dot."""
+    return text.lower().replace("i\N{COMBINING DOT ABOVE}", "i")
+
+
+def has_letter_or_digit(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
 def compound_parts(word: str) -> list[str]:
     """Split a word at its compound marks. A word without any is its own only part."""
     return _COMPOUND_MARK.split(word)

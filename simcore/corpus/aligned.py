@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from simcore.corpus.tokens import Block, Reader, Tokens, after_last_line, column_of
+from simcore.corpus.tokens import Block, BrokenSentence, Reader, Tokens, after_last_line, column_of
 from simcore.errors import InputError, quoted
 from simcore.recipes import CountRecipe
 from simcore.words import normal
 
 LINE = re.compile(r"^[^\t\n]+\t[^\t\n]+\t(?:\d+-\d+ *)+[\t ]*$", re.M)
+_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _LANGUAGES = re.compile(r"(?<![a-z])[a-z]{2,3}[-_]([a-z]{2,3})(?=[._-]|$)")
 
 
@@ -27,31 +28,43 @@ def aligned_reader(file: str, recipe: CountRecipe) -> Reader:
 
 def _parse(block: Block, language: str | None) -> Tokens:
     sources: list[str] = []
-    firsts, places, targets = [], [], []
+    firsts, places, targets, broken = [], [], [], []
     for number, line in enumerate(normal(block.data.decode()).split("\n"), block.first_line):
         if not line.strip():
             continue
-        fields = line.split("\t")
-        if len(fields) < 3 or any(field.strip() for field in fields[3:]):
-            cause = (
-                f"expected source, target and links with tabs between, found {len(fields)} parts."
-            )
-            raise InputError(block.file, number, cause)
-        source, target = ([token for token in side.split(" ") if token] for side in fields[:2])
-        for link in dict.fromkeys(fields[2].split()):
-            ends = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", link)
-            if not ends or int(ends[1]) >= len(source) or int(ends[2]) >= len(target):
-                raise InputError(
-                    block.file,
-                    number,
-                    f"the link {quoted(link)} does not join one of {len(source)} source tokens "
-                    f"to one of {len(target)} target tokens. Links are i-j, counted from 0.",
-                )
-            places.append(len(sources) + int(ends[1]))
-            targets.append(f"{language}:{target[int(ends[2])]}")
+        try:
+            source, links = _sentence(line)
+        except ValueError as fault:
+            broken.append(BrokenSentence(block.file, number, str(fault)))
+            continue
+        for place, target in links:
+            places.append(len(sources) + place)
+            targets.append(f"{language}:{target}")
         firsts.append(len(sources))
         sources += source
-    starts = np.isin(np.arange(len(sources)), firsts)
     return Tokens(
-        column_of(sources), starts, links=(np.array(places, np.int64), column_of(targets))
+        column_of(sources),
+        np.isin(np.arange(len(sources)), firsts),
+        links=(np.array(places, np.int64), column_of(targets)),
+        broken=broken,
     )
+
+
+def _sentence(line: str) -> tuple[list[str], list[tuple[int, str]]]:
+    """Return a line's source tokens, and each link as a source place and a target token."""
+    fields = line.split("\t")
+    if len(fields) < 3 or any(field.strip() for field in fields[3:]):
+        raise ValueError(
+            f"expected source, target and links with tabs between, found {len(fields)} parts."
+        )
+    source, target = ([token for token in side.split(" ") if token] for side in fields[:2])
+    links = []
+    for link in dict.fromkeys(fields[2].split()):
+        ends = _LINK.fullmatch(link)
+        if not ends or int(ends[1]) >= len(source) or int(ends[2]) >= len(target):
+            raise ValueError(
+                f"the link {quoted(link)} does not join one of {len(source)} source tokens "
+                f"to one of {len(target)} target tokens. Links are i-j, counted from 0."
+            )
+        links.append((int(ends[1]), target[int(ends[2])]))
+    return source, links

@@ -1,21 +1,28 @@
-"""Corpora with a token on each line: CoNLL-U, CoNLL-U Plus, CoNLL-X, and vertical text."""
+"""Corpora with a token on each line: the CoNLL formats, and what vertical text shares with them.
+
+A block is handled as whole columns, never token by token. The scanner has given each distinct
+string a number, so a question such as "is this a token's number?" is asked once for each string.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from xml.sax.saxutils import unescape
+from typing import NamedTuple
 
 import numpy as np
 
+from simcore.corpus.broken import Faults
 from simcore.corpus.scanner import Lines, scan
 from simcore.corpus.tokens import Block, Column, Reader, Tokens
 from simcore.errors import InputError, quoted
 from simcore.recipes import CountRecipe
+from simcore.words import has_letter_or_digit
 
 CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 ROLES = ("id", "form", "lemma", "upos", "xpos", "head", "deprel")
 OTHER_NAMES = {
     "word": "form",
+    "baseform": "lemma",
     "ref": "id",
     "pos": "upos",
     "tag": "upos",
@@ -23,50 +30,46 @@ OTHER_NAMES = {
     "postag": "xpos",
     "dephead": "head",
 }
-MISSING = ("", "_")
+# What tools write where they have no value. In Korp, | is the empty set.
+MISSING = frozenset(
+    {"", "_", "|", "||", "__UNDEF__", "__NULL__", "<unknown>", "<UNKNOWN>", "[unknown]"}
+    | {"<unk>", "<UNK>", "[UNK]", "<none>", "<nolem>", "@card@", "@ord@", "-PRON-"}
+)
+# These are true lemmas of punctuation. Beside a word, they mean that its lemma is unknown.
+SIGNS_FOR_NO_LEMMA = frozenset({"-", "--", "?", "??", "???", "*"})
+# What stands in place of a number, for an ID or HEAD that is none.
 NOT_A_TOKEN, NO_VALUE, MALFORMED = -1, -2, -3
 
-_SENTENCE_TAG = re.compile(rb"^ *</?(?:s|sentence|p|paragraph|text|doc)(?:[ />]|$)", re.M | re.I)
-_ANY_TAG = re.compile(rb"^ *<[/!?]?[\w-][^\n]*>[ \t]*$", re.M)
-_NAMED_COLUMNS = re.compile(r"<!-- *(?:#vrt )?positional[- ]attributes: *(.*?) *-->", re.I)
+
+class Columns(NamedTuple):
+    """What a format expects of a token's line."""
+
+    roles: dict[str, int]  # the place of each of ROLES that the file has
+    widths: range  # how many columns a line may have
+    wrong_width: str  # the message for a line that has {found} columns instead
 
 
 def conll_reader(file: str, start: str, recipe: CountRecipe, strict: bool) -> Reader:
     """CoNLL-U has ten columns. CoNLL-X, which is not `strict`, may leave out the last two."""
     declared = re.search(r"^# *global\.columns *= *(.+)$", start, re.M)
     names = recipe.columns or (declared[1].split() if declared else CONLLU)
-    roles = _roles(file, names)
-    widths = range(len(names) if strict or names is not CONLLU else 8, len(names) + 1)
-    mark, offset = (b"\n1\t", 1) if roles.get("id") == 0 else (b"\n\n", 2)
+    columns = Columns(
+        roles_of(file, names),
+        range(len(names) if strict or names is not CONLLU else 8, len(names) + 1),
+        f"expected {len(names)} tab-separated columns, found {{found}}. If an editor turned the "
+        "tabs into spaces, or the file was cut short, export it again.",
+    )
+    # A block ends before the last token with ID 1, or else after the last empty line.
+    mark, offset = (b"\n1\t", 1) if columns.roles.get("id") == 0 else (b"\n\n", 2)
     return Reader(
         "CoNLL-U Plus" if declared else "CoNLL-U" if strict else "CoNLL-X",
         lambda data: data.rfind(mark) + offset if mark in data else 0,
-        partial(_parse_conll, roles=roles, widths=widths, recipe=recipe),
+        partial(_parse_conll, columns=columns, recipe=recipe),
     )
 
 
-def vertical_reader(file: str, start: str, recipe: CountRecipe) -> Reader:
-    """Unless the file or the recipe names them, the columns are CWB's usual word, tag, lemma."""
-    declared = _NAMED_COLUMNS.search(start)
-    lines = (
-        line for line in start.split("\n") if line.strip() and not _ANY_TAG.match(line.encode())
-    )
-    usual = ("word", "pos", "lemma")[: next(lines, "").rstrip().count("\t") + 1]
-    roles = _roles(file, recipe.columns or (declared[1].split() if declared else usual))
-    return Reader(
-        "vertical", _before_last_sentence, partial(_parse_vertical, roles=roles, recipe=recipe)
-    )
-
-
-def _before_last_sentence(data: bytes) -> int:
-    at = len(data)
-    while (at := data.rfind(b"\n<", 0, at)) >= 0:
-        if _SENTENCE_TAG.match(data, at + 1) and data.find(b"\n", at + 1) >= 0:
-            return at + 1
-    return data.rfind(b"\n\n") + 1
-
-
-def _roles(file: str, names: Sequence[str]) -> dict[str, int]:
+def roles_of(file: str, names: Sequence[str]) -> dict[str, int]:
+    """Find the columns that counting needs among a file's column names."""
     plain = [name.lower().rstrip("/") for name in names]
     if "upos" in plain:
         plain = ["xpos" if name == "pos" else name for name in plain]
@@ -77,131 +80,113 @@ def _roles(file: str, names: Sequence[str]) -> dict[str, int]:
     return roles
 
 
-def _parse_conll(block: Block, roles: dict[str, int], widths: range, recipe: CountRecipe) -> Tokens:
-    lines = scan(block.data, list(roles.values()), b"#")
-    filled = np.flatnonzero(lines.widths)
-    found = lines.widths[filled]
-    _refuse_first(
-        block,
-        filled,
-        (found < widths.start) | (found >= widths.stop),
-        lambda k: (
-            f"expected {widths[-1]} tab-separated columns, found {found[k]}. If an editor "
-            "turned the tabs into spaces, or the file was cut short, export it again."
-        ),
-    )
-    breaks = None if "id" in roles else np.diff(lines.offsets, append=len(block.data)) == 1
-    return _tokens(block, lines, filled, breaks, roles, recipe)
+def _parse_conll(block: Block, columns: Columns, recipe: CountRecipe) -> Tokens:
+    lines = scan(block.data, list(columns.roles.values()), comment=b"#")
+    is_empty = np.diff(lines.offsets, append=len(block.data)) == 1
+    return tokens_of(block, lines, np.flatnonzero(lines.widths), is_empty, columns, recipe)
 
 
-def _parse_vertical(block: Block, roles: dict[str, int], recipe: CountRecipe) -> Tokens:
-    lines = scan(block.data, list(roles.values()))
-
-    def matching(pattern: re.Pattern[bytes]) -> np.ndarray:
-        hit = np.zeros(len(lines.offsets), bool)
-        opens = np.flatnonzero(
-            np.isin(np.frombuffer(block.data, np.uint8)[lines.offsets], [*b"< "])
-        )
-        hit[opens] = [bool(pattern.match(block.data, at)) for at in lines.offsets[opens].tolist()]
-        return hit
-
-    breaks = matching(_SENTENCE_TAG)
-    tags = matching(_ANY_TAG) & ((lines.widths == 1) | breaks)
-    filled = np.flatnonzero((lines.widths > 0) & ~tags)
-    found, needed = lines.widths[filled], max(roles.values()) + 1
-    _refuse_first(
-        block,
-        filled,
-        found < needed,
-        lambda k: (
-            f"expected {needed} tab-separated columns, found {found[k]}. Name the columns "
-            "(--columns) if they are not word, tag and lemma."
-        ),
-    )
-    lines.strings[:] = map(_vertical_value, lines.strings)
-    return _tokens(
-        block, lines, filled, breaks if breaks.any() else lines.widths == 0, roles, recipe
-    )
-
-
-def _vertical_value(text: str) -> str:
-    """Undo XML escapes, take the first of a set such as |a|b|, and drop TreeTagger's <unknown>."""
-    if len(text) > 2 and text[0] == text[-1] == "|":
-        text = text.split("|")[1]
-    text = unescape(text, {"&quot;": '"', "&apos;": "'"}) if "&" in text else text
-    return "" if text == "<unknown>" else text
-
-
-def _tokens(
+def tokens_of(
     block: Block,
     lines: Lines,
-    filled: np.ndarray,
-    breaks: np.ndarray | None,
-    roles: dict[str, int],
+    token_lines: np.ndarray,
+    breaks: np.ndarray,
+    columns: Columns,
     recipe: CountRecipe,
 ) -> Tokens:
-    """Make tokens of the `filled` lines. Sentences start at ID 1, or else after `breaks`."""
+    """Make tokens of the `token_lines`, and set aside each sentence that has a fault.
 
-    def column(role: str) -> Column:
-        absent = role not in roles
-        ids = (
-            np.zeros(len(filled), np.int32)
-            if absent
-            else lines.ids[list(roles).index(role)].take(filled)
-        )
-        return Column(ids, lines.strings)
-
-    def first_given(role: str, other: str) -> Column:
-        ids = column(role).ids
-        if other in roles:
-            missing = np.flatnonzero(is_missing.take(ids))
-            ids[missing] = lines.ids[list(roles).index(other)][filled[missing]]
-        return Column(ids, lines.strings)
-
+    `breaks` marks the lines that end a sentence, such as empty ones.
+    """
+    roles = columns.roles
     is_missing = np.fromiter(map(MISSING.__contains__, lines.strings), bool)
 
+    def column(role: str, otherwise: str | None = None) -> Column:
+        """A role's cells. Where one is missing, the cell of the `otherwise` role stands in."""
+        if role not in roles:
+            empty = Column(np.zeros(len(token_lines), np.int32), lines.strings)
+            return column(otherwise) if otherwise else empty
+        ids = lines.ids[list(roles).index(role)].take(token_lines)
+        if otherwise in roles:
+            missing = np.flatnonzero(is_missing.take(ids))
+            ids[missing] = lines.ids[list(roles).index(otherwise)][token_lines[missing]]
+        return Column(ids, lines.strings)
+
     if "id" in roles:
-        numbers = _numbers(block, filled, column("id"), "ID", NO_VALUE)
-        filled, numbers = filled[numbers != NOT_A_TOKEN], numbers[numbers != NOT_A_TOKEN]
-        starts, before = numbers == 1, np.append(0, numbers[:-1])
-        _refuse_first(
-            block,
-            filled,
-            ~starts & (numbers != before + 1),
-            lambda k: f"ID {numbers[k]} follows ID {before[k]}. A line is missing or repeated.",
-        )
-    else:
-        assert breaks is not None
-        starts = np.diff(np.cumsum(breaks)[filled], prepend=-1) > 0
-    tokens = Tokens(first_given("lemma", "form"), starts, forms=first_given("form", "lemma"))
-    _refuse_first(
-        block, filled, tokens.lemmas.ids == 0, lambda k: "the token has no form or lemma."
-    )
+        ids = _numbers(column("id"))
+        token_lines, ids = token_lines[ids != NOT_A_TOKEN], ids[ids != NOT_A_TOKEN]
+    faults = Faults(block, token_lines)
+    widths = lines.widths[token_lines]
+    misshapen = (widths < columns.widths.start) | (widths >= columns.widths.stop)
+    faults.note(misshapen, lambda k: columns.wrong_width.format(found=widths[k]))
+    starts = np.diff(np.cumsum(breaks, dtype=np.int32)[token_lines], prepend=-1) > 0
+    if "id" in roles:
+        _note_non_numbers(faults, ids < 0, column("id"), "ID")
+        starts = _starts_by_id(faults, ids, starts, misshapen)
+
+    forms = column("form", "lemma")
+    lemmas = _without_signs(column("lemma", "form"), forms)
+    faults.note(lemmas.ids == 0, lambda k: "the token has no form or lemma.")
+    has_trees = roles.keys() >= {"head", "deprel"} and not is_missing.take(column("head").ids).all()
+    heads = _checked_heads(faults, column("head"), starts) if has_trees else None
+
+    sound, broken = faults.by_sentence(starts)
+    tokens = Tokens(lemmas.at(sound), starts[sound], forms=forms.at(sound), broken=broken)
     if roles.keys() & {"upos", "xpos"}:
-        tokens.tags = column("xpos") if recipe.tag_column == "xpos" else first_given("upos", "xpos")
-    if roles.keys() >= {"head", "deprel"} and not is_missing.take(column("head").ids).all():
-        tokens.heads = _heads(block, filled, column("head"), starts)
-        tokens.relations = column("deprel")
+        tags = column("xpos") if recipe.tag_column == "xpos" else column("upos", "xpos")
+        tokens.tags = tags.at(sound)
+    if heads is not None:
+        # A governor is as far from its token as before, since only whole sentences have gone.
+        distances = heads[sound]
+        tokens.heads = np.where(distances == 0, -1, np.arange(len(tokens)) + distances)
+        tokens.relations = column("deprel").at(sound)
     return tokens
 
 
-def _heads(block: Block, filled: np.ndarray, column: Column, starts: np.ndarray) -> np.ndarray:
-    numbers = _numbers(block, filled, column, "HEAD", NOT_A_TOKEN)
-    sentence, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
-    lengths = np.diff(firsts, append=len(starts))[sentence]
-    heads = np.where(numbers > 0, firsts[sentence] + numbers - 1, -1)
-    _refuse_first(
-        block,
-        filled,
-        (numbers > lengths) | (heads == np.arange(len(heads))),
+def _starts_by_id(
+    faults: Faults, ids: np.ndarray, after_break: np.ndarray, misshapen: np.ndarray
+) -> np.ndarray:
+    """Mark each sentence's first token, and note the IDs that are out of order.
+
+    A sentence starts at ID 1. One that has lost its first line starts after a break, where the
+    numbering jumps, so that it does not take the sentence before it down too. But a break after
+    a misshapen line starts nothing: it is a line break inside a token, which parsers do write.
+    """
+    previous = np.append(0, ids[:-1])
+    jumps = ids != previous + 1
+    starts = (ids == 1) | (after_break & jumps & ~np.append(False, misshapen[:-1]))
+    faults.note(
+        jumps & (ids != 1),
+        lambda k: f"ID {ids[k]} follows ID {max(previous[k], 0)}. A line is missing or repeated.",
+    )
+    return starts
+
+
+def _without_signs(lemmas: Column, forms: Column) -> Column:
+    """Give a word its form where its lemma is only a sign such as - or ?."""
+    is_sign = np.fromiter(map(SIGNS_FOR_NO_LEMMA.__contains__, lemmas.strings), bool)
+    signs = np.flatnonzero(is_sign.take(lemmas.ids))
+    words = signs[forms.at(signs).test(has_letter_or_digit)]
+    lemmas.ids[words] = forms.ids[words]
+    return lemmas
+
+
+def _checked_heads(faults: Faults, column: Column, starts: np.ndarray) -> np.ndarray:
+    """Return how many places after each token its governor stands. A root has 0."""
+    numbers = _numbers(column)
+    _note_non_numbers(faults, (numbers < 0) & (numbers != NO_VALUE), column, "HEAD")
+    firsts = np.flatnonzero(starts)
+    sizes = np.diff(firsts, append=len(starts))
+    lengths = np.repeat(sizes, sizes)
+    own_numbers = np.arange(1, len(starts) + 1) - np.repeat(firsts, sizes)
+    faults.note(
+        (numbers > lengths) | (numbers == own_numbers),
         lambda k: f"HEAD {numbers[k]} is not another token of this sentence of {lengths[k]}.",
     )
-    return heads
+    return np.where(numbers > 0, numbers - own_numbers, 0)
 
 
-def _numbers(
-    block: Block, filled: np.ndarray, column: Column, name: str, forbidden: int
-) -> np.ndarray:
+def _numbers(column: Column) -> np.ndarray:
     def number(text: str) -> int:
         if re.fullmatch(r"[0-9]{1,9}", text):
             return int(text)
@@ -211,22 +196,14 @@ def _numbers(
 
     values, used = np.zeros(len(column.strings), np.int32), column.used()
     values[used] = [number(column.strings[i]) for i in used.tolist()]
-    numbers = values.take(column.ids)
-    _refuse_first(
-        block,
-        filled,
-        (numbers == MALFORMED) | (numbers == forbidden),
+    return values.take(column.ids)
+
+
+def _note_non_numbers(faults: Faults, wrong: np.ndarray, column: Column, name: str) -> None:
+    faults.note(
+        wrong,
         lambda k: (
             f"{name} is {quoted(column.strings[column.ids[k]])}, not a token's number. "
             "Name the columns (--columns) if they stand in another order."
         ),
     )
-    return numbers
-
-
-def _refuse_first(
-    block: Block, filled: np.ndarray, wrong: np.ndarray, cause: Callable[[int], str]
-) -> None:
-    if wrong.any():
-        first = int(wrong.argmax())
-        raise InputError(block.file, block.first_line + int(filled[first]), cause(first))

@@ -14,20 +14,24 @@ import polars as pl
 from simcore.corpus.tokens import Block, Column, Reader, Tokens, after_last_line, column_of
 from simcore.errors import HeadtailError, InputError
 from simcore.recipes import CountRecipe
-from simcore.words import normal
+from simcore.words import has_letter_or_digit, lower_case, normal
 
 _ABBREVIATION = r"\b[[A-Z]--[AEIOU]][[a-z]--[aeiouy]]{1,2}\.|\b(?:\p{L}\.){2,}"  # Mrs.  e.g.
 _WORD = r"\d+(?:[.,]\d+)+|[\w--_]+(?:['’-][\w--_]+)*"
 _STOP = r"""[.!?…]+["'”’»)\]]*(?:\s|$)|[。！？।؟\n]"""
+_TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
 
 _spacy_lock = threading.Lock()
 
 
-def text_reader(recipe: CountRecipe) -> Reader:
+def text_reader(start: str, recipe: CountRecipe) -> Reader:
     cut = (lambda data: data.rfind(b"\n\n") + 1) if recipe.wrapped else after_last_line
     if recipe.parse:
         return Reader("parsed text", cut, partial(_parse, recipe=recipe))
-    return Reader("plain text", cut, partial(_split, recipe=recipe))
+    # Turkish and its kin have two letters, I ı and İ i. Their texts have about one ı for two i's,
+    # and a text that only quotes a Turkish name has far fewer.
+    is_turkic = recipe.lemmatise == "tr" or 4 * start.count("ı") > start.count("i")
+    return Reader("plain text", cut, partial(_split, recipe=recipe, is_turkic=is_turkic))
 
 
 def _text(block: Block, recipe: CountRecipe) -> str:
@@ -35,18 +39,21 @@ def _text(block: Block, recipe: CountRecipe) -> str:
     return re.sub(r"(?<=\S)[ \t]*\n(?=[ \t]*\S)", " ", text) if recipe.wrapped else text
 
 
-def _split(block: Block, recipe: CountRecipe) -> Tokens:
+def _split(block: Block, recipe: CountRecipe, is_turkic: bool) -> Tokens:
     """A sentence ends at a line's end, or at . ! ? before a space. Other punctuation is dropped."""
-    lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else str.lower
+    lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else lower_case
     text = pl.Series([_text(block, recipe)])
     pieces = text.str.extract_all(f"{_ABBREVIATION}|{_WORD}|{_STOP}").explode().drop_nulls()
     distinct = pieces.unique(maintain_order=True)
     ids = pieces.cast(pl.Enum(distinct)).to_physical().to_numpy()
     forms = Column(ids, distinct.str.strip_chars().to_list())
-    is_word = forms.test(lambda form: any(map(str.isalnum, form)))
+    is_word = forms.test(has_letter_or_digit)
     starts = np.append(True, ~is_word[:-1])[is_word]
     forms = forms.at(is_word)
-    lemmas = Column(forms.ids, [form and lemma(form) for form in forms.strings])
+    spellings = (
+        [f.translate(_TURKIC_CAPITALS) for f in forms.strings] if is_turkic else forms.strings
+    )
+    lemmas = Column(forms.ids, [lemma(form) if form else "" for form in spellings])
     return Tokens(lemmas, starts, forms, capitals=forms.test(lambda form: form[0].isupper()))
 
 
@@ -95,7 +102,7 @@ def _lemmatiser(language: str) -> Callable[[str], str]:
         raise HeadtailError(
             f"simplemma has no language “{language}”. Use a code such as fi."
         ) from None
-    return lambda form: normal(lemmatize(form, language)).lower()
+    return lambda form: lower_case(normal(lemmatize(form, language)))
 
 
 @cache

@@ -1,6 +1,6 @@
 """What every corpus reader yields: whole sentences, as arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,9 +30,10 @@ class Column(NamedTuple):
         return answers.take(self.ids)
 
     def used(self) -> np.ndarray:
+        """Return the numbers of the strings that some token has."""
         return np.flatnonzero(_occurring(self.ids, len(self.strings)))
 
-    def at(self, places: np.ndarray) -> "Column":
+    def at(self, places: np.ndarray | slice) -> "Column":
         return Column(self.ids[places], self.strings)
 
 
@@ -41,9 +42,15 @@ def column_of(texts: list[str]) -> Column:
     return Column(np.array([ids.setdefault(t, len(ids)) for t in texts], np.int32), list(ids))
 
 
+class BrokenSentence(NamedTuple):
+    file: str
+    line: int
+    cause: str
+
+
 @dataclass
 class Tokens:
-    """A part that the format lacks is None."""
+    """A block's tokens, with an entry for each in every part. A part that is lacking is None."""
 
     lemmas: Column
     starts: np.ndarray  # true for the first token of a sentence
@@ -53,6 +60,7 @@ class Tokens:
     heads: np.ndarray | None = None  # the governor's place among these tokens, or -1
     relations: Column | None = None
     links: tuple[np.ndarray, Column] | None = None  # source places, and what each is aligned to
+    broken: Sequence[BrokenSentence] = ()  # the block's other sentences, which were skipped
 
     def __len__(self) -> int:
         return len(self.starts)

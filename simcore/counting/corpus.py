@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from simcore.cluster import pool_of
-from simcore.corpus.reading import Paths, blocks, find_files, parse
+from simcore.corpus.broken import Skipped
+from simcore.corpus.finding import Paths, find_files
+from simcore.corpus.reading import blocks, parse
 from simcore.corpus.tokens import Block, Reader, Tokens
 from simcore.counting.counts import Counts
 from simcore.counting.cutoffs import Cutoffs
+from simcore.counting.dropped import DroppedWords
 from simcore.counting.links import LEMMA_BITS, LinkCounter
 from simcore.counting.proximity import ProximityCounter
 from simcore.counting.sentences import SentenceWriter
@@ -42,6 +45,7 @@ class _Census:
     tags: Counter[str] = field(default_factory=Counter)
     formats: dict[str, str] = field(default_factory=dict)
     linked: set[str] = field(default_factory=set)  # the files that serve the context
+    skipped: Skipped = field(default_factory=Skipped)
     tokens: int = 0
     sentences: int = 0
 
@@ -51,7 +55,8 @@ class _Census:
         self.names.add(ids[marks.name[marks.word]])
         self.tokens += len(tokens)
         self.sentences += int(tokens.starts.sum())
-        if tokens.tags and not len(ids):
+        self.skipped.add(tokens.broken, self.sentences)
+        if tokens.tags and not len(ids):  # If no word is ever found, the message lists these.
             seen = np.bincount(tokens.tags.ids)
             self.tags.update({tokens.tags.strings[i]: seen[i] for i in np.flatnonzero(seen)})
 
@@ -85,7 +90,7 @@ def count_corpus(
     `scheduler` is the address of a Dask cluster, which gives the same counts.
     """
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
-    files, left_out = find_files(paths, recipe.exclude or ())
+    files = find_files(paths, recipe.exclude or ())
     census, threads = _Census(), thread_count(threads)
     with (
         tempfile.TemporaryFile() as spool,
@@ -99,7 +104,7 @@ def count_corpus(
             else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
         )
         found_in_blocks = pool.map(
-            partial(_read, counter.extract, recipe), blocks(files, recipe, progress)
+            partial(_read, counter.extract, recipe), blocks(files.names, recipe, progress)
         )
         for file, format_name, tokens, marks, found in found_in_blocks:
             census.add(tokens, marks)
@@ -111,6 +116,7 @@ def count_corpus(
                 if keep_sentences:
                     writer.add(file, tokens, marks, found if context in _LACKS else None)
         sentences = writer.finished()
+        census.skipped.refuse_if_many(census.sentences)
 
         lemmas = list(census.lemmas.ids)
         frequency = census.words.upto(len(lemmas))
@@ -123,14 +129,13 @@ def count_corpus(
         matrix, words, attributes = counter.matrix(
             frequency, places(code_point_order(lemmas)), cutoffs
         )
-    matrix, rows, columns = cutoffs.cells(matrix)
+    matrix, words, columns = cutoffs.cells(matrix, words)
     if not matrix.nnz:
         dropped = "; ".join("{count:,} {what} {why}".format(**step) for step in cutoffs.dropped)
         raise HeadtailError(
             f"Nothing is left of {census.tokens:,} tokens after the cut-offs ({dropped}). "
             "Lower them (--min-frequency 1 --stop-words 0 --min-cell 1), or bring more text."
         )
-    words = words[rows]
     return Counts(
         matrix,
         [lemmas[i] for i in words.tolist()],
@@ -140,13 +145,20 @@ def count_corpus(
         frequency=frequency[words],
         is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
         sentences=sentences,
-        recipe={**recipe.as_dict(), "files": [file.name for file in files]},
+        dropped_words=DroppedWords.of(cutoffs.words_by_reason, lemmas, frequency),
+        recipe={**recipe.as_dict(), "files": [file.name for file in files.names]},
         report={
             "tokens": census.tokens,
             "sentences": census.sentences,
             "tokens_kept": writer.tokens,
             "formats": sorted(set(census.formats.values())),
-            "files_left_out": [file.name for file in left_out],
+            "files_left_out": [file.name for file in files.left_out],
+            "files_repeated": [
+                {"file": repeat.name, "same_as": files.names[first]}
+                for repeat, first in files.repeated
+            ],
+            "sentences_skipped": census.skipped.count,
+            "skipped": [sentence._asdict() for sentence in census.skipped.listed],
             "dropped": cutoffs.dropped,
         },
     )

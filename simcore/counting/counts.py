@@ -8,10 +8,14 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from simcore.counting.dropped import DroppedWords
 from simcore.counting.sentences import Sentences
 from simcore.errors import HeadtailError
 from simcore.files.store import Folder, save_folder
 from simcore.words import capitalised, normal
+
+# Whole numbers are exact in floating point up to here, and no weight or measure overflows.
+MOST_COUNT = 10**15
 
 
 class Counts:
@@ -32,6 +36,7 @@ class Counts:
         frequency: np.ndarray | None = None,
         is_name: np.ndarray | None = None,
         sentences: Sentences | None = None,
+        dropped_words: DroppedWords | None = None,
         recipe: dict[str, Any] | None = None,
         report: dict[str, Any] | None = None,
     ) -> None:
@@ -48,6 +53,7 @@ class Counts:
         self.frequency = self.matrix.sum(axis=1) if frequency is None else frequency
         self.is_name = capitalised(self.words) if is_name is None else is_name
         self.sentences = sentences
+        self.dropped_words = dropped_words
         self.recipe = recipe or {}
         self.report = report or {}
 
@@ -69,7 +75,11 @@ class Counts:
         """The number of words that have each attribute."""
         return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
 
-    def save(self, folder: Path) -> None:
+    def why_dropped(self, word: str) -> str | None:
+        """Say in a sentence which cut-off dropped a word. None if none is known to have."""
+        return self.dropped_words.why(word) if self.dropped_words else None
+
+    def save(self, folder: Path | str) -> None:
         arrays = {name: getattr(self.matrix, name) for name in ("data", "indices", "indptr")}
         parts = {name: getattr(self, name) for name in (*_STORED_ARRAYS, "words", "attributes")}
         about: dict[str, Any] = {
@@ -79,12 +89,15 @@ class Counts:
         }
         if self.sentences:
             parts["sentences"], about["sentences"] = self.sentences
-        save_folder(folder, about, arrays | parts)
+        if self.dropped_words:
+            parts |= self.dropped_words.parts()
+            about["dropped_for"] = self.dropped_words.reasons
+        save_folder(Path(folder), about, arrays | parts)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path | str) -> Self:
         """Open saved counts, memory-mapped. They were checked when they were made."""
-        stored, counts = Folder(folder), cls.__new__(cls)
+        stored, counts = Folder(Path(folder)), cls.__new__(cls)
         arrays = tuple(stored.array(name) for name in ("data", "indices", "indptr"))
         counts.matrix = sparse.csr_array(arrays, shape=tuple(stored.about["shape"]))
         counts.matrix.has_canonical_format = True
@@ -92,6 +105,7 @@ class Counts:
         counts.recipe, counts.report = stored.about["recipe"], stored.about["report"]
         blocks = stored.about.get("sentences")
         counts.sentences = Sentences(stored.array("sentences"), blocks) if blocks else None
+        counts.dropped_words = DroppedWords.load(stored)
         for name in _STORED_ARRAYS:
             setattr(counts, name, stored.array(name))
         return counts
@@ -109,6 +123,8 @@ def _canonical(matrix: Any) -> sparse.csr_array:
         rows = rows.copy()
         rows.sum_duplicates()
         rows.eliminate_zeros()
+    if rows.data.max(initial=0) > MOST_COUNT:
+        raise HeadtailError(f"A count is past the limit of {MOST_COUNT:,}.")
     if max(rows.nnz, *rows.shape) < 2**31:
         rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
     return rows

@@ -1,4 +1,8 @@
-"""The cut-offs. They are inclusive, apply once, in the order of this file, and keep a record."""
+"""The cut-offs. They are inclusive, apply once, in the order of this file, and keep a record.
+
+Words and attributes are numbers here. `frequency` holds each one's tokens, and `spelling` its
+place in code point order, which breaks ties.
+"""
 
 from typing import Any
 
@@ -17,14 +21,19 @@ def by_frequency(frequency: np.ndarray, spelling: np.ndarray) -> np.ndarray:
 class Cutoffs:
     def __init__(self, recipe: CountRecipe) -> None:
         self.recipe = recipe
-        self.dropped: list[dict[str, Any]] = []
+        self.dropped: list[dict[str, Any]] = []  # how much each step dropped, for the report
+        self.words_by_reason: dict[str, np.ndarray] = {}  # which words, for a look-up
 
-    def _note(self, count: int | np.integer, what: str, why: str) -> None:
+    def _report(self, count: int | np.integer, what: str, why: str) -> None:
         if count:
             self.dropped.append({"count": int(count), "what": what, "why": why})
 
+    def _remember(self, what: str, dropped: np.ndarray, reason: str) -> None:
+        if what == "words" and len(dropped):
+            self.words_by_reason[reason] = dropped
+
     def stop_words(self, frequency: np.ndarray, spelling: np.ndarray) -> np.ndarray:
-        frequent = frequency * (frequency >= (self.recipe.min_frequency or 0))
+        frequent = np.where(frequency >= (self.recipe.min_frequency or 0), frequency, 0)
         return by_frequency(frequent, spelling)[: self.recipe.stop_words or 0]
 
     def frequent(
@@ -32,40 +41,58 @@ class Cutoffs:
     ) -> np.ndarray:
         """Choose the words, or the attributes that are words; return them in code point order."""
         ranked, least = by_frequency(frequency, spelling), self.recipe.min_frequency or 0
-        common = ranked[frequency[ranked] >= least]
-        self._note(len(ranked) - len(common), what, f"seen fewer than {least:,} times")
-        telling = common[~np.isin(common, stop_words)]
-        self._note(len(common) - len(telling), what, "too frequent (stop words)")
-        kept = self.first(what, telling)
+        is_rare = frequency[ranked] < least
+        self._report(is_rare.sum(), what, f"seen fewer than {least:,} times")
+        reason = f"as too rare: a word must be seen {least:,} times (--min-frequency)"
+        self._remember(what, ranked[is_rare], reason)
+
+        common = ranked[~is_rare]
+        is_stop_word = np.isin(common, stop_words)
+        self._report(is_stop_word.sum(), what, "too frequent (stop words)")
+        reason = f"as too frequent: the top {len(stop_words):,} are stop words (--stop-words)"
+        self._remember(what, common[is_stop_word], reason)
+
+        kept = self.first(what, common[~is_stop_word])
         return kept[np.argsort(spelling[kept])]
 
     def first(self, what: str, ranked: np.ndarray) -> np.ndarray:
         most = getattr(self.recipe, f"max_{what}") or len(ranked)
-        self._note(len(ranked[most:]), what, f"past the {most:,} most frequent")
+        self._report(len(ranked[most:]), what, f"past the {most:,} most frequent")
+        reason = f"as too rare: only the {most:,} most frequent words are kept (--max-words)"
+        self._remember(what, ranked[most:], reason)
         return ranked[:most]
 
-    def cells(self, matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
-        """Drop small cells, then small and empty rows. Return the rest, its rows and columns."""
+    def cells(
+        self, matrix: sparse.csr_array, words: np.ndarray
+    ) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+        """Drop small cells, then small and empty rows. Return the rest, its words and columns."""
         least_cell, least_sum = self.recipe.min_cell or 1, self.recipe.min_row_sum or 1
+        had_cells = np.diff(matrix.indptr) > 0
         small = matrix.data < least_cell
-        self._note(
+        self._report(
             np.count_nonzero(matrix.data[small]), "cells", f"with a count under {least_cell}"
         )
         matrix.data[small] = 0
         matrix.eliminate_zeros()
+
         sums = matrix.sum(axis=1)
-        self._note(
-            ((sums > 0) & (sums < least_sum)).sum(), "words", f"with a row sum under {least_sum}"
-        )
-        self._note((sums == 0).sum(), "words", "left without attributes")
+        is_light, is_empty = (sums > 0) & (sums < least_sum), sums == 0
+        self._report(is_light.sum(), "words", f"with a row sum under {least_sum}")
+        reason = f"because its counts add up to less than {least_sum:,} (--min-row-sum)"
+        self._remember("words", words[is_light], reason)
+        self._report(is_empty.sum(), "words", "left without attributes")
+        reason = f"because it has no attribute with a count of {least_cell:,} or more (--min-cell)"
+        self._remember("words", words[is_empty & had_cells], reason)
+        self._remember("words", words[~had_cells], "because it was left without attributes")
+
         rows = np.flatnonzero(sums >= least_sum)
         matrix = matrix[rows]
         used = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
-        self._note((~used).sum(), "attributes", "left without words")
+        self._report((~used).sum(), "attributes", "left without words")
         columns = (np.cumsum(used) - 1).astype(matrix.indices.dtype)[matrix.indices]
         shape = (len(rows), int(used.sum()))
         return (
             sparse.csr_array((matrix.data, columns, matrix.indptr), shape),
-            rows,
+            words[rows],
             np.flatnonzero(used),
         )

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from simcore.counting.counts import Counts
+from simcore.counting.counts import MOST_COUNT, Counts
 from simcore.errors import InputError
 from simcore.files.rows import Layout, read_rows
 
@@ -26,6 +26,7 @@ def read_counts(path: Path | str, encoding: str | None = None) -> Counts:
     rows.require("word", "attribute")
     counts = rows.numbers("count", whole=True, required=True)
     rows.forbid(counts < 0, "count {count} is negative.")
+    rows.forbid(counts > MOST_COUNT, f"count {{count}} is past the limit of {MOST_COUNT:,}.")
     rows.refuse_if_wrong()
     if not (counts > 0).any():
         raise InputError(rows.name, None, "every count is 0.")

@@ -6,19 +6,24 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from simcore.corpus.tokens import Column, Tokens, column_of
+from simcore.corpus.adpositions import with_adpositions
+from simcore.corpus.tokens import Column, Tokens
 from simcore.counting.cutoffs import Cutoffs, by_frequency
 from simcore.counting.tags import Marks
 from simcore.counting.tally import Tally, Vocabulary
 from simcore.recipes import CountRecipe
 
-# A link is counted as one integer: its word, then its frame, then its other word.
+# A link is counted as one 64-bit integer, whose bits hold the numbers of its word, its frame
+# and its other word, in that order.
 LEMMA_BITS, FRAME_BITS = 24, 16
-ADPOSITION_RELATION = "case"
 
 
 class Links(NamedTuple):
-    """A frame is the text before and after the other word, with a tab between: "-amod-\\t"."""
+    """A block's links. Each gives a word one attribute, such as -amod-green.
+
+    The attribute is kept in two parts: the other word (green), and a frame that has a tab where
+    the other word goes ("-amod-\\t"). So no attribute is spelt out until the corpus has been read.
+    """
 
     words: Column
     frames: Column
@@ -92,17 +97,21 @@ class LinkCounter:
 def _dependencies(tokens: Tokens, marks: Marks, adpositions: bool) -> Links | None:
     if tokens.heads is None or tokens.relations is None:
         return None
-    relations = _with_adpositions(tokens, tokens.relations) if adpositions else tokens.relations
-    below = np.flatnonzero(tokens.heads >= 0)
-    above = tokens.heads[below]
+    heads, relations = tokens.heads, tokens.relations
+    if adpositions:
+        heads, relations = with_adpositions(tokens, heads, relations)
+    below = np.flatnonzero(heads >= 0)
+    above = heads[below]
+    # An arc, known by its dependent, can give a link down from the governor and a link up to it.
     down = below[marks.word[above] & marks.attribute[below]]
     up = below[marks.word[below] & marks.attribute[above]]
+    # Each relation has two frames: an even number for down, and the next for up.
     used = relations.used()
     number = np.zeros(len(relations.strings), np.int32)
     number[used] = np.arange(0, 2 * len(used), 2)
     names = [relations.strings[i] for i in used.tolist()]
     frames = [frame for name in names for frame in (f"-{name}-\t", f"\t-{name}-")]
-    places, other_places = np.append(tokens.heads[down], up), np.append(down, tokens.heads[up])
+    places, other_places = np.append(heads[down], up), np.append(down, heads[up])
     return Links(
         tokens.lemmas.at(places),
         Column(np.append(number[relations.ids[down]], number[relations.ids[up]] + 1), frames),
@@ -110,19 +119,3 @@ def _dependencies(tokens: Tokens, marks: Marks, adpositions: bool) -> Links | No
         places,
         other_places,
     )
-
-
-def _with_adpositions(tokens: Tokens, relations: Column) -> Column:
-    """Extend a token's relation with its first `case` dependent: obl becomes obl:in."""
-    assert tokens.heads is not None
-    cases = np.flatnonzero(relations.test(ADPOSITION_RELATION.__eq__) & (tokens.heads >= 0))
-    marked, first = np.unique(tokens.heads[cases], return_index=True)
-    pairs = zip(
-        relations.ids[marked].tolist(), tokens.lemmas.ids[cases[first]].tolist(), strict=True
-    )
-    longer = column_of(
-        [f"{relations.strings[r]}:{tokens.lemmas.strings[a].lower()}" for r, a in pairs]
-    )
-    ids = relations.ids.copy()
-    ids[marked] = len(relations.strings) + longer.ids
-    return Column(ids, relations.strings + longer.strings)

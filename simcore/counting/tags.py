@@ -8,6 +8,7 @@ import numpy as np
 
 from simcore.corpus.tokens import Tokens
 from simcore.recipes import CountRecipe
+from simcore.words import has_letter_or_digit
 
 UNIVERSAL = ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"]
 UNIVERSAL += ["PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"]
@@ -42,6 +43,6 @@ def mark(tokens: Tokens, recipe: CountRecipe) -> Marks:
         # Under another tag set, as under none, punctuation is what has no letter or digit.
         unknown = untagged if recipe.punctuation_tags else ~tagged(UNIVERSAL)
         if unknown.any():
-            punctuation |= unknown & ~tokens.lemmas.test(lambda w: any(map(str.isalnum, w)))
+            punctuation |= unknown & ~tokens.lemmas.test(has_letter_or_digit)
     word, attribute = tagged(recipe.word_tags), tagged(recipe.attribute_tags)
     return Marks(word & ~punctuation, attribute & ~punctuation, name, punctuation)

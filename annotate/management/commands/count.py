@@ -8,6 +8,7 @@ from annotate.services.accounts import first_researcher
 from annotate.services.building import tables
 from simcore.recipes import CONTEXTS, OPTIONS
 
+SHOWN = 5  # of the files or sentences that a report lists
 _AS_ARGUMENT: dict[type, dict[str, Any]] = {
     int: {"type": int, "metavar": "N"},
     bool: {"action": "store_true", "default": None},
@@ -38,11 +39,24 @@ class CountsCommand(HeadtailCommand):
         lines = [(sizes + source + ".").format(**result)]
         lines += ["  Dropped {count:,} {what} {why}.".format(**step) for step in result["dropped"]]
         if left_out := result.get("files_left_out"):
+            names = ", ".join(_first_few(left_out, len(left_out)))
+            lines.append(f"  Left out {len(left_out):,} files: {names}")
+        if repeated := result.get("files_repeated"):
+            lines.append("  Counted once, though given more than once:")
+            repeats = ["{file} is the same as {same_as}".format(**repeat) for repeat in repeated]
+            lines += [f"    {line}" for line in _first_few(repeats, len(repeats))]
+        if skipped := result.get("sentences_skipped"):
             lines.append(
-                f"  Left out {len(left_out):,} files: "
-                f"{', '.join(left_out[:5])}{', …' * (len(left_out) > 5)}"
+                f"  Skipped {skipped:,} broken {'sentence' if skipped == 1 else 'sentences'}:"
             )
+            faults = ["{file}, line {line}: {cause}".format(**fault) for fault in result["skipped"]]
+            lines += [f"    {line}" for line in _first_few(faults, skipped)]
         return "\n".join(lines)
+
+
+def _first_few(items: list[str], total: int) -> list[str]:
+    more = [f"… and {total - SHOWN:,} more"] if total > SHOWN else []
+    return items[:SHOWN] + more
 
 
 class Command(CountsCommand):

@@ -132,7 +132,7 @@ def test_a_fault_is_told_with_file_line_and_cause(
 def test_a_folder_is_read_once_without_its_notes_or_excluded_files(tmp_path):
     (tmp_path / "more").mkdir()
     for name in ("a.conllu", "more/b.conllu", "more/glosses.conllu", ".hidden.conllu", "raw.txt"):
-        (tmp_path / name).write_text(CONLLU, encoding="utf-8")
+        (tmp_path / name).write_text(f"# {name}\n{CONLLU}", encoding="utf-8")
     counts = count_corpus([tmp_path, tmp_path / "a.conllu"], min_frequency=1, exclude=["gloss*"])
     assert counts.recipe["files"] == ["a.conllu", "b.conllu"]
     assert counts.report["files_left_out"] == ["raw.txt", "glosses.conllu"]
