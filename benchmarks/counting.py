@@ -5,7 +5,6 @@ python -m benchmarks.counting FOLDER --repeat 11 --no-peer
 """
 
 import argparse
-import os
 import sys
 import tempfile
 from collections import Counter
@@ -96,11 +95,12 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=3)
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
-    # Hard links, since a file that is reached twice by symbolic ones is counted once.
+    # Each copy starts with its own comment, since identical files are counted once.
     with tempfile.TemporaryDirectory(dir=options.folder.parent) as copies:
         for path in options.folder.glob("*.conllu"):
             for copy in range(options.repeat):
-                os.link(path, Path(copies, f"{copy}.{path.name}"))
+                text = f"# copy {copy}\n".encode() + path.read_bytes()
+                Path(copies, f"{copy}.{path.name}").write_bytes(text)
         header = (
             "Context",
             "Tokens",

@@ -95,7 +95,7 @@ class CountRecipe:
     columns: Sequence[str] | None = _option(
         "Files", list, "Columns in order, such as word,ref,lemma,pos,dephead,deprel."
     )
-    encoding: str | None = _option("Files", str, "Encoding, where it is not UTF-8 or UTF-16.")
+    encoding: str | None = _option("Files", str, "Encoding, such as cp1251 (detected).")
     exclude: Sequence[str] | None = _option(
         "Files", list, "Patterns of files to leave out, such as *glosses*."
     )

@@ -35,6 +35,11 @@ def compound_parts(word: str) -> list[str]:
     return _COMPOUND_MARK.split(word)
 
 
+def compound_marks(word: str) -> list[str]:
+    """Return the marks that stand between a word's `compound_parts`."""
+    return _COMPOUND_MARK.findall(word)
+
+
 @dataclass(frozen=True)
 class TaggedWords:
     """A vocabulary's words without their tags, and each word's tag, or "" if it has none."""

@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from simcore.terms import ABSENT, RATES
+from simcore.words import compound_marks, compound_parts
 
 register = template.Library()
 
@@ -41,11 +42,9 @@ def variable(value: float, top: int) -> str:
 @register.filter
 def word(text: str) -> SafeString:
     """A word in its own direction of writing, with any compound marks toned down."""
-    parts = text.split("#")
-    if not all(parts):
-        parts = [text]
-    mark = mark_safe('<span class="mark">#</span><wbr>')
-    return format_html("<bdi>{}</bdi>", format_html_join(mark, "{}", ((part,) for part in parts)))
+    parts = zip(compound_parts(text), compound_marks(text), strict=False)
+    start = format_html_join("", '{}<span class="mark">{}</span><wbr>', parts)
+    return format_html("<bdi>{}{}</bdi>", start, compound_parts(text)[-1])
 
 
 @register.simple_tag

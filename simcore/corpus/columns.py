@@ -113,7 +113,7 @@ def tokens_of(
         return Column(ids, lines.strings)
 
     if "id" in roles:
-        ids = _numbers(column("id"))
+        ids = column("id").numbers(_token_number)
         token_lines, ids = token_lines[ids != NOT_A_TOKEN], ids[ids != NOT_A_TOKEN]
     faults = Faults(block, token_lines)
     widths = lines.widths[token_lines]
@@ -173,7 +173,7 @@ def _without_signs(lemmas: Column, forms: Column) -> Column:
 
 def _checked_heads(faults: Faults, column: Column, starts: np.ndarray) -> np.ndarray:
     """Return how many places after each token its governor stands. A root has 0."""
-    numbers = _numbers(column)
+    numbers = column.numbers(_token_number)
     _note_non_numbers(faults, (numbers < 0) & (numbers != NO_VALUE), column, "HEAD")
     firsts = np.flatnonzero(starts)
     sizes = np.diff(firsts, append=len(starts))
@@ -186,17 +186,12 @@ def _checked_heads(faults: Faults, column: Column, starts: np.ndarray) -> np.nda
     return np.where(numbers > 0, numbers - own_numbers, 0)
 
 
-def _numbers(column: Column) -> np.ndarray:
-    def number(text: str) -> int:
-        if re.fullmatch(r"[0-9]{1,9}", text):
-            return int(text)
-        if re.fullmatch(r"[0-9]+[-.][0-9]+", text):  # a multiword range or an empty node
-            return NOT_A_TOKEN
-        return NO_VALUE if text in MISSING else MALFORMED
-
-    values, used = np.zeros(len(column.strings), np.int32), column.used()
-    values[used] = [number(column.strings[i]) for i in used.tolist()]
-    return values.take(column.ids)
+def _token_number(text: str) -> int:
+    if re.fullmatch(r"[0-9]{1,9}", text):
+        return int(text)
+    if re.fullmatch(r"[0-9]+[-.][0-9]+", text):  # a multiword range or an empty node
+        return NOT_A_TOKEN
+    return NO_VALUE if text in MISSING else MALFORMED
 
 
 def _note_non_numbers(faults: Faults, wrong: np.ndarray, column: Column, name: str) -> None:

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from glob import glob
+from itertools import chain
 from pathlib import Path
 
 from simcore.errors import HeadtailError
@@ -39,9 +41,9 @@ def find_files(paths: Paths, exclude: Iterable[str]) -> CorpusFiles:
     given = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
     files: list[Path] = []
     left_out: list[Path] = []
-    for path in given:
-        if not path.exists():
-            raise HeadtailError(f"There is no file or folder {path}.")
+    for path in chain.from_iterable(map(_matches, given)):
+        if not (path.is_file() or path.is_dir()):
+            raise HeadtailError(f"{path} is a pipe or a device. Save the corpus as a file first.")
         chosen, others = _in_folder(path) if path.is_dir() else ([path], [])
         files += chosen
         left_out += others
@@ -55,6 +57,15 @@ def find_files(paths: Paths, exclude: Iterable[str]) -> CorpusFiles:
         raise HeadtailError("No corpus file is left to read. They end in .conllu, .vrt or .txt.")
     files, repeated = _without_repeats(files)
     return CorpusFiles(_distinct_names(files), left_out, repeated)
+
+
+def _matches(path: Path) -> list[Path]:
+    """A path may be a pattern that no shell has expanded, as on Windows or in a script."""
+    if path.exists():
+        return [path]
+    if matches := sorted(glob(os.path.expanduser(path), recursive=True)):
+        return [Path(match) for match in matches]
+    raise HeadtailError(f"There is no file or folder {path}.")
 
 
 def _in_folder(folder: Path) -> tuple[list[Path], list[Path]]:

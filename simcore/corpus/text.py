@@ -16,6 +16,7 @@ from simcore.errors import HeadtailError, InputError
 from simcore.recipes import CountRecipe
 from simcore.words import has_letter_or_digit, lower_case, normal
 
+# These patterns are for polars, where [a--b] means a character that is in a but not in b.
 _ABBREVIATION = r"\b[[A-Z]--[AEIOU]][[a-z]--[aeiouy]]{1,2}\.|\b(?:\p{L}\.){2,}"  # Mrs.  e.g.
 _WORD = r"\d+(?:[.,]\d+)+|[\w--_]+(?:['’-][\w--_]+)*"
 _STOP = r"""[.!?…]+["'”’»)\]]*(?:\s|$)|[。！？।؟\n]"""
@@ -43,6 +44,7 @@ def _split(block: Block, recipe: CountRecipe, is_turkic: bool) -> Tokens:
     """A sentence ends at a line's end, or at . ! ? before a space. Other punctuation is dropped."""
     lemma = _lemmatiser(recipe.lemmatise) if recipe.lemmatise else lower_case
     text = pl.Series([_text(block, recipe)])
+    # A piece is a word or a sentence's end. The word after an end starts a sentence.
     pieces = text.str.extract_all(f"{_ABBREVIATION}|{_WORD}|{_STOP}").explode().drop_nulls()
     distinct = pieces.unique(maintain_order=True)
     ids = pieces.cast(pl.Enum(distinct)).to_physical().to_numpy()

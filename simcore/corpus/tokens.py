@@ -24,10 +24,14 @@ class Column(NamedTuple):
 
     def test(self, holds: Callable[[str], bool]) -> np.ndarray:
         """Ask a question once of each string in use, and return the answer for each token."""
-        answers = np.zeros(len(self.strings), bool)
+        return self.numbers(holds, bool)
+
+    def numbers(self, number_of: Callable[[str], int], kind: type = np.int32) -> np.ndarray:
+        """Turn each string in use into a number, once, and return the number for each token."""
+        numbers: np.ndarray = np.zeros(len(self.strings), kind)
         used = self.used()
-        answers[used] = [holds(self.strings[i]) for i in used.tolist()]
-        return answers.take(self.ids)
+        numbers[used] = [number_of(self.strings[i]) for i in used.tolist()]
+        return numbers.take(self.ids)
 
     def used(self) -> np.ndarray:
         """Return the numbers of the strings that some token has."""

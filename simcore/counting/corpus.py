@@ -1,7 +1,7 @@
 """Counting a corpus: one streaming pass, then the cut-offs."""
 
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +12,7 @@ import numpy as np
 from simcore.cluster import pool_of
 from simcore.corpus.broken import Skipped
 from simcore.corpus.finding import Paths, find_files
-from simcore.corpus.reading import blocks, parse
+from simcore.corpus.reading import Corpus
 from simcore.corpus.tokens import Block, Reader, Tokens
 from simcore.counting.counts import Counts
 from simcore.counting.cutoffs import Cutoffs
@@ -23,6 +23,7 @@ from simcore.counting.sentences import SentenceWriter
 from simcore.counting.tags import Marks, mark
 from simcore.counting.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
+from simcore.parts_of_speech import UNKNOWN, word_class
 from simcore.progress import Progress, silent, thread_count
 from simcore.recipes import CountRecipe
 from simcore.words import code_point_order, places
@@ -42,6 +43,8 @@ class _Census:
     lemmas: Vocabulary = field(default_factory=lambda: Vocabulary("distinct words", LEMMA_BITS))
     words: Histogram = field(default_factory=Histogram)
     names: Histogram = field(default_factory=Histogram)
+    # The words' tokens by part of speech, as a position in WORD_CLASSES.
+    classes: defaultdict[int, Histogram] = field(default_factory=lambda: defaultdict(Histogram))
     tags: Counter[str] = field(default_factory=Counter)
     formats: dict[str, str] = field(default_factory=dict)
     linked: set[str] = field(default_factory=set)  # the files that serve the context
@@ -53,12 +56,24 @@ class _Census:
         ids = self.lemmas.number(tokens.lemmas.at(marks.word))
         self.words.add(ids)
         self.names.add(ids[marks.name[marks.word]])
+        if tokens.tags:
+            classes = tokens.tags.at(marks.word).numbers(word_class)
+            for number in np.unique(classes).tolist():
+                self.classes[number].add(ids[classes == number])
         self.tokens += len(tokens)
         self.sentences += int(tokens.starts.sum())
         self.skipped.add(tokens.broken, self.sentences)
         if tokens.tags and not len(ids):  # If no word is ever found, the message lists these.
             seen = np.bincount(tokens.tags.ids)
             self.tags.update({tokens.tags.strings[i]: seen[i] for i in np.flatnonzero(seen)})
+
+    def word_classes(self, words: np.ndarray) -> np.ndarray | None:
+        """Return the commonest part of speech of each of these words, if there were tags."""
+        if not self.classes:
+            return None
+        numbers = sorted({UNKNOWN, *self.classes})
+        seen = [self.classes[number].upto(len(self.lemmas.ids))[words] for number in numbers]
+        return np.array(numbers, np.int8)[np.argmax(seen, axis=0)]
 
 
 def _read(
@@ -68,7 +83,7 @@ def _read(
 ) -> tuple[str, str, Tokens, Marks, Any]:
     """The part of counting that any thread or worker can do for any block."""
     reader, block = item
-    tokens = parse(reader, block)
+    tokens = reader.parse(block)
     marks = mark(tokens, recipe)
     return block.file, reader.name, tokens, marks, extract(tokens, marks, recipe)
 
@@ -91,7 +106,7 @@ def count_corpus(
     """
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
     files = find_files(paths, recipe.exclude or ())
-    census, threads = _Census(), thread_count(threads)
+    corpus, census, threads = Corpus(files.names, recipe), _Census(), thread_count(threads)
     with (
         tempfile.TemporaryFile() as spool,
         tempfile.TemporaryFile() as text,
@@ -103,9 +118,7 @@ def count_corpus(
             if context in _LACKS
             else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
         )
-        found_in_blocks = pool.map(
-            partial(_read, counter.extract, recipe), blocks(files.names, recipe, progress)
-        )
+        found_in_blocks = pool.map(partial(_read, counter.extract, recipe), corpus.blocks(progress))
         for file, format_name, tokens, marks, found in found_in_blocks:
             census.add(tokens, marks)
             if len(tokens):
@@ -144,6 +157,7 @@ def count_corpus(
         else [attributes[i] for i in columns.tolist()],
         frequency=frequency[words],
         is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
+        word_classes=census.word_classes(words),
         sentences=sentences,
         dropped_words=DroppedWords.of(cutoffs.words_by_reason, lemmas, frequency),
         recipe={**recipe.as_dict(), "files": [file.name for file in files.names]},
@@ -152,6 +166,7 @@ def count_corpus(
             "sentences": census.sentences,
             "tokens_kept": writer.tokens,
             "formats": sorted(set(census.formats.values())),
+            "encodings": list(corpus.encodings.values()),
             "files_left_out": [file.name for file in files.left_out],
             "files_repeated": [
                 {"file": repeat.name, "same_as": files.names[first]}

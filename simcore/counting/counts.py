@@ -25,6 +25,8 @@ class Counts:
     holds each word's tokens (its row sum where the corpus is unknown) and `is_name` marks names
     (words with a capital, where the corpus is unknown). `recipe` says how the counts were made
     and `report` what the cut-offs dropped. `sentences`, if they were kept, give examples.
+    `word_classes` holds each word's commonest part of speech, as a position in `WORD_CLASSES`,
+    where the corpus had tags.
     """
 
     def __init__(
@@ -35,6 +37,7 @@ class Counts:
         *,
         frequency: np.ndarray | None = None,
         is_name: np.ndarray | None = None,
+        word_classes: np.ndarray | None = None,
         sentences: Sentences | None = None,
         dropped_words: DroppedWords | None = None,
         recipe: dict[str, Any] | None = None,
@@ -52,6 +55,7 @@ class Counts:
             raise HeadtailError("A word is listed twice. Add up its rows first.")
         self.frequency = self.matrix.sum(axis=1) if frequency is None else frequency
         self.is_name = capitalised(self.words) if is_name is None else is_name
+        self.word_classes = word_classes
         self.sentences = sentences
         self.dropped_words = dropped_words
         self.recipe = recipe or {}
@@ -89,6 +93,8 @@ class Counts:
         }
         if self.sentences:
             parts["sentences"], about["sentences"] = self.sentences
+        if self.word_classes is not None:
+            parts["word_classes"], about["has_word_classes"] = self.word_classes, True
         if self.dropped_words:
             parts |= self.dropped_words.parts()
             about["dropped_for"] = self.dropped_words.reasons
@@ -105,6 +111,8 @@ class Counts:
         counts.recipe, counts.report = stored.about["recipe"], stored.about["report"]
         blocks = stored.about.get("sentences")
         counts.sentences = Sentences(stored.array("sentences"), blocks) if blocks else None
+        has_classes = stored.about.get("has_word_classes")
+        counts.word_classes = stored.array("word_classes") if has_classes else None
         counts.dropped_words = DroppedWords.load(stored)
         for name in _STORED_ARRAYS:
             setattr(counts, name, stored.array(name))

@@ -21,6 +21,8 @@ from simcore.recipes import CountRecipe
 
 BATCH_TOKENS = 2**24
 MOST_SENTENCE_TOKENS = 10_000
+# A token waits as one integer: its lemma's number, then three bits that say whether it starts a
+# sentence, may be a word and may be an attribute.
 START, WORD, ATTRIBUTE, FLAG_BITS = 1, 2, 4, 3
 
 
@@ -43,7 +45,7 @@ class ProximityCounter:
         self.recipe, self.lemmas, self.spool = recipe, lemmas, spool
         self.threads, self.progress = threads, progress
         self.everything, self.as_attribute = Histogram(), Histogram()
-        self.batches = [0]  # their sizes; each holds whole sentences
+        self.batches = [0]  # the number of tokens in each batch of whole sentences
 
     @staticmethod
     def extract(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> Places:
@@ -54,9 +56,10 @@ class ProximityCounter:
                 f"A sentence is past the limit of {MOST_SENTENCE_TOKENS:,} tokens. Mark the "
                 "sentences, or use the window context."
             )
-        flags = (np.diff(sentence, prepend=-1) > 0) * START
-        flags += marks.word[kept] * WORD + marks.attribute[kept] * ATTRIBUTE
-        return Places(tokens.lemmas.at(kept), flags.astype(np.int32))
+        flags = np.zeros(len(sentence), np.int32)
+        flags[np.diff(sentence, prepend=-1) > 0] = START
+        flags |= np.where(marks.word[kept], WORD, 0) | np.where(marks.attribute[kept], ATTRIBUTE, 0)
+        return Places(tokens.lemmas.at(kept), flags)
 
     def add(self, places: Places) -> None:
         ids = self.lemmas.number(places.lemmas)
@@ -115,6 +118,8 @@ def _occurrences(
     Return where each word's spans start, the spans, and the attributes in corpus order. A span is
     its first attribute, its end, and the token's own column (or -1), which it must not count.
     """
+    # First pass: list the attributes, and count each word's tokens to make room for its spans.
+    # before[at] is the number of attributes before a token.
     columns, before = np.empty(len(codes), np.int32), np.zeros(len(codes) + 1, np.int32)
     starts = np.zeros(n_rows + 2, np.int64)
     for at, code in enumerate(codes):
@@ -123,6 +128,8 @@ def _occurrences(
         if code & WORD and row_of[code >> FLAG_BITS] >= 0:
             starts[row_of[code >> FLAG_BITS] + 2] += 1
     starts = np.cumsum(starts)
+    # Second pass: give each token its span, within the sentence from `first` to `end`.
+    # starts[row + 1] is the word's next free span, and so ends up where the next word's start.
     spans, first, end = np.empty((starts[-1], 3), np.int32), 0, 0
     for at, code in enumerate(codes):
         if at == end:
@@ -153,14 +160,17 @@ def _count_rows(
     counts, ids = np.empty(room, np.int64), np.empty(room, np.int32)
     ends, sums = np.zeros(n_rows + 1, np.int64), np.zeros(n_columns + 1, np.int64)
     for row in range(n_rows):
+        # Add up the word's attributes in `sums`, and list each in `ids` when it is first met.
         first = found = ends[row]
         for span in range(starts[row], starts[row + 1]):
             for at in range(spans[span, 0], spans[span, 1]):
                 ids[found] = column = columns[at]
                 found += sums[column] == 0
                 sums[column] += 1
+        # A token is not its own attribute. The spare last sum takes the -1 of those that are none.
         for span in range(starts[row], starts[row + 1]):
             sums[spans[span, 2]] -= 1
+        # Write the sums out in order and clear them. A full row is quicker walked than sorted.
         is_full = 32 * (found - first) > n_columns
         met = np.arange(n_columns, dtype=np.int32) if is_full else np.sort(ids[first:found])
         for column in met:

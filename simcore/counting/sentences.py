@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from simcore.counting.links import Links
     from simcore.counting.tags import Marks
 
-MOST_TOKENS = 50_000_000  # that are kept, from the corpus's start
+MOST_TOKENS = 50_000_000  # Only this many tokens are kept, from the corpus's start.
 AROUND = 25  # tokens shown on each side, in a very long sentence
 START, WORD, ATTRIBUTE, PUNCTUATION = 1, 2, 4, 8
 
@@ -52,6 +52,7 @@ class SentenceWriter:
         self.blocks.append({"file": file, **block})
 
     def _put(self, array: Any) -> list[Any]:
+        """Write an array in the smallest type that holds it. Return its start, end and type."""
         small = array.astype(
             np.min_scalar_type(int(array.max(initial=0))).newbyteorder("<"), copy=False
         )
@@ -61,7 +62,7 @@ class SentenceWriter:
         return [start, self.file.tell(), small.dtype.str]
 
     def finished(self) -> "Sentences | None":
-        """The mapping outlives the file."""
+        """Map the file into memory, where it stays readable after the file is closed."""
         self.file.flush()
         return Sentences(np.memmap(self.file, np.uint8, "r"), self.blocks) if self.blocks else None
 

@@ -63,7 +63,7 @@ class Tally:
         if self._pending:
             keys, counts = np.unique(np.concatenate(self._pending), return_counts=True)
             self._pending, self._n_pending = [], 0
-            if len(self._keys):
+            if len(self._keys):  # Add to the keys that are known, and insert the others in order.
                 at = np.searchsorted(self._keys, keys)
                 known = self._keys[np.minimum(at, len(self._keys) - 1)] == keys
                 self._counts[at[known]] += counts[known]

@@ -38,6 +38,7 @@ class CountsCommand(HeadtailCommand):
         sizes = "{counts}: {words:,} words, {attributes:,} attributes and {cells:,} cells from "
         lines = [(sizes + source + ".").format(**result)]
         lines += ["  Dropped {count:,} {what} {why}.".format(**step) for step in result["dropped"]]
+        lines += [f"  Read as {encoding}." for encoding in result.get("encodings", ())]
         if left_out := result.get("files_left_out"):
             names = ", ".join(_first_few(left_out, len(left_out)))
             lines.append(f"  Left out {len(left_out):,} files: {names}")

@@ -4,6 +4,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Counts
+from annotate.services.results.destinations import check_destination
 from simcore.evaluation.distributions import DISTRIBUTIONS, deciles, zipf_plot
 from simcore.figures import FORMATS
 from simcore.files.streams import writing
@@ -18,6 +19,7 @@ class Command(HeadtailCommand):
     def run(self, name: str, out: Path | None, format: str) -> dict[str, Any]:
         counts, files = Counts.named(name), []
         if out:
+            check_destination(out)
             out.mkdir(parents=True, exist_ok=True)
             for distribution in DISTRIBUTIONS:
                 files.append(path := out / f"{counts}-{distribution}.{format}")

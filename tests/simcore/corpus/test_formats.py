@@ -109,7 +109,7 @@ def test_aligned_text_takes_its_language_from_the_name_or_an_option(count):
         ("a.conllu", CONLLU.replace("\n3\t", "\n4\t"), "line 6: ID 4 follows ID 2"),
         ("a.conllu", CONLLU.replace("\n3\t", "\nIII\t"), "line 6: ID is “III”"),
         ("a.conllu", CONLLU.replace("äpples\täpple", "\t"), "line 6: the token has no form"),
-        ("a.conllu", CONLLU.split("\n", 1)[1].encode("latin-1"), "line 5: byte 0xE4"),
+        ("a.conllu", CONLLU.encode().replace(b"JJ", b"\xe4"), "line 4: byte 0xE4"),
         ("a.conllu", b"PK\x03\x04\x00\x00\x00\x00\xff\x01\x80", "is not text"),
         ("a.conllu.gz", gzip.compress(CONLLU.encode(), mtime=0)[:-20], "damaged or cut short"),
         ("a.vrt", KORP.replace("\tNOUN\t1\tobj", ""), "line 8: expected 6"),

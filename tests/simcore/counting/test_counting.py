@@ -210,3 +210,24 @@ def test_imported_rows_add_up_and_wrong_ones_are_named(tmp_path):
 def test_a_wrong_matrix_is_refused(rows, words, message):
     with pytest.raises(HeadtailError, match=message):
         Counts(sparse.csr_array(np.array(rows)), list(words), ["x"])
+
+
+def test_saved_counts_say_which_cutoff_dropped_a_word(tmp_path):
+    lines = ["the"] * 20 + ["cat dog"] * 5 + ["ant bee"] * 3 + ["alone"] * 4 + ["past"] * 2
+    lines += ["shy"] * 3 + ["shy cat", "rare"]
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    cutoffs = {"stop_words": 1, "max_words": 6, "min_row_sum": 4}
+    count_corpus(tmp_path / "a.txt", "sentence", 2, **cutoffs).save(str(tmp_path / "saved"))
+    counts = Counts.load(str(tmp_path / "saved"))
+
+    assert counts.words == ["cat", "dog"]
+    for word, cause in {
+        "the": "20 times, and dropped as too frequent",
+        "rare": "once, and dropped as too rare",
+        "past": "--max-words",
+        "ant": "--min-row-sum",
+        "shy": "--min-cell",
+        "alone": "left without attributes",
+    }.items():
+        assert cause in counts.why_dropped(word)
+    assert [counts.why_dropped(word) for word in ("cat", "th", "", "ant\nbee")] == [None] * 4
