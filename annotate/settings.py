@@ -61,6 +61,7 @@ MIDDLEWARE = [
     "annotate.server.access.ResearchersOnly",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotate.server.repeats.FormsActOnce",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotate.urls"
@@ -69,7 +70,11 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_assets / "templates"],
         "OPTIONS": {
-            "builtins": ["django.templatetags.static", "annotate.templatetags.shown"],
+            "builtins": [
+                "django.templatetags.static",
+                "annotate.templatetags.shown",
+                "annotate.templatetags.form_ids",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -1,5 +1,7 @@
 // What the researchers' pages add to plain HTML. Each part is switched on by a data attribute.
 
+import { restoreDrafts } from "./forms.js";
+
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 // data-live="ms": fetch the page again so often, and take this element's new content.
@@ -25,7 +27,7 @@ document.querySelectorAll("[data-live]").forEach((element) => keepFresh(element.
 // data-upload: show how much of a form's files has been sent.
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!form.matches("[data-upload]")) return;
+  if (!form.matches("[data-upload]") || event.defaultPrevented) return;
   event.preventDefault();
   const [button, request] = [event.submitter, new XMLHttpRequest()];
   const [bar, title] = [document.createElement("progress"), button.textContent];
@@ -43,7 +45,8 @@ document.addEventListener("submit", (event) => {
         const again = fresh.querySelector(`#${input.id}`);
         if (again && request.status !== 200) again.files = input.files;
       }
-      return document.querySelector("main").replaceWith(fresh);
+      document.querySelector("main").replaceWith(fresh);
+      return restoreDrafts();
     }
     [button.disabled, button.textContent] = [false, title];
     const failure = Object.assign(document.createElement("p"), { className: "notice wrong", role: "alert" });

@@ -1,5 +1,6 @@
 """What every command shares: a ready database, --json, progress, and errors without tracebacks."""
 
+import io
 import json
 import sys
 from argparse import ArgumentParser
@@ -108,22 +109,29 @@ def link_to(path: str) -> str:
 
 def columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     """Lay out a table in plain text: words to the left, numbers to the right."""
-    from rich.cells import cell_len
-
-    def shown(value: Any) -> str:
-        if isinstance(value, str):
-            return "".join(c if c.isprintable() else repr(c)[1:-1] for c in value)
-        return "–" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
     rows = list(rows)
-    cells = [list(header), *([shown(value) for value in row] for row in rows)]
-    is_text = [any(isinstance(row[k], str) for row in rows) for k in range(len(header))]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    table = Table(box=None, pad_edge=False)
+    for k, title in enumerate(header):
+        is_text = any(isinstance(row[k], str) for row in rows)
+        table.add_column(Text(title), justify="left" if is_text else "right")
+    for row in rows:
+        table.add_row(*(Text(_shown(value)) for value in row))
+    # No line is wrapped or cut short, so that a link can be copied and a script can read the rows.
+    printed = io.StringIO()
+    Console(file=printed, width=10**6, color_system=None).print(table)
+    return "\n".join(line.rstrip() for line in printed.getvalue().splitlines())
 
-    def padded(cell: str, width: int, text: bool) -> str:
-        return cell + " " * (width - cell_len(cell)) if text else cell.rjust(width)
 
-    return "\n".join("  ".join(map(padded, row, widths, is_text)).rstrip() for row in cells)
+def _shown(value: Any) -> str:
+    if isinstance(value, str):  # A control character in a word must not reach the terminal.
+        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in value)
+    if value is None:
+        return "–"
+    return f"{value:.4f}" if isinstance(value, float) else str(value)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.limits import MOST_FAILED_NAMES
-from annotate.models.tokens import Token
+from annotate.services import tokens
 from simcore.errors import HeadtailError, quoted
 
 # A link dies when its account signs in or changes its password, or after three days.
@@ -65,7 +65,7 @@ def disable(user: User) -> None:
     user.is_active = False
     user.set_unusable_password()
     user.save()
-    Token.objects.filter(owner=user).delete()
+    tokens.revoke_all(owner=user)
 
 
 def one_time_path(user: User, purpose: str) -> str:

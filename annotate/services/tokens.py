@@ -42,6 +42,15 @@ def revoke(*, owner: User, name: str) -> None:
     log.info("%s revoked the token %r", owner, name)
 
 
+def revoke_all(*, owner: User) -> list[str]:
+    """Return the names of the tokens that were ended."""
+    owned = Token.objects.filter(owner=owner)
+    if names := list(owned.values_list("name", flat=True)):
+        owned.delete()
+        log.info("All the tokens of %s were revoked", owner)
+    return names
+
+
 def owner_of(secret: str) -> User | None:
     found = Token.objects.filter(digest=_digest(secret), owner__is_active=True)
     if not (token := found.select_related("owner").first()):

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from django.contrib import auth, messages
-from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.decorators import login_not_required, login_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
@@ -57,8 +57,16 @@ def welcome(request: HttpRequest, purpose: str, user_id: int, token: str) -> Htt
         cause = "It works once, for three days. `headtail researcher NAME` prints a new one."
         return refusal(request, 404, "This link has been used or has expired", cause)
 
+    had_password = user.has_usable_password()
+
     def enter(**_: str) -> str:
-        auth.login(request, user if purpose == "demo" else form.save(), BACKEND)
+        if purpose == "password":
+            form.save()
+            if had_password and (revoked := tokens.revoke_all(owner=user)):
+                messages.info(
+                    request, f"The reset has ended your API tokens: {', '.join(revoked)}."
+                )
+        auth.login(request, user, BACKEND)
         log.info("%s used a one-time link from %s", user, client_of(request))
         return "home"
 
@@ -68,6 +76,7 @@ def welcome(request: HttpRequest, purpose: str, user_id: int, token: str) -> Htt
     return form_page(request, "accounts/welcome.html", form, enter)
 
 
+@login_required(redirect_field_name=None)  # A second click must not make this the next page.
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
     """An annotator's sign-in in the same browser stays."""
@@ -88,6 +97,16 @@ def account(request: HttpRequest) -> HttpResponse:
         auth.update_session_auth_hash(request, password.save())
         log.info("%s changed their password", user)
         messages.success(request, "Your password is changed, and other browsers are signed out.")
+        if names := ", ".join(Token.objects.filter(owner=user).values_list("name", flat=True)):
+            messages.info(
+                request,
+                f"These API tokens still work: {names}. If someone else may have known your "
+                "password, press “Revoke all tokens” below.",
+            )
+        return redirect("account")
+    if sent == "revoke_all":
+        tokens.revoke_all(owner=user)
+        messages.success(request, "All your tokens are revoked.")
         return redirect("account")
     if sent == "revoke":
         tokens.revoke(owner=user, name=request.POST.get("name", ""))

@@ -1,5 +1,6 @@
 """What the researchers' pages have in common: who may open what, and how a form is handled."""
 
+import hashlib
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple, cast
@@ -60,7 +61,10 @@ def form_page(
 
 
 class Section(NamedTuple):
-    """One of several forms on a page. `act` takes its values, and may return what to say."""
+    """One of several forms on a page. `act` takes its values, and may return what to say.
+
+    `initial` holds what is stored now. A tab that showed other values cannot overwrite it unseen.
+    """
 
     form: type[forms.Form]
     act: Callable[..., Any]
@@ -75,6 +79,7 @@ def sections_page(
     for name, section in sections.items():
         bound = posted(request) if name == sent else {}
         shown[name] = form = section.form(initial=section.initial, auto_id=f"{name}_%s", **bound)
+        _refuse_if_stale(form)
         if form.is_valid():
             try:
                 done = section.act(**form.cleaned_data)
@@ -86,6 +91,25 @@ def sections_page(
             messages.success(request, done or "Saved.")
             return redirect(request.path)
     return render(request, template, {"forms": shown, **context}, status=400 if sent else 200)
+
+
+def _refuse_if_stale(form: Any) -> None:
+    """Refuse a form whose stored values have changed since it was shown.
+
+    parts/form.html sends `version` back with the form. It shows `conflicts` above the typed values,
+    with the new version, so that the researcher can save again after seeing both.
+    """
+    stored = [form[name].initial for name in form.initial if name in form.fields]
+    form.version = hashlib.sha256(repr(stored).encode()).hexdigest()[:16]
+    if form.data.get("version", form.version) == form.version:
+        return
+    form.conflicts = [form[name] for name in form.changed_data if name in form.initial]
+    if form.conflicts:
+        form.add_error(
+            None,
+            "Not saved: this was changed in another tab, or by someone else, after you opened the "
+            "page. Compare the two versions below. Saving again replaces the stored one.",
+        )
 
 
 def site(request: HttpRequest) -> str:

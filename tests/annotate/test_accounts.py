@@ -141,3 +141,30 @@ def test_links_and_tokens_stay_out_of_logs_and_referrers(client, study, command,
     for secret in (*(link.split("/")[-2] for link in links), token):
         assert len(secret) >= 32
         assert secret[-16:] not in caplog.text
+
+
+def test_a_reset_ends_the_tokens_but_a_first_password_does_not(command):
+    path = command("researcher", "lab")["path"]
+    secret = command("token", "make", "script")["token"]
+    choose(path, PASSWORD)
+    assert tokens.owner_of(secret)
+
+    choose(command("researcher", "lab")["path"], NEW)
+
+    assert not tokens.owner_of(secret)
+
+
+def test_a_change_of_password_lists_the_tokens_and_offers_to_end_them(account, command):
+    secret = command("token", "make", "script")["token"]
+    form = {"do": "password", "old_password": PASSWORD, "new_password1": NEW, "new_password2": NEW}
+
+    page = account.client.post("/account/", form, follow=True).text
+
+    assert "still work: script" in page and 'value="revoke_all"' in page
+    assert tokens.owner_of(secret)
+    account.client.post("/account/", {"do": "revoke_all"})
+    assert not tokens.owner_of(secret)
+
+
+def test_signing_out_twice_leads_to_the_plain_sign_in_page(account):
+    assert [account.client.post("/sign-out/").url for _ in range(2)] == ["/sign-in/"] * 2

@@ -8,8 +8,10 @@ import zipfile
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from annotate.services.keeping.backups import MANIFEST, back_up
+from annotate.services.keeping.checking import damaged_work
 from annotate.services.labelling import studies
 from benchmarks.visitor import Visitor
 from tests.support.processes import in_threads
@@ -89,15 +91,52 @@ def test_a_backup_that_fails_leaves_the_one_before_it(archive):
     assert {path: path.read_bytes() for path in archive.parent.iterdir()} == {archive: before}
 
 
-def test_a_backup_that_cannot_find_a_tables_files_keeps_the_rest_and_fails(
-    command, study, tmp_path
-):
-    shutil.rmtree(study.table.folder)
+@pytest.mark.parametrize(
+    "damage",
+    [
+        shutil.rmtree,
+        lambda folder: (folder / "words.json").unlink(),
+        lambda folder: os.truncate(max(folder.glob("*.npy"), key=os.path.getsize), 200),
+    ],
+)
+def test_an_incomplete_backup_gets_another_name_and_fails(archive, command, study, damage):
+    before = archive.read_bytes()
+    damage(study.table.folder)
 
     with pytest.raises(CommandError, match="lacks the files of: table toy"):
-        command("backup", tmp_path / "all.zip")
+        command("backup", archive, "--replace")
 
-    assert zipfile.ZipFile(tmp_path / "all.zip").read("tables/annotate_pair.jsonl")
+    (other,) = archive.parent.glob("all.incomplete-*.zip")
+    assert zipfile.ZipFile(other).read("tables/annotate_pair.jsonl")
+    assert archive.read_bytes() == before
+
+
+def test_the_loss_of_any_one_file_is_noticed(table):
+    paths = [*table.folder.iterdir(), *table.counts.folder.iterdir()]
+    assert len(paths) > 10 and not list(damaged_work())
+
+    for path in paths:
+        moved = path.rename(path.with_name("moved"))
+        assert list(damaged_work()), path.name
+        moved.rename(path)
+
+
+def test_a_backup_replaces_only_its_own_installations(archive, command, owner):
+    assert command("backup", archive, "--replace")["studies"] == 1
+    owner.date_joined = timezone.now()
+    owner.save()
+
+    with pytest.raises(CommandError, match="backup of another installation"):
+        command("backup", archive, "--replace")
+
+
+def test_the_next_backup_removes_the_draft_of_a_killed_one(archive, command):
+    for name in ("all.zip.k1lled00.partial", "next.zip.k1lled00.partial", "other.partial"):
+        archive.with_name(name).touch()
+
+    command("backup", archive.with_name("next.zip"))
+
+    assert sorted(os.listdir(archive.parent)) == ["all.zip", "next.zip", "other.partial"]
 
 
 def rewritten(archive, name, change):

@@ -4,8 +4,9 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError
 
-from annotate.models import Counts, Job, Judgment, Study, Table
+from annotate.models import Counts, Evaluation, Job, Judgment, Study, Sweep, Table
 from annotate.server.worker import work_once
+from annotate.services.accounts import researcher_named
 from annotate.services.background import jobs
 from annotate.services.keeping import leftovers
 from annotate.services.labelling import studies
@@ -128,3 +129,20 @@ def test_a_folder_stays_until_a_backup_has_copied_it(command, table):
 
     assert not table.folder.exists()
     assert table.counts.folder.exists()
+
+
+def test_a_colleagues_work_that_depends_on_it_is_named(signed_in, command, study, table):
+    colleague = researcher_named("colleague")[0]
+    Table.objects.update(owner=colleague)
+    Evaluation.objects.create(owner=colleague, table=table, study=study, result={})
+    Sweep.objects.create(owner=colleague, name="grid", recipe={"tables": ["toy"]})
+
+    refused = signed_in.get("/counts/toy/delete/").text
+    with pytest.raises(CommandError) as question:
+        command("delete", "table", "toy")
+
+    assert "the table toy (owned by colleague)" in refused and "headtail delete table" in refused
+    assert "evaluation of the table toy on pilot" in signed_in.get(PAGE).text
+    assert "colleague's evaluation of the table toy on pilot" in str(question.value)
+    assert "the sweep grid (owned by colleague)" in str(question.value)
+    assert "the study pilot (owned by researcher)" in str(question.value)

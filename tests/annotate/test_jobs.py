@@ -185,3 +185,13 @@ def test_a_table_of_a_newer_format_is_refused_by_name(table, command, signed_in)
     page = signed_in.get("/tables/toy/").text
     assert "format 99" in page
     assert str(settings.HOME) not in page
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"), [("aux", "_aux"), ("CON.tsv.gz", "_CON.tsv.gz"), ("conll.txt", "conll.txt")]
+)
+def test_an_upload_is_never_kept_under_the_name_of_a_windows_device(owner, name, kept):
+    file = SimpleUploadedFile(name, b"word")
+    job = jobs.draft("Import", "building.tables.import_counts", owner, path=file)
+
+    assert jobs.arguments_of(job)["path"].name == kept

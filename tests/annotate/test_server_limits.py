@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotate import limits
-from annotate.models import Annotator, Job
+from annotate.models import Annotator, Job, Judgment
 from annotate.services.accounts import one_time_path
 from annotate.services.labelling.annotators import invite
 from benchmarks.visitor import Visitor
@@ -99,7 +99,9 @@ def test_a_full_batch_is_taken_and_a_larger_one_refused(visitor, new_study):
         visitor.json("/studies/pilot/exchange/", {"judgments": batch + batch[:1]})
     reply = visitor.json("/studies/pilot/exchange/", {"judgments": batch, "want": 10**30})
 
-    assert len(reply["saved"]) + len(reply["refused"]) == limits.MOST_BATCH
+    assert sorted(reply["saved"]) == sorted(answer["pair"] for answer in batch)
+    assert not reply["refused"]
+    assert Judgment.objects.count() == limits.MOST_BATCH
 
 
 def test_crowd_sign_ups_stop_at_the_limit_and_those_inside_go_on(visitor, study, command):

@@ -89,18 +89,18 @@ def new_site(transactional_db):
 
 
 @pytest.fixture(scope="module")
-def _beside_the_tests(django_db_setup):
+def unstarted_site(django_db_setup):
     installation = _beside()
     yield installation
     installation.kill()
 
 
 @pytest.fixture
-def site(_beside_the_tests, transactional_db):
+def site(unstarted_site, transactional_db):
     """A real server and worker on the tests' own database and data folder."""
-    if not _beside_the_tests.server:
-        _beside_the_tests.start()
-    return _beside_the_tests
+    if not unstarted_site.server:
+        unstarted_site.start()
+    return unstarted_site
 
 
 @pytest.fixture(scope="session")

@@ -2,12 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from annotate.management.base import HeadtailCommand
-from annotate.models import Counts, Gold, Table
 from annotate.services.keeping.backups import back_up, summary_of
-from simcore.errors import HeadtailError
 
 
 class Command(HeadtailCommand):
@@ -17,14 +13,7 @@ class Command(HeadtailCommand):
 
     def run(self, file: Path, replace: bool) -> dict[str, Any]:
         manifest = back_up(path=file, replace=replace, progress=self.progress)
-        result = {"file": str(file), "bytes": file.stat().st_size, **summary_of(manifest)}
-        stored = (row for model in (Counts, Table, Gold) for row in model.objects.defer("report"))
-        if lost := [f"{row.noun} {row}" for row in stored if not row.folder.exists()]:
-            raise HeadtailError(
-                f"{file} has the whole database, but lacks the files of: {', '.join(lost[:10])}. "
-                f"They are not in {settings.HOME}. Is HEADTAIL_HOME the same as the server's?"
-            )
-        return result
+        return {"file": str(file), "bytes": file.stat().st_size, **summary_of(manifest)}
 
     def describe(self, result: dict[str, Any]) -> str:
         return (

@@ -10,7 +10,8 @@ from django.utils import timezone
 from annotate.server import schema
 from annotate.server.database import create_installation, require_installation
 from annotate.server.failures import words_for
-from annotate.services.keeping.backups import back_up
+from annotate.services.keeping.backups import write_archive
+from annotate.services.keeping.leftovers import store_kept_whole
 from simcore.errors import HeadtailError
 
 
@@ -32,7 +33,8 @@ class Command(migrate.Command):
             ):
                 print(f"Backing up to {path} before upgrading the database…", file=sys.stderr)
                 path.parent.mkdir(mode=0o700, exist_ok=True)
-                back_up(path=path, replace=True)
+                with store_kept_whole():
+                    write_archive(path)
         except (HeadtailError, ImproperlyConfigured, OSError) as error:
             raise CommandError(f"The database was not upgraded. {words_for(error)}") from error
         super().handle(*args, **options)

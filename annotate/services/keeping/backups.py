@@ -1,10 +1,12 @@
 """Writing the whole installation to one archive. docs/deployment.md describes the format."""
 
 import base64
+import glob
 import json
 import os
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -15,17 +17,29 @@ from typing import IO, Any
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from annotate.server import schema
+from annotate.services.keeping.checking import damaged_work
 from annotate.services.keeping.leftovers import store_kept_whole
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 
 FORMAT = 1
 MANIFEST = "headtail-backup.json"
+# What reading a damaged archive can raise.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 _BATCH, _BATCH_WITH_BLOBS = 5000, 10
 _MOST_DEFLATED_BYTES = 2**20  # A large array takes long to compress, and gains little.
 
@@ -39,16 +53,55 @@ def is_backup(path: Path) -> bool:
 
 
 def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:
-    """Return the archive's manifest. The archive appears whole, and only its owner can read it."""
+    """Return the archive's manifest. An incomplete backup gets another name, and is an error."""
+    _check_destination(path, replace)
+    with store_kept_whole():
+        progress("Checking the files", 0)
+        if not (damaged := list(damaged_work())):
+            return write_archive(path, progress)
+        other = path.with_stem(f"{path.stem}.incomplete-{timezone.now():%Y%m%d-%H%M%S}")
+        write_archive(other, progress)
+    raise HeadtailError(
+        f"The backup is incomplete, so {path} was not written. {other} has the whole database, "
+        f"but lacks the files of: {', '.join(damaged[:10])}. Some or all of them are missing or "
+        f"damaged in {settings.HOME / 'store'}. Is HEADTAIL_HOME the same as the server's?"
+    )
+
+
+def _check_destination(path: Path, replace: bool) -> None:
     if path.exists() and not path.is_file():
         raise HeadtailError(f"{path} is not a file. Name the archive, such as headtail.zip.")
     if path.exists() and path.stat().st_size and not replace:
         raise HeadtailError(f"{path} exists already. Choose another name, or add --replace.")
     if not path.parent.is_dir():
         raise HeadtailError(f"There is no folder {path.parent}.")
-    if path.resolve().is_relative_to(settings.HOME / "store"):
-        raise HeadtailError("A backup cannot go into the store that it copies.")
-    with store_kept_whole(), _private_draft(path) as file:
+    own = [settings.HOME / "store", settings.HOME / "secret-key"]
+    if connection.vendor == "sqlite":
+        own.append(connection.settings_dict["NAME"])
+    if any(path.resolve().is_relative_to(Path(place).resolve()) for place in own):
+        raise HeadtailError("A backup cannot go into the store or the database that it copies.")
+    if is_backup(path) and _is_of_another_installation(path):
+        raise HeadtailError(
+            f"{path} is a backup of another installation than the one in {settings.HOME}, so it "
+            "was not replaced. Set HEADTAIL_HOME as it is for the server, or choose another name."
+        )
+
+
+def _is_of_another_installation(path: Path) -> bool:
+    """The moment when the first account was made tells installations apart. A restore keeps it."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("tables/auth_user.jsonl") as accounts:
+            columns = json.loads(archive.read(MANIFEST))["tables"]["auth_user"]["columns"]
+            made = json.loads(accounts.readline())[0][columns.index("date_joined")]
+    except DAMAGE:  # An archive that is damaged, or has no account, holds nothing to protect.
+        return False
+    first = User.objects.order_by("id").first()
+    return not first or _as_text(first.date_joined) != made
+
+
+def write_archive(path: Path, progress: Progress = silent) -> dict[str, Any]:
+    """Copy whatever is there. The caller holds the lock `store_kept_whole`."""
+    with _private_draft(path) as file:
         with zipfile.ZipFile(
             file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive:
@@ -66,6 +119,16 @@ def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -
 
 @contextmanager
 def _private_draft(path: Path) -> Iterator[IO[bytes]]:
+    """The archive appears whole, and only its owner can read it.
+
+    A killed backup leaves its draft. The next one finds the draft's name in a note, and removes it.
+    """
+    note = settings.HOME / "backup-destination"
+    with suppress(OSError):
+        _remove_drafts(Path(os.fsdecode(note.read_bytes())))
+    with suppress(OSError):  # A backup is most needed when the data folder's disk is full.
+        _remove_drafts(path)
+        note.write_bytes(os.fsencode(path.absolute()))
     handle, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
     try:
         with open(handle, "wb") as file:
@@ -75,6 +138,11 @@ def _private_draft(path: Path) -> Iterator[IO[bytes]]:
         os.replace(name, path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def _remove_drafts(path: Path) -> None:
+    for draft in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
+        draft.unlink()
 
 
 @contextmanager

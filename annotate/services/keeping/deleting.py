@@ -13,7 +13,9 @@ from django.urls import reverse
 
 from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
 from annotate.models.stored import Stored
+from annotate.models.work import Work
 from annotate.services.background import jobs
+from annotate.services.evaluation.sweeps import inputs_of
 from annotate.services.keeping.leftovers import unsettled
 from annotate.services.results import prepared
 from annotate.services.sql import changing
@@ -53,9 +55,40 @@ def _some(number: int, one: str, many: str = "") -> list[str]:
 
 def loss_of(work: Deletable) -> Loss:
     loss = _loss_of_study(work) if isinstance(work, Study) else _loss_of_stored(work)
+    loss.goes += _evaluations_of(work)
+    if sweeps := _unfinished_sweeps_on(work):
+        loss.goes.append(f"the chance to finish {_listed(sweeps)}")
     if others := [job for job in jobs.using(work) if job.task != "keeping.deleting.delete"]:
-        loss.obstacle = f"The job “{others[0].title}” is using {work}. Let it finish, or cancel it."
+        loss.obstacle = (
+            f"The job “{others[0].title}” is using {work}. Let it finish, or have its owner, "
+            f"{others[0].owner}, cancel it."
+        )
     return loss
+
+
+def _listed(dependents: Iterable[Work]) -> str:
+    return ", ".join(f"the {work.noun} {work} (owned by {work.owner})" for work in dependents)
+
+
+def _evaluations_of(work: Deletable) -> list[str]:
+    if not isinstance(work, Table | Gold | Study):
+        return []
+    return [
+        f"{row.owner}'s evaluation of the table {row.table} on {row.standard}"
+        for row in work.evaluations.select_related("owner", "table", "gold", "study").defer(
+            "result"
+        )
+    ]
+
+
+def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
+    def needs_work(sweep: Sweep) -> bool:
+        try:
+            return work in inputs_of(sweep)
+        except HeadtailError:  # It has lost another input already.
+            return False
+
+    return list(filter(needs_work, Sweep.objects.filter(finished=None)))
 
 
 def _loss_of_study(study: Study) -> Loss:
@@ -69,7 +102,6 @@ def _loss_of_study(study: Study) -> Loss:
         *_some(study.pairs.count(), "pair"),
         *_some(study.annotators.count(), "annotator and their link", "annotators and their links"),
         *_some(study.runs.count(), "run with its models and rates", "runs with models and rates"),
-        *_some(study.evaluations.count(), "evaluation"),
         *_some(study.colleagues.count(), "colleague's access", "colleagues' access"),
     ]
     stays = f"The table {study.table} stays." if study.table else ""
@@ -79,17 +111,16 @@ def _loss_of_study(study: Study) -> Loss:
 def _loss_of_stored(work: Stored) -> Loss:
     size = sum(path.stat().st_size for path in work.folder.rglob("*"))
     loss = Loss([f"{filesizeformat(size)} of files"] if size else [])
-    for relation in _relations_to(type(work)):
-        meta, rows = relation.related_model._meta, _dependents(relation, [work])
-        found = _some(rows.count(), str(meta.verbose_name), str(meta.verbose_name_plural))
-        if found and relation.on_delete is models.CASCADE:
-            loss.goes += found
-        elif found and relation.on_delete is models.PROTECT:
-            loss.obstacle = f"“{work}” is still needed by {found[0]}, which must be deleted first."
-    if isinstance(work, Table) and (studies := _some(work.studies.count(), "study", "studies")):
+    if isinstance(work, Counts) and (tables := work.tables.select_related("owner")):
+        loss.obstacle = (
+            f"“{work}” is still needed by {_some(len(tables), 'table')[0]}: {_listed(tables)}. "
+            "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "
+            "server. Studies outlive their table."
+        )
+    if isinstance(work, Table) and (studies := work.studies.select_related("owner")):
         loss.stays = (
-            f"Its {studies[0]} will stay, with every pair, variable and judgment, and can still be "
-            "labelled and retrained. Adding pairs and predicting the whole table need the table."
+            f"What stays, with every pair, variable and judgment: {_listed(studies)}. Labelling "
+            "and retraining go on, but adding pairs and predicting the whole table need the table."
         )
     return loss
 

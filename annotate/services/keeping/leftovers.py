@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 KEEP_UNFINISHED = timedelta(days=7)  # drafts, and failed and cancelled jobs, with their uploads
 KEEP_DONE = timedelta(days=30)
+KEEP_RECEIPTS = timedelta(hours=1)  # of forms that have acted
 
 
 def _lock(path: Path) -> "BaseFileLock":
@@ -103,6 +104,10 @@ def clear_all() -> None:
         if path not in wanted and _untouched(path):
             log.info("Clearing away %s", path)
             shutil.rmtree(path, ignore_errors=True)
+    for receipt in settings.HOME.glob("receipts/*"):
+        with suppress(FileNotFoundError):  # Another worker has cleared it away.
+            if not receipt.suffix and receipt.stat().st_mtime < (now - KEEP_RECEIPTS).timestamp():
+                receipt.unlink()
     Session.objects.filter(expire_date__lt=now).delete()
 
 

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,22 +19,13 @@ from django.db.migrations.loader import MigrationLoader
 
 from annotate.server import schema
 from annotate.server.database import create_installation, setup_lock
-from annotate.services.keeping.backups import FORMAT, MANIFEST
+from annotate.services.keeping.backups import DAMAGE, FORMAT, MANIFEST
 from annotate.services.sql import slots
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 
 # No part is "." or "..", and none names a drive.
 _IN_STORE = re.compile(r"store(/(?!\.\.?(/|$))[^/\\:\0]+)+")
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 Models = dict[str, type[models.Model]]
 
 
@@ -61,7 +51,7 @@ def restore(*, path: Path, progress: Progress = silent) -> dict[str, Any]:
 def _naming_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, IntegrityError) as error:
+    except (*DAMAGE, IntegrityError) as error:
         raise HeadtailError(
             f"{path.name} is damaged, or is not a Headtail backup ({error}). Nothing was restored."
         ) from error
