@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.limits import MOST_FAILED_NAMES
+from annotate.models import Annotator
 from annotate.services import tokens
 from simcore.errors import HeadtailError, quoted
 
@@ -61,11 +62,12 @@ def reopen(user: User) -> str:
 
 
 def disable(user: User) -> None:
-    """Losing the password also ends the account's sign-ins and links."""
+    """Losing the password also ends the account's sign-ins and links. Its labelling ends too."""
     user.is_active = False
     user.set_unusable_password()
     user.save()
     tokens.revoke_all(owner=user)
+    Annotator.objects.filter(researcher=user).update(revoked=True)
 
 
 def one_time_path(user: User, purpose: str) -> str:

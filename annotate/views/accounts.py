@@ -4,12 +4,12 @@ import logging
 from typing import Any
 
 from django.contrib import auth, messages
-from django.contrib.auth.decorators import login_not_required, login_required
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -35,6 +35,11 @@ class SignIn(LoginView):
         if is_guessing(client_of(request)):
             return render(request, "accounts/locked.html", status=429)
         return super().post(request, *args, **kwargs)
+
+    def get_redirect_url(self) -> str:
+        """A second click on Sign out arrives here, and names signing out as the next page."""
+        wanted = super().get_redirect_url()
+        return "" if wanted == reverse("sign_out") else wanted
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         log.info("%s signed in from %s", form.get_user(), client_of(self.request))
@@ -76,7 +81,6 @@ def welcome(request: HttpRequest, purpose: str, user_id: int, token: str) -> Htt
     return form_page(request, "accounts/welcome.html", form, enter)
 
 
-@login_required(redirect_field_name=None)  # A second click must not make this the next page.
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
     """An annotator's sign-in in the same browser stays."""

@@ -166,5 +166,5 @@ def test_a_change_of_password_lists_the_tokens_and_offers_to_end_them(account, c
     assert not tokens.owner_of(secret)
 
 
-def test_signing_out_twice_leads_to_the_plain_sign_in_page(account):
-    assert [account.client.post("/sign-out/").url for _ in range(2)] == ["/sign-in/"] * 2
+def test_signing_in_after_a_second_click_on_sign_out_leads_home(account):
+    assert sign_in(PASSWORD, to="/sign-out/").url == "/"

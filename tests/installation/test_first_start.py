@@ -50,10 +50,24 @@ def test_serve_starts_on_loopback_with_a_link_for_the_first_account(installation
         assert (installation.home / "secret-key").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.skipif(os.name != "posix", reason="It needs signals.")
+def test_commands_link_to_the_server_which_ends_only_after_its_worker(installation):
+    installation.start()
+    server = installation.server
+    assert f"{installation.url}/welcome/" in installation.attempt("researcher", "lab").stdout
+
+    server.terminate()
+    server.wait()
+
+    # The worker shares the server's output, which ends only when both have closed it.
+    os.set_blocking(server.stdout.fileno(), False)
+    assert os.read(server.stdout.fileno(), 100) == b""
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["neighbours", "nothing", "apple"], "No table named “nothing”"),
+        (["neighbours", "nothing", "apple"], "no Headtail installation"),
         (["count", "c", "missing.conllu"], "no file or folder missing.conllu"),
         (["retrian"], "Did you mean retrain?"),
         (["serve", "--host", "0.0.0.0"], "TLS proxy"),

@@ -17,6 +17,6 @@ def keep(row: S, save: Callable[[Path], None], progress: Progress) -> S:
     with unsettled(row):
         save(row.folder)
         progress("Saving", 1)
-        row.free_name(row.name)
+        row.free_name(row.name, row.owner)
         row.save()
     return row
