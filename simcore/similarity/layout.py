@@ -1,4 +1,4 @@
-"""The weighted counts as the kernel reads them: rows in sweep order, and posting lists."""
+"""The weighted counts as the kernel reads them: rows in scoring order, and posting lists."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,10 @@ PADDING = 64  # The kernel computes whole vectors, and so reads a little past th
 
 
 class Sparse(NamedTuple):
-    """Rows or columns, each from its start up to its end, with two values in every cell."""
+    """Rows or columns, each from its start up to its end.
+
+    A cell has the id of its attribute or word, its weight `x`, and the measure's helper value `g`.
+    """
 
     starts: np.ndarray
     ends: np.ndarray
@@ -26,6 +29,7 @@ class Sparse(NamedTuple):
 
 
 def _room(sizes: np.ndarray, helpers: bool, precision: DTypeLike) -> Sparse:
+    """Return empty rows or columns with room for so many cells. Filling one moves its end."""
     starts = np.cumsum(sizes, dtype=np.int64) - sizes
     cells = int(sizes.sum()) + PADDING
     x = np.zeros(cells, precision)
@@ -43,7 +47,8 @@ def weighted_rows(
 ) -> tuple[Sparse, np.ndarray, np.ndarray]:
     """Return the rows in `order`, their totals, and at most how many words each column has.
 
-    Totals come from whole rows. After that, cells of no weight and attributes of one word go.
+    The totals are those of whole rows. The rows then leave out what can add to no score: cells
+    that weigh nothing, and attributes that only one word has.
     """
     shared = counts.attribute_words > 1
     column = np.where(shared, np.cumsum(shared) - 1, -1).astype(np.int32)
@@ -89,7 +94,9 @@ def _fill_rows(
     for word in range(len(starts) - 1):
         at = rows.starts[first + word]
         for cell in range(starts[word], starts[word + 1]):
-            rows.ids[at] = max(column[attributes[cell]], 0)  # The kernel looks ahead at any id.
+            # Every cell is written, and one that is left out is overwritten by the next. The last
+            # may remain, and the kernel prefetches by its id, so that must be a valid one.
+            rows.ids[at] = max(column[attributes[cell]], 0)
             rows.g[at], rows.x[at] = g[cell], x[cell]
             at += (x[cell] != 0) & (column[attributes[cell]] >= 0)
         rows.ends[first + word] = at
@@ -97,6 +104,7 @@ def _fill_rows(
 
 @njit(nogil=True, cache=True)
 def _fill_columns(rows: Sparse, columns: Sparse, place: np.ndarray, first: int, last: int) -> None:
+    """Fill the posting lists from `first` up to `last`. Each thread has a range of its own."""
     _, ends, ids, x, g = columns
     for word in range(len(rows.starts)):
         start, own = rows.starts[word], rows.ids[rows.starts[word] : rows.ends[word]]

@@ -8,7 +8,7 @@ from numba import njit
 from simcore.similarity.measures import DECIMALS
 
 SCALE = 10.0**DECIMALS
-SLACK = 1 / SCALE  # A merit this far under another may still round to a tie with it.
+SLACK = 1 / SCALE  # Floors are lowered by this, since a merit just under one may round up to it.
 LOWEST = -1e300
 
 # Merit is the score, negated where smaller is better. A tail is its place in code point order.
@@ -18,8 +18,8 @@ ENTRY = np.dtype([("merit", np.float64), ("tail", np.int32), ("head", np.int32)]
 class Lists(NamedTuple):
     merits: np.ndarray  # words × top
     tails: np.ndarray  # words × top; -1 where empty
-    # No merit under a word's floor can reach its list. Floors only rise, so the sweeps may read
-    # them while they are written.
+    # No merit under a word's floor can reach its list. Floors only rise, so an outdated one
+    # is still safe, and the kernel may read them while another thread writes them.
     floors: np.ndarray
 
 
@@ -38,7 +38,7 @@ def entries_of(lists: Lists) -> np.ndarray:
 
 
 def by_head(parts: list[np.ndarray], n_words: int) -> np.ndarray:
-    """Join entries so that each head's come together, and find its list in the cache."""
+    """Join entries, grouped by head, so that `admit` fetches each list into the cache once."""
     sizes = sum(np.bincount(part["head"], minlength=n_words) for part in parts)
     joined, places = np.empty(sum(map(len, parts)), ENTRY), np.cumsum(sizes) - sizes
     for part in parts:
@@ -57,11 +57,15 @@ def _place(entries: np.ndarray, joined: np.ndarray, places: np.ndarray) -> None:
 def _sink(
     merits: np.ndarray, tails: np.ndarray, row: int, size: int, merit: float, tail: int
 ) -> None:
-    """Put an entry in the place of the root of the first `size` entries of a row."""
+    """Replace the root of the heap in a row's first `size` entries, and let the new entry sink.
+
+    Of two equal merits, the worse is the one whose tail is later in code point order.
+    """
     word, at, end, one = np.uint64(row), np.uint64(0), np.uint64(size), np.uint64(1)
     while at + at + one < end:
         child = at + at + one
         other = min(child + one, end - one)
+        # Move `child` to the worse of the two. Adding a comparison avoids an unpredictable branch.
         a, b = merits[word, child], merits[word, other]
         if a == b:
             child += np.uint64(tails[word, other] > tails[word, child])
@@ -89,6 +93,7 @@ def admit(lists: Lists, entries: np.ndarray) -> None:
 
 @njit(nogil=True, cache=True)
 def put_best_first(lists: Lists, first: int, last: int) -> None:
+    """Sort the heaps from `first` up to `last` by moving the worst entry to the end repeatedly."""
     merits, tails, _ = lists
     for head in range(first, last):
         for end in range(tails.shape[1] - 1, 0, -1):

@@ -26,6 +26,7 @@ _DOUBLE_ROOT, _SINGLE_ROOT = (
 
 
 def _double_log2(x: Any) -> Any:
+    """Split x into m × 2^exponent by its bits. Unlike the C library's log2, this vectorises."""
     bits = np.float64(x).view(np.int64)
     exponent = (bits - _DOUBLE_ROOT) >> 52
     m = np.int64(bits - (exponent << 52)).view(np.float64)
@@ -35,7 +36,7 @@ def _double_log2(x: Any) -> Any:
 
 
 def _single_log2(x: Any) -> Any:
-    """Every step is cast, since numba would widen it and halve the vector."""
+    """The same in float32. Without the casts numba would use 64 bits, and run at half the speed."""
     bits = np.float32(x).view(np.int32)
     exponent = np.int32(np.int32(bits - _SINGLE_ROOT) >> 23)
     m = np.int32(bits - (exponent << 23)).view(np.float32)
@@ -55,7 +56,7 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, in every level, data
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # read, all cache levels, data
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, *flags])
