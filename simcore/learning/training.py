@@ -131,11 +131,8 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
     variables = [name for name, count in known.items() if 2 * count >= max(known.values())]
     whole = pairs.drop_nulls(variables)
     lacking = len(pairs) - len(whole)
-    return (
-        whole,
-        variables,
-        [f"{lacking:,} labelled pairs lack variables and are left out."] * bool(lacking),
-    )
+    notes = [f"{lacking:,} labelled pairs lack variables and are left out."] if lacking else []
+    return whole, variables, notes
 
 
 def _why_not(pairs: pl.DataFrame, what: str) -> str | None:

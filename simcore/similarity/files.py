@@ -8,7 +8,8 @@ import polars as pl
 
 from simcore.counting.counts import Counts
 from simcore.errors import HeadtailError, InputError, quoted, require_choice
-from simcore.files.rows import LINE, Layout, Rows, read_rows
+from simcore.files.rows import Layout, Rows, read_rows
+from simcore.similarity.measures import MEASURES
 from simcore.similarity.table import Table, untagged_rows
 from simcore.words import split_tags
 
@@ -16,10 +17,15 @@ DIRECTIONS = ("larger", "smaller")
 SHOWN_TAILS = 5
 
 # The names of a score column that say which scores are better. "score" itself does not.
-_SIMILARITIES = ("similarity", "sim", "similarity score", "cosine similarity", "cosine", "cos")
-_SIMILARITIES += ("relatedness", "jaccard", "dice", "lin")
-_DISTANCES = ("distance", "dist", "cosine distance", "euclidean distance", "euclidean")
-_DISTANCES += ("dissimilarity", "divergence")
+_SIMILARITIES = [
+    *("similarity", "sim", "similarity score", "sim score", "relatedness"),
+    *("cosine similarity", "cosine sim", "cos sim", "cos"),
+    *(name for name, measure in MEASURES.items() if not measure.smaller_is_better),
+]
+_DISTANCES = [
+    *("distance", "dist", "dissimilarity", "divergence", "cosine distance", "euclidean distance"),
+    *(name for name, measure in MEASURES.items() if measure.smaller_is_better),
+]
 
 LAYOUT = Layout(
     {
@@ -29,6 +35,7 @@ LAYOUT = Layout(
     },
     {"rank": (), "better": ()},
     header_is_optional=True,
+    may_be_compact=True,
 )
 _SCORE_NAMES = Layout({"larger": _SIMILARITIES, "smaller": _DISTANCES})
 
@@ -47,6 +54,7 @@ def read_table(
     better: str | None = None,
     top: int | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
 ) -> Table:
     """Read a ready-made table. A word is not its own tail; equal scores go by code point.
 
@@ -54,7 +62,7 @@ def read_table(
     """
     if top is not None and top < 1:
         raise HeadtailError("The length of a list must be at least 1.")
-    return _table_of(read_rows(Path(path), LAYOUT, encoding), counts, better, top)
+    return _table_of(read_rows(Path(path), LAYOUT, encoding, header=header), counts, better, top)
 
 
 def first_list_of(rows: Rows, better: str | None = None) -> str:
@@ -155,10 +163,10 @@ def _direction(rows: Rows, pairs: pl.DataFrame) -> Direction:
         return Direction(str(stated[0]), "as the column “better” says")
     if better := _order_of_lists(pairs.drop_nulls("rank"), "rank"):
         return Direction(better, "as the ranks show")
-    header = getattr(rows, "spelt", {}).get("score", "")
+    header = rows.spelling.get("score", "")
     for better, _ in _SCORE_NAMES.find([header]):
         return Direction(better, f"as the header {quoted(header)} says")
-    if better := _order_of_lists(pairs, LINE):
+    if better := _order_of_lists(pairs.with_row_index("place"), "place"):
         return Direction(better, "going by the order of the rows")
     raise InputError(
         rows.name,

@@ -20,7 +20,7 @@ from simcore.similarity.weights import WEIGHTS, Cells, Weight
 Number = Any  # a float or an array of them
 SKEW = 0.99
 SKEW_OF_STRANGERS = float(-np.log2(1 - SKEW))
-ONE, HALF = np.float32(1), np.float32(0.5)  # exact, and they widen no float32 term
+ONE, HALF = np.float32(1), np.float32(0.5)  # In float32, they keep a float32 term so.
 DECIMALS = 9  # Scores are rounded, so that equal ones tie whatever order their terms came in.
 
 
@@ -99,7 +99,10 @@ def radius_term(p: Number, q: Number, plogp: Number, qlogq: Number) -> Number:
 
 
 def skew_term(p: Number, q: Number, gp: Number, gq: Number) -> Number:
-    """What sharing saves, q log(1 + αp / ((1 − α) q)), of the q log(1 / (1 − α)) it would cost."""
+    """Return q log(1 + αp / ((1 − α) q)), by which a shared attribute lowers the divergence.
+
+    If the head lacked the attribute, it would add q log(1 / (1 − α)).
+    """
     return q * log2(ONE + p * gq)
 
 
@@ -131,7 +134,7 @@ def block(s: Number, a: Number, b: Number) -> Number:
 
 
 def euclidean(s: Number, a: Number, b: Number) -> Number:
-    # Twins leave only rounding error here, and the root would magnify it.
+    # For two equal words only rounding error is left here, which the square root would magnify.
     square = a + b - 2 * s
     return np.sqrt(np.abs(square) * (square > 1e-14 * (a + b)))
 
@@ -175,7 +178,7 @@ class Measure:
 
     @property
     def keeps_zero(self) -> bool:
-        """Is the term of −0.0 and a positive value −0.0?"""
+        """Whether the term of −0.0 and a positive value is −0.0, which spares the kernel a test."""
         return self.term in (smaller, product, confusion_term)
 
     def weight_name(self, weight: str | None) -> str | None:

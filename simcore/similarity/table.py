@@ -111,7 +111,7 @@ class Table:
 
     def why_dropped(self, word: str) -> str | None:
         """Name the cut-off that kept a word out. An imported table was made under other ones."""
-        return None  # WHY
+        return self.counts.why_dropped(word) if self.counts and self.measure else None
 
     def spelt_like(self, word: str, most: int = 5) -> list[str]:
         """Return words that differ only in case, compound marks or tag, or else by a typo."""
@@ -168,11 +168,11 @@ class Table:
     def save(self, folder: Path | str) -> None:
         lists = self.lists.without_gaps()
         parts = {"tails": lists.tails, "scores": lists.scores, "lengths": lists.lengths}
-        save_folder(Path(folder), {"recipe": self.recipe}, {"words": self.words, **parts})
+        save_folder(folder, {"recipe": self.recipe}, {"words": self.words, **parts})
 
     @classmethod
     def load(cls, folder: Path | str, counts: Counts | None = None) -> Self:
-        stored = Folder(Path(folder))
+        stored = Folder(folder)
         tails, scores = stored.array("tails"), stored.array("scores")
         # Release 0.1 stored two matrices, and no lengths.
         lengths = stored.array("lengths") if tails.ndim == 1 else None

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from simcore.counting.counts import Counts
 
-# A relation with fewer links than this cannot look mutual by luck.
+# Added to each relation's number of links, so that a rare relation cannot look mutual by luck.
 LINKS_OF_DOUBT = 200
 
 
@@ -24,7 +24,7 @@ class Parts(NamedTuple):
 
 
 def parts_of(counts: Counts) -> Parts:
-    """An attribute of a sentence or window context is all other end, with an empty relation."""
+    """Split each attribute into its relation and its word. A window's have an empty relation."""
     name = pl.col("name")
     dependent, governor = r"^(-[^-]+-)(.+)$", r"^(.+)-([^-]+-)$"
     parts = pl.DataFrame({"name": counts.attributes}, {"name": pl.String}).select(

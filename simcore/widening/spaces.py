@@ -63,7 +63,7 @@ def prepare(counts: Counts, progress: Progress = silent) -> Spaces:
     report(0)
     if len(counts.words) < 2 or not (counts.attribute_words > 1).any():
         return Spaces({})
-    # The work is cut into fixed blocks for our own threads, so their number changes no sum.
+    # Our own threads work on blocks of a fixed size, so the result is the same with any number.
     with threadpool_limits(1):
         arrays = _views(counts, report)
         spaces = [name for name in SPACES if name in arrays]
@@ -109,7 +109,7 @@ def _views(counts: Counts, report: Callable[[float], None]) -> dict[str, Any]:
 
 
 def _spellings(words: list[str]) -> sparse.csr_array:
-    """Rare sequences weigh most: they are the stems, and the parts of compounds."""
+    """Describe each word by its character n-grams. TF-IDF favours stems over common endings."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     pieces = TfidfVectorizer(analyzer="char", ngram_range=(2, 5), dtype=np.float32)
@@ -117,7 +117,7 @@ def _spellings(words: list[str]) -> sparse.csr_array:
 
 
 def _evened(links: sparse.csr_array) -> sparse.csr_array:
-    """Keep the links that are strong for both words. The more they have, the less each counts."""
+    """Keep the links that are among both words' strongest. A word with many counts each less."""
     strong = links.copy()
     for row in np.flatnonzero(np.diff(links.indptr) > MOST_LINKS):
         own = strong.data[links.indptr[row] : links.indptr[row + 1]]
@@ -129,7 +129,7 @@ def _evened(links: sparse.csr_array) -> sparse.csr_array:
 
 
 def _with_partners(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-    """Move each word towards its linked words, the more the closer they already are."""
+    """Move each word's vector towards those of its linked words. Similar ones pull the most."""
     cells = links.tocoo()
     alike = np.concatenate(
         [

@@ -106,7 +106,7 @@ def _in_space(
 
 
 def _linked(spaces: Spaces, space: str, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    """Two rare words are seldom coordinated themselves, but their neighbours may well be."""
+    """Weigh the links between two words' neighbours, since rare words have few of their own."""
     (words, cosines), links = spaces.nearest(space), spaces.arrays["Links"]
 
     def around(rows: np.ndarray) -> sparse.csr_array:
@@ -115,7 +115,7 @@ def _linked(spaces: Spaces, space: str, heads: np.ndarray, tails: np.ndarray) ->
         return _neighbourhoods(rows, words[rows, :LINKED], weights, len(words))
 
     sums = np.zeros(len(heads))
-    # Few at a time, and each head once: the neighbours' links may reach most of the words.
+    # A head's neighbours may be linked to most words, so small batches keep the memory down.
     for at in range(0, len(heads), 500):
         distinct, place = np.unique(heads[at : at + 500], return_inverse=True)
         reached, cells = around(distinct).astype(np.float64) @ links, around(tails[at : at + 500])
@@ -128,7 +128,7 @@ def _linked(spaces: Spaces, space: str, heads: np.ndarray, tails: np.ndarray) ->
 def _neighbourhoods(
     rows: np.ndarray, listed: np.ndarray, weights: np.ndarray, n_words: int
 ) -> sparse.csr_array:
-    """Each word's list as a vector of length 1, with the word itself as heavy as its first."""
+    """Each word's list as a vector of length 1, in which the word weighs as its first tail."""
     words = np.column_stack([rows, listed])
     data = np.column_stack([weights[:, :1], weights]) * (words >= 0)
     starts = np.arange(len(rows) + 1) * words.shape[1]

@@ -58,7 +58,7 @@ def compressed(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
 
 
 def centred(vectors: np.ndarray) -> np.ndarray:
-    """Take out what all words have in common."""
+    """Subtract the mean vector, which is what all words have in common."""
     vectors = unit(vectors)
     return unit(vectors - vectors.mean(axis=0) * vectors.any(axis=1, keepdims=True))
 

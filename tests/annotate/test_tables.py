@@ -120,3 +120,33 @@ def test_a_table_without_counts_has_pages_too(command, signed_in, tmp_path):
     assert "no counts for these words" in signed_in.get("/tables/t/pair/?head=a&tail=c").text
     assert signed_in.get("/tables/t/word/?word=c").context["heads"] == [("a", 2)]
     assert len(signed_in.get("/tables/t/audit/").context["rows"]) == 3
+
+
+def test_an_imported_table_is_not_said_to_come_from_its_counts(command, signed_in, table, tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "head,tail,similarity\nw000,new,0.1\nw000,other,0.5\nw000,w030,0.9\n"
+    )
+    assert "The first list is w000: w030 (0.9), other (0.5), new (0.1)." in command(
+        "import_table", "t", path, "--counts", "toy", text=True
+    )
+
+    assert Table.named("t").report["warning"] is None
+    assert "file has no list for this word" in signed_in.get("/tables/t/word/?word=w030").text
+    pair = signed_in.get("/tables/t/pair/?head=w000&tail=w030").text
+    explained = command("explain", "t", "w000", "w030", text=True)
+    for shown in (pair, explained):
+        assert "Shared attribute" in shown and "not listed" in shown
+        assert "contribut" not in shown.lower()
+
+
+def test_a_dropped_word_gets_its_cut_off_and_no_near_spellings(command, signed_in, tmp_path):
+    (path := tmp_path / "text.txt").write_text("the cat sat\nthe hat sat\n" * 5 + "the cap\n")
+    command("count", "c", path, "--context", "sentence", "--stop-words", 1)
+    command("rank", "t", "--counts", "c")
+
+    for word, cause in {"the": "too frequent", "cap": "fewer than 5"}.items():
+        with pytest.raises(CommandError, match=cause):
+            command("neighbours", "t", word)
+        for page in (f"word/?word={word}", f"pair/?head=cat&tail={word}"):
+            shown = signed_in.get(f"/tables/t/{page}").text
+            assert cause in shown and "Did you mean" not in shown

@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,9 @@ class Command(TableCommand):
             "--better", choices=["larger", "smaller"], help="default: as the file shows"
         )
         parser.add_argument("--top", type=int, metavar="N", help="most tails to keep for a head")
+        parser.add_argument(
+            "--header", action=BooleanOptionalAction, help="whether the first row names the columns"
+        )
         add_encoding(parser)
 
     def run(self, counts: str | None, **options: Any) -> dict[str, Any]:

@@ -51,12 +51,13 @@ def import_table(
     name: str,
     path: Path,
     counts: Counts | None = None,
+    header: bool | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Table:
     name = Table.free_name(name)
     progress("Reading", 0)
-    table = simcore.read_table(path, counts.open() if counts else None, **options)
+    table = simcore.read_table(path, counts.open() if counts else None, header=header, **options)
     return keep_table(owner, name, counts, table, progress)
 
 

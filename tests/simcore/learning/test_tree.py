@@ -6,6 +6,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 import simcore
+from simcore.learning.drawing import drawings, step_in_words
 from simcore.learning.nodes import Node
 from simcore.terms import SENSES
 
@@ -62,6 +63,25 @@ def test_the_six_published_trees_say_what_the_thesis_says_of_omena(reference):
         )
 
         assert [SENSES[k] for k in shares.argmax(axis=1)] == list(tails[model])
+
+
+@pytest.mark.parametrize(("variable", "whose"), [("Knar", "tail's"), ("Rank", "head's")])
+def test_a_split_on_absence_from_a_list_is_drawn_in_words(variable, whose):
+    listed = Node([1, 9], variable, 12.5, Node([0, 7]), Node([1, 2]))
+    root = Node([10, 10], variable, 500_036, listed, Node([9, 1]))
+    (drawing,) = drawings({"about": {"rank/all": {"tree": root.as_dict()}}})
+
+    conditions = {box.condition for box in drawing.boxes}
+    assert conditions == {
+        "",
+        f"on the {whose} list",
+        f"not on the {whose} list",
+        "< 12.5",
+        "≥ 12.5",
+    }
+    assert f"{variable}>=500036" in drawing.text
+    assert root.path({variable: 12.5}) == [root, listed, listed.above]
+    assert step_in_words(*root.path({variable: 10**6})) == f"{variable}: not on the {whose} list"
 
 
 def test_a_tied_leaf_says_bad():
