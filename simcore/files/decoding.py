@@ -19,9 +19,8 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (*range(1250, 1259), 850, 866, 874, 932, 949)),
     *("gb18030", "big5", "euc-jp", "koi8-r", "mac-roman", "iso8859-2"),
 )
-# A few loanwords, such as café and naïve, look as Czech as they look Western, which is commoner.
-_WEIGHTS = {"Windows-1252": 2.5}
-_LEAST_CONFIDENCE = 0.002
+_WESTERN = "Windows-1252"
+_LEAST_CONFIDENCE = 0.004  # chardet gives right answers about 0.01 to 0.2
 _SAMPLE_BYTES = 2**16
 _SAMPLE_WORDS = 2000
 _NON_ASCII_WORD = re.compile(rb'[A-Za-z]{0,30}[\x80-\xff][^\s,;"]*')
@@ -76,8 +75,8 @@ class Decoder:
         # Files that were joined end to end keep their byte-order marks.
         piece = text.replace("\ufeff", "").encode()
         if not self.words and not piece.isascii():
-            words = dict.fromkeys(word.decode(errors="ignore") for word in _non_ascii_words(piece))
-            self.words = [word[:20] for word in islice(words, SHOWN_WORDS)]
+            words = _non_ascii_words(piece)[:SHOWN_WORDS]
+            self.words = [word.decode(errors="ignore")[:20] for word in words]
         return piece
 
     def _refusal(self, error: UnicodeError) -> InputError:
@@ -102,7 +101,7 @@ def count_lines(data: bytes) -> int:
 def _non_ascii_words(data: bytes) -> list[bytes]:
     lines = (line for line in data.splitlines() if not line.isascii())
     words = (found[0] for line in lines for found in _NON_ASCII_WORD.finditer(line))
-    return list(islice(words, _SAMPLE_WORDS))
+    return list(dict.fromkeys(islice(words, _SAMPLE_WORDS)))
 
 
 def _detected(data: bytes) -> str:
@@ -114,11 +113,11 @@ def _detected(data: bytes) -> str:
     if b"\0" not in data and 3 * bad_bytes <= high_bytes:
         return "utf-8"
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
-    scores = {"utf-8": _LEAST_CONFIDENCE} | {
-        guess["encoding"]: guess["confidence"] * _WEIGHTS.get(guess["encoding"], 1)
-        for guess in guesses
-        if guess["encoding"]
-    }
+    scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+    # A few loanwords, such as café and naïve, look as Czech as they look Western. Western files are
+    # far commoner, so they get a head start, which shrinks as the words grow in number.
+    scores[_WESTERN] = 2 * scores.get(_WESTERN, 0) + 0.04 / (len(sample.split()) + 3)
+    scores["utf-8"] = max(scores.get("utf-8", 0), _LEAST_CONFIDENCE)
     return _codec_name(max(scores, key=scores.__getitem__))
 
 

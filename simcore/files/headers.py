@@ -11,7 +11,7 @@ _SAY_WHICH = "Say whether the first row is a header (--header or --no-header)."
 
 
 class NoHeader(InputError):
-    """No row names the required columns."""
+    """No row names the required columns, or it is unclear whether one does."""
 
 
 def named_header(file: str, top: Sequence[Sequence[str]], layout: Layout) -> Header | None:
@@ -25,10 +25,10 @@ def named_header(file: str, top: Sequence[Sequence[str]], layout: Layout) -> Hea
         # In a list without a header, the pair head, tail must not turn the rows above into titles.
         above = (cells for cells in top[: line - 1] if cells and not cells[0].startswith("#"))
         if layout.header_is_optional and layout.fits(row) and any(map(layout.fits, above)):
-            if len(layout.find_by_name(row)) < len(layout.required):
+            if not _has_a_name(row, layout) and layout.find_by_name(row) != found:
                 return None  # Such a pair as word, synonym is a header only at the top.
             cause = f"this looks like the header, but rows stand above it. {_SAY_WHICH}"
-            raise InputError(file, line, cause)
+            raise NoHeader(file, line, cause)
         return Header(line, row, dict(found))
     return None
 
@@ -44,8 +44,8 @@ def absent_header(file: str, top: Sequence[Sequence[str]], layout: Layout) -> He
     for line, row in rows if is_told or layout.header_is_optional else ():
         is_comment = row[0].startswith("# ")
         # Any two words fit a list of pairs, and so does a header with one name misspelt.
-        is_misspelt = not is_told and _is_misspelt(row, layout)
-        if layout.fits(row) and not (only_words and (is_comment or is_misspelt)):
+        is_named = not is_told and _has_a_name(row, layout)
+        if layout.fits(row) and not (only_words and (is_comment or is_named)):
             if only_words and not is_told and _stands_out(row, top[line:]):
                 cause = f"{quoted(', '.join(filter(None, row)))} may be a header or a pair."
                 raise NoHeader(file, line, f"{cause} {_SAY_WHICH}")
@@ -87,7 +87,7 @@ def _stands_out(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def _is_misspelt(row: Sequence[str], layout: Layout) -> bool:
+def _has_a_name(row: Sequence[str], layout: Layout) -> bool:
     """A lower-case `head` or `time` is as likely a word as a name. `Head` and `word1` are not."""
     return any(not (row[at].isalpha() and row[at].islower()) for _, at in layout.find(row))
 
@@ -95,7 +95,7 @@ def _is_misspelt(row: Sequence[str], layout: Layout) -> bool:
 def keyed_header(file: str, names: Sequence[str], layout: Layout) -> Header:
     """The header of a format that always names its columns."""
     if missing := layout.missing(names):
-        raise NoHeader(
+        raise InputError(
             file,
             None,
             f"no column is named {' or '.join(missing)} in {quoted(', '.join(names))}. "

@@ -79,7 +79,7 @@ class Rows:
         text = self.frame[column]
         values = text.cast(pl.Float64, strict=False)
         if has_commas := values.null_count() > (text == "").sum():
-            text = cells.ungrouped(text)
+            text = cells.ungrouped(text.str.replace_many(cells.FULL_WIDTH))
             values = text.str.replace_many({",": ".", "−": "-"}).cast(pl.Float64, strict=False)
         if (unread := ~values.is_finite().fill_null(False)).any():
             blank = text.str.to_lowercase().is_in(cells.BLANKS)
@@ -102,7 +102,8 @@ class Rows:
         """Read a column of keywords in any letter case. A blank or NA is null."""
         if not required and not self.fills(column):
             return self.frame[column].clear(len(self.frame))
-        text = self.frame[column].str.to_lowercase()
+        text = self.frame[column].str.normalize("NFKC").str.to_lowercase()
+        text = text.str.replace(r"(\w)\.$", "${1}")
         known = text.is_in(allowed)
         if required:
             self.require(column)

@@ -1,7 +1,6 @@
 """Opening files that may be compressed, and writing files that appear whole or not at all."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import os
@@ -58,32 +57,6 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         raise HeadtailError(f"{path} cannot be written: {error.strerror}.") from error
     finally:
         draft.unlink(missing_ok=True)
-
-
-def encoding_of(data: bytes, named: str | None, candidates: list[str]) -> str:
-    """Return the encoding that the user named, or the first candidate that the data is valid in."""
-    if named is None:
-        from charset_normalizer import from_bytes
-
-        # Its own ranking takes some short files of valid UTF-8 for Windows-1252.
-        valid = from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
-        names = (name for match in valid for name in match.could_be_from_charset)
-        return min(names, key=candidates.index, default=candidates[0])
-    try:
-        "a".encode(named)
-    except LookupError:
-        raise HeadtailError(f"There is no encoding “{named}”. Try utf-8 or cp1252.") from None
-    return codecs.lookup(named).name
-
-
-def undecodable(name: str, first_line: int, error: UnicodeDecodeError) -> InputError:
-    line = first_line + error.object.count(b"\n", 0, error.start)
-    return InputError(
-        name,
-        line,
-        f"byte 0x{error.object[error.start]:02X} is not {error.encoding} text. Save the file as "
-        "UTF-8, or name its encoding (--encoding), such as latin-1.",
-    )
 
 
 def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:

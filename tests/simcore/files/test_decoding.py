@@ -10,6 +10,7 @@ SAVED = [
     ("cp1252", "café naïve"),
     ("cp1252", "it’s Müller façade résumé"),
     ("cp1252", "niño año"),
+    ("cp1252", "naïve a–b"),
     ("cp1252", "città perché"),
     ("cp1250", "kočka pes město věta řeka dům"),
     ("cp1250", "żółw książka łódź jabłko"),

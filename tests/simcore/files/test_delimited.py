@@ -65,12 +65,19 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, way):
         (["1,234.5", "0.125"], [1234.5, 0.125]),
         (["1\xa0200", "12 000,25"], [1200, 12000.25]),
         (["1,200", "0,5"], [1.2, 0.5]),
+        (["１，２００．５", "3"], [1200.5, 3]),
     ],
 )
 def test_a_mark_between_thousands_goes_once_a_cell_shows_what_it_is(read, cells, numbers):
     rows = read("Head;Tail;Sim\n" + "".join(f"a;b;{cell}\n" for cell in cells))
 
     assert [row[2] for row in values(rows)] == numbers
+
+
+def test_a_keyword_is_read_however_it_is_typed(read):
+    rows = read("Head,Tail,Sense\na,b,Good.\nc,d,ｂａｄ\n", layout=LIST)
+
+    assert rows.choices("Sense", ("good", "bad")).to_list() == ["good", "bad"]
 
 
 def test_a_compressed_file_reads_as_the_clean_one(read):
