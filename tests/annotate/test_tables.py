@@ -144,7 +144,7 @@ def test_a_dropped_word_gets_its_cut_off_and_no_near_spellings(command, signed_i
     command("count", "c", path, "--context", "sentence", "--stop-words", 1)
     command("rank", "t", "--counts", "c")
 
-    for word, cause in {"the": "too frequent", "cap": "fewer than 5"}.items():
+    for word, cause in {"the": "too frequent", "cap": "too rare"}.items():
         with pytest.raises(CommandError, match=cause):
             command("neighbours", "t", word)
         for page in (f"word/?word={word}", f"pair/?head=cat&tail={word}"):
