@@ -31,7 +31,7 @@ def make_home(home: Path) -> None:
         from filelock import FileLock
 
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(home / "setup.lock"):
+        with FileLock(key.with_suffix(".lock")):
             if not key.exists():
                 draft = key.with_suffix(".partial")
                 draft.touch(mode=0o600)

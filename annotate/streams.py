@@ -29,7 +29,7 @@ def prepare_streams() -> None:
 def _prepared(stream: TextIO | None) -> TextIO:
     if stream is None:  # The command was started with this stream closed.
         stream = io.TextIOWrapper(io.FileIO(os.devnull, "w"))
-    elif stream in (sys.__stdout__, sys.__stderr__) and not stream.isatty():
+    elif not stream.isatty() and (stream is sys.__stdout__ or stream is sys.__stderr__):
         stream = io.TextIOWrapper(io.BufferedWriter(_Output(stream.fileno(), "w", closefd=False)))
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)

@@ -49,7 +49,7 @@ class HeadtailCommand(BaseCommand):
     def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
         # Django calls this before `add_arguments`, so the action applies to every option.
         for action in (None, "store"):
-            parser.register("action", action, StoreOnce)  # type: ignore[arg-type]
+            parser.register("action", action, StoreOnce)
         super().add_base_argument(parser, *args, **kwargs)
 
     def needs_data(self, options: dict[str, Any]) -> bool:

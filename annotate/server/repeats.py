@@ -103,7 +103,7 @@ def _write_receipt(request: HttpRequest, response: HttpResponse, path: Path, con
 def _repeat(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     """A browser drops the first response when it sends again, so its messages are said again."""
     waiting = [(message.level, str(message)) for message in messages.get_messages(request)]
-    said = [*waiting, *map(tuple, receipt.messages), (messages.INFO, SENT_BEFORE)]
-    for level, text in dict.fromkeys(said):
+    said = [*waiting, *receipt.messages, (messages.INFO, SENT_BEFORE)]
+    for text, level in {text: level for level, text in said}.items():
         messages.add_message(request, level, text)
     return HttpResponseRedirect(receipt.location)

@@ -36,10 +36,10 @@ class SignIn(LoginView):
             return render(request, "accounts/locked.html", status=429)
         return super().post(request, *args, **kwargs)
 
-    def get_redirect_url(self) -> str:
+    def get_success_url(self) -> str:
         """A second click on Sign out arrives here, and names signing out as the next page."""
-        wanted = super().get_redirect_url()
-        return "" if wanted == reverse("sign_out") else wanted
+        wanted = super().get_success_url()
+        return reverse("home") if wanted == reverse("sign_out") else wanted
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         log.info("%s signed in from %s", form.get_user(), client_of(self.request))
