@@ -30,7 +30,8 @@ Row = tuple[object, ...]
 
 def counts_over(wordnet: Wordnet) -> simcore.Counts:
     matrix = synthetic_matrix("syntax")
-    most_senses = np.argsort(-np.diff(wordnet.sense_starts), kind="stable")[: matrix.shape[0]]
+    n_senses = np.diff(wordnet.sense_starts)[wordnet.spans["noun"]]
+    most_senses = np.argsort(-n_senses, kind="stable")[: matrix.shape[0]]
     words = [wordnet.words[number] for number in most_senses]
     return simcore.Counts(matrix[: len(words)], words, [f"a{k}" for k in range(matrix.shape[1])])
 
@@ -58,7 +59,6 @@ def beside_wn(table: simcore.Table, wordnet: Wordnet, sample: int) -> Iterator[R
     yield f"CPU s: the loop over wn, scaled up from {len(drawn):,} pairs", f"{scaled:,.0f}"
     yield "Sampled pairs whose relations differ", int((ours != theirs)[:, :4].any(axis=1).sum())
     yield "Sampled pairs with any other value", len(other)
-    yield "… in which wn picks among tied hypernyms", sum(loop.is_tied(*drawn[k]) for k in other)
 
 
 def interfaces(counts: simcore.Counts, golds: list[object], folder: Path) -> Iterator[Row]:

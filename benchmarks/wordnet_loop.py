@@ -24,19 +24,33 @@ def installed(folder: Path, files: Sequence[Path]) -> Iterator[None]:
         config.data_directory = usual
 
 
+def wu_palmer(a: wn.Synset, b: wn.Synset) -> float:
+    """wn's own value. Where it would pick any of several deepest hypernyms, try each of them."""
+    deepest = a.lowest_common_hypernyms(b, simulate_root=True)
+    if len(deepest) == 1:
+        return wn.similarity.wup(a, b, simulate_root=True)
+
+    def through(common: wn.Synset) -> float:
+        steps = sum(len(one.shortest_path(common, simulate_root=True)) for one in (a, b))
+        depth = common.max_depth() + 1
+        return 2 * depth / (steps + 2 * depth)
+
+    return max(map(through, deepest))
+
+
 class Loop:
-    def __init__(self, lexicon: str, expand: str = "") -> None:
+    def __init__(self, lexicon: str, expand: str = "", pos: str = "n") -> None:
         self.wordnet = wn.Wordnet(lexicon, expand=expand)
         # wn's own look-up prefers the exact letter case, and Headtail ignores case.
-        self.nouns: dict[str, list[wn.Word]] = {}
-        for word in self.wordnet.words(pos="n"):
+        self.words: dict[str, list[wn.Word]] = {}
+        for word in self.wordnet.words(pos=pos):
             for form in word.forms():
-                self.nouns.setdefault(form.casefold(), []).append(word)
+                self.words.setdefault(form.casefold(), []).append(word)
 
     def senses(self, head: str, tail: str) -> list[tuple[wn.Synset, wn.Synset]]:
         sides = (
-            {synset for word in self.nouns[noun.casefold()] for synset in word.synsets()}
-            for noun in (head, tail)
+            {synset for word in self.words[side.casefold()] for synset in word.synsets()}
+            for side in (head, tail)
         )
         return list(product(*sides))  # type: ignore[arg-type]
 
@@ -48,10 +62,5 @@ class Loop:
             any(b in a.hypernyms() for a, b in senses),
             any(a in b.hypernyms() for a, b in senses),
             any(a != b and {*a.hypernyms()} & {*b.hypernyms()} for a, b in senses),
-            max(wn.similarity.wup(a, b, simulate_root=True) for a, b in senses),
+            max(wu_palmer(a, b) for a, b in senses),
         ]
-
-    def is_tied(self, head: str, tail: str) -> bool:
-        """Of several deepest common hypernyms, wn takes whichever a set yields first."""
-        senses = self.senses(head, tail)
-        return any(len(a.lowest_common_hypernyms(b, simulate_root=True)) > 1 for a, b in senses)

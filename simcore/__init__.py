@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from simcore.evaluation.grid import Setting as Setting
     from simcore.evaluation.grid import grid as grid
     from simcore.evaluation.pairs import labels_as_gold as labels_as_gold
-    from simcore.evaluation.pairs import read_ratings as read_ratings
+    from simcore.evaluation.ratings import read_ratings as read_ratings
     from simcore.evaluation.sheets import sweep_frame as sweep_frame
     from simcore.evaluation.sweeps import sweep as sweep
     from simcore.evaluation.taxonomy import read_wordnet as read_wordnet
@@ -45,7 +45,7 @@ _MODULES = {
     "rank": "similarity.ranking",
     "read_associations": "evaluation.associations",
     "read_counts": "counting.files",
-    "read_ratings": "evaluation.pairs",
+    "read_ratings": "evaluation.ratings",
     "read_table": "similarity.files",
     "read_wordnet": "evaluation.taxonomy",
     "sample": "similarity.sampling",

@@ -12,44 +12,32 @@ from annotate.models import Counts, Gold, Study, Sweep, Table
 from simcore.errors import HeadtailError
 from simcore.evaluation import lexicons
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
+from simcore.evaluation.kinds import PART_OF_SPEECH_HELP, WORDNET, FileKind
+from simcore.parts_of_speech import PARTS_OF_SPEECH
 
 
-class AssociationsForm(Form):
+class GoldForm(Form):
+    """The files of a new gold standard of one kind."""
+
     name = NameField(Gold)
-    paths = FilesField(
-        label="Files",
-        help_text="Rows of cue and response, or of cue, R1, R2 and R3, as USF and Small World of "
-        "Words publish them. Several files make one set.",
-    )
-    encoding = encoding_field()
     folded = {"More options": ["encoding"]}
 
-
-class RatingsForm(AssociationsForm):
-    paths = forms.FileField(  # type: ignore[assignment]
-        label="File",
-        help_text="Rows of two words and a rating, as in WordSim-353, MEN, SimLex-999 and FinnSim.",
-    )
-
-    def clean_paths(self) -> list[Any]:
-        return [self.cleaned_data["paths"]]
-
-
-class WordnetForm(Form):
-    name = NameField(Gold)
-    paths = FilesField(
-        label="Files",
-        required=False,
-        help_text="WN-LMF as .xml, .xml.gz, .xml.xz or a tar archive. If the wordnet borrows its "
-        "relations, as the Finnish and Dutch ones do, choose the English one too.",
-    )
-
-    def __init__(self, **bound: Any) -> None:
+    def __init__(self, kind: FileKind, user: User, **bound: Any) -> None:
         super().__init__(**bound)
+        cast(NameField, self.fields["name"]).owner = user
+        field, label = (forms.FileField, "File") if kind.one_file else (FilesField, "Files")
+        self.fields["paths"] = field(label=label, required=kind.is_table, help_text=kind.files_help)
+        if kind.is_table:
+            self.fields["encoding"] = encoding_field()
+            return
         with suppress(HeadtailError):  # Without wn, the preview says how to install it.
             if installed := lexicons.installed():
                 choices = {name: f"{name}: {label}" for name, label in installed.items()}
                 self.fields["lexicon"] = Choice(choices, "None", label="Or an installed lexicon")
+
+    def clean_paths(self) -> list[Any]:
+        files = self.cleaned_data["paths"]
+        return files if isinstance(files, list) else [files]
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -85,11 +73,16 @@ class EvaluateForm(_RowsForm):
         super().__init__(**bound)
         self.offer("golds", Gold.visible_to(user), "Gold standards")
         self.offer("studies", Study.visible_to(user), "The labels of a study")
+        if Gold.visible_to(user).filter(kind=WORDNET.name).exists():
+            parts = {part: part.capitalize() for part in PARTS_OF_SPEECH}
+            self.fields["part_of_speech"] = Choice(
+                parts, "Each word's own", help_text=PART_OF_SPEECH_HELP
+            )
 
     def clean(self) -> dict[str, Any]:
         if not (standards := self.chosen("golds", "studies")) and not self.errors:
             raise forms.ValidationError("Choose a gold standard or a study to score on.")
-        return {"standards": standards}
+        return {"standards": standards, "part_of_speech": self.cleaned_data.get("part_of_speech")}
 
 
 class _Numbers(forms.CharField):

@@ -20,7 +20,8 @@ class Form(forms.Form):
         hidden = {name for names in self.folded.values() for name in names}
         yield "", [field for field in self if field.name not in hidden], True
         for title, names in self.folded.items():
-            fields = [self[name] for name in names if name in self.fields]
+            if not (fields := [self[name] for name in names if name in self.fields]):
+                continue
             yield (
                 title,
                 fields,

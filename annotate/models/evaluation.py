@@ -1,6 +1,5 @@
 """Gold standards, a table's scores on them, and sweeps. Each is private to its owner."""
 
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
@@ -13,17 +12,11 @@ from annotate.models.stored import Stored, Table
 from annotate.models.studies import Study
 from annotate.models.work import one_of
 from simcore.errors import HeadtailError, quoted
-from simcore.evaluation.sheets import KINDS
+from simcore.evaluation.kinds import FILE_KINDS, LABELS
 from simcore.words import normal
 
 if TYPE_CHECKING:
     from simcore.evaluation import gold
-
-_CLASSES = {
-    "associations": "simcore.evaluation.associations:Associations",
-    "wordnet": "simcore.evaluation.wordnet:Wordnet",
-    "ratings": "simcore.evaluation.pairs:Ratings",
-}
 
 
 class Private(Stored):
@@ -73,7 +66,7 @@ class Gold(Private):
 
     noun = "gold"
 
-    kind = models.CharField(max_length=12, choices=one_of(tuple(_CLASSES)))
+    kind = models.CharField(max_length=12, choices=one_of(tuple(FILE_KINDS)))
     digest = models.CharField(max_length=64)  # of the files, so that they are read only once
 
     class Meta(Private.Meta):
@@ -81,11 +74,11 @@ class Gold(Private):
 
     @property
     def kind_in_words(self) -> str:
-        return KINDS[self.kind]
+        return FILE_KINDS[self.kind].title
 
     def open(self) -> "gold.Gold":
         with self._by_name():
-            return resolve_name(_CLASSES[self.kind]).load(self.folder)
+            return FILE_KINDS[self.kind].gold.load(self.folder)
 
 
 class Evaluation(models.Model):
@@ -119,7 +112,7 @@ class Evaluation(models.Model):
 
     @property
     def kind(self) -> str:
-        return self.gold.kind if self.gold else "labels"
+        return self.gold.kind if self.gold else LABELS.name
 
 
 class Sweep(Private):

@@ -10,19 +10,20 @@ from django.urls import path
 import simcore
 from annotate.forms.evaluation import CompareForm
 from annotate.models import Table
-from annotate.services.building.tables import glimpse
 from annotate.views.shared import opens
 from simcore.errors import HeadtailError
 
 
 @opens(Table)
 def compare(request: HttpRequest, table: Table) -> HttpResponse:
+    from simcore.inspection.overview import example_lists  # It loads NumPy.
+
     others = Table.visible_to(request.user).exclude(pk=table.pk).select_related("counts")
     asked = request.GET.copy()
     if "top" not in asked:  # A first visit starts with something to look at.
         asked["top"] = "20"
         asked.setlistdefault("others", list(others.values_list("name", flat=True)[:1]))
-        asked.setdefault("word", next(iter(glimpse(table, heads=1)), ""))
+        asked.setdefault("word", next(iter(example_lists(table.open(), heads=1)), ""))
     form = CompareForm(others, data=asked)
     context: dict[str, Any] = {"table": table, "form": form}
     if form.is_valid():

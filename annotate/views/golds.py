@@ -6,31 +6,24 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from annotate.forms.evaluation import AssociationsForm, EvaluateForm, RatingsForm, WordnetForm
+from annotate.forms.evaluation import EvaluateForm, GoldForm
 from annotate.models import Evaluation, Gold, Job, Table
 from annotate.services.background import jobs
 from annotate.views.shared import form_page, opens, posted, researcher
-from simcore.evaluation.sheets import KINDS, evaluation_sheet, headline
-
-_FORMS = {"associations": AssociationsForm, "wordnet": WordnetForm, "ratings": RatingsForm}
-_PURPOSES = {
-    "associations": "What people answer to a cue. How many of its first tails did they give?",
-    "wordnet": "Are a noun's first tails its synonyms, hypernyms, hyponyms or co-hyponyms?",
-    "ratings": "Pairs that people have rated. Does the table put them in the same order?",
-}
+from simcore.evaluation.kinds import FILE_KINDS
+from simcore.evaluation.sheets import evaluation_sheet, headline, notes_of
 
 
 def golds(request: HttpRequest) -> HttpResponse:
     own = list(Gold.visible_to(request.user))
     kinds = [
-        (kind, KINDS[kind], purpose, [gold for gold in own if gold.kind == kind])
-        for kind, purpose in _PURPOSES.items()
+        (kind, [gold for gold in own if gold.kind == name]) for name, kind in FILE_KINDS.items()
     ]
     return render(request, "golds/list.html", {"kinds": kinds})
 
 
 def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
-    if kind not in _FORMS:
+    if kind not in FILE_KINDS:
         raise Http404
     user = researcher(request)
 
@@ -40,8 +33,8 @@ def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
             title, "evaluation.golds.import_gold", user, owner=user, kind=kind, **values
         )
 
-    form = _FORMS[kind](**posted(request))
-    return form_page(request, "golds/import.html", form, start, title=KINDS[kind])
+    form = GoldForm(FILE_KINDS[kind], user, **posted(request))
+    return form_page(request, "golds/import.html", form, start, title=FILE_KINDS[kind].title)
 
 
 @opens(Gold)
@@ -69,7 +62,9 @@ def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
         )
 
     made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")
-    evaluations = [(one, evaluation_sheet(one.kind, one.result)) for one in made]
+    evaluations = [
+        (one, evaluation_sheet(one.kind, one.result), notes_of(one.result)) for one in made
+    ]
     form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))
     context = {"table": table, "evaluations": evaluations}
     return form_page(request, "tables/evaluate.html", form, start, **context)

@@ -63,7 +63,7 @@ def overview(request: HttpRequest, sweep: Sweep) -> HttpResponse:
     shown: dict[str, Any] = {
         "golds": links("gold", sorted(sweep.report["golds"]), figure=0),
         "figures": links("figure", [sheet.title for sheet in found]),
-        "items": links("own", ["What all tables cover", "What each covers"]),
+        "items": links("own", ["What the tables share", "What each covers"]),
         "notes": sheets.sweep_notes(sweep.report, name),
     }
     shown |= {"sweep": sweep, "gold": name, "sheet": found[at["figure"]], "at": at}

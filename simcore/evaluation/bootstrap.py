@@ -69,8 +69,21 @@ def spearman(x: np.ndarray, y: np.ndarray) -> Estimate:
     return estimates(rho, len(x))[0]
 
 
+def auc(scores: np.ndarray, is_good: np.ndarray) -> float | None:
+    """The chance that a good item scores above a bad one; a tie counts half.
+
+    It is None unless there are both good and bad items.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return _defined(_area(scores, is_good)(np.ones((1, len(scores))))[0, 0])
+
+
 def area_under_curve(scores: np.ndarray, is_good: np.ndarray) -> Estimate:
-    """The chance that a good item scores above a bad one; a tie counts half."""
+    """Return `auc` with its interval."""
+    return estimates(_area(scores, is_good), len(scores))[0]
+
+
+def _area(scores: np.ndarray, is_good: np.ndarray) -> Statistic:
     ranks = _centred_ranks(scores)
 
     def area(weights: np.ndarray) -> np.ndarray:
@@ -78,7 +91,7 @@ def area_under_curve(scores: np.ndarray, is_good: np.ndarray) -> Estimate:
         lead = (weights * ranks(weights)) @ is_good
         return np.where(good * bad > 0, 0.5 + lead / (good * bad), np.nan)[:, None]
 
-    return estimates(area, len(scores))[0]
+    return area
 
 
 def _centred_ranks(values: np.ndarray) -> Statistic:

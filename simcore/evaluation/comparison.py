@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from simcore.errors import HeadtailError
-from simcore.evaluation.matching import Vocabulary, first_tails
+from simcore.evaluation.matching import Vocabulary
 from simcore.similarity.table import Table
-from simcore.words import normal
+from simcore.words import normal, split_tags
 
 MOST_TABLES = 6
 MOST_TAILS = 100
 
-# A table never changes, and a page asks about the same tables for word after word.
+# Tables never change, so what is computed about a pair of them is kept for the next word.
 _known: WeakKeyDictionary[Table, WeakKeyDictionary[Table, dict[Any, Any]]] = WeakKeyDictionary()
 
 
@@ -35,11 +35,13 @@ def compare(tables: Mapping[str, Table], word: str | None = None, k: int = 20) -
             entry["also_in"], entry["unknown_to"] = [], []
         for other in [other for other in tables if other != name]:
             vocabulary = _vocabulary(tables[other])
-            listed = vocabulary.numbers(entry["tail"] for entry in lists[other]["tails"])
-            numbers = vocabulary.numbers(entry["tail"] for entry in own["tails"])
+            listed = vocabulary.numbers(_bare_tails(tables[other], lists[other]))
+            numbers = vocabulary.numbers(_bare_tails(tables[name], own))
             for entry, number in zip(own["tails"], numbers, strict=True):
-                entry["also_in"] += [other] * (number in listed)
-                entry["unknown_to"] += [other] * bool(number < 0)
+                if number < 0:
+                    entry["unknown_to"].append(other)
+                elif number in listed:
+                    entry["also_in"].append(other)
     overlaps = []
     for a, b in combinations(tables, 2):
         overlap: dict[str, Any] = {"tables": [a, b], "common": None, "of": None}
@@ -59,8 +61,13 @@ def _memo(a: Table, b: Table) -> dict[Any, Any]:
 
 def _vocabulary(table: Table) -> Vocabulary:
     if "vocabulary" not in (memo := _memo(table, table)):
-        memo["vocabulary"] = Vocabulary(table.words)
+        memo["vocabulary"] = Vocabulary(split_tags(table.words).words)
     return memo["vocabulary"]
+
+
+def _bare_tails(table: Table, listed: dict[str, Any]) -> list[str]:
+    """Return a list's tails without tags such as #NN."""
+    return [_vocabulary(table).words[table.rows[entry["tail"]]] for entry in listed["tails"]]
 
 
 def _list(table: Table, word: str | None, k: int) -> dict[str, Any]:
@@ -77,8 +84,8 @@ def _mean_overlap(a: Table, b: Table, k: int) -> dict[str, Any]:
     if k not in (memo := _memo(a, b)):
         vocabulary = _vocabulary(a)
         rows, numbers = vocabulary.match(b, with_list=True)
-        heads = np.flatnonzero((rows[:-1] >= 0) & (a.tails[:, 0] >= 0))
-        here, there = first_tails(a, heads, k), first_tails(b, rows[heads], k)
+        heads = np.flatnonzero((rows[:-1] >= 0) & (a.lists.lengths > 0))
+        here, there = a.lists.first_tails(heads, k), b.lists.first_tails(rows[heads], k)
         longer = np.maximum((here >= 0).sum(axis=1), (there >= 0).sum(axis=1))
         # Tails of the first list become even and those of the second odd, so that after sorting
         # a common tail is an even number followed by the next one.

@@ -8,19 +8,19 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from simcore.evaluation.kinds import KINDS
 from simcore.evaluation.matching import Vocabulary
 from simcore.files.store import Folder, save_folder
 from simcore.similarity.table import Table
 
 Result = dict[str, Any]
-Paths = str | Path | Sequence[str | Path]
 LOW_COVERAGE = 0.1
 
 
 class Seen(NamedTuple):
     """The items (cues, nouns or pairs) that a table covers, ascending, with a row of values each.
 
-    `facts` holds the coverage, and whatever else describes the match rather than the score.
+    `facts` holds the coverage and the notes on how the words were matched.
     """
 
     items: np.ndarray
@@ -33,7 +33,6 @@ class Gold:
     """A subclass adds its arrays as fields. `about` gives the source and its sizes."""
 
     kind: ClassVar[str]
-    unit: ClassVar[str]  # what coverage is a share of
     needs_lists: ClassVar[bool] = True
 
     words: list[str]
@@ -46,10 +45,12 @@ class Gold:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.words)
 
-    def observe(self, table: Table) -> Seen:
+    def observe(self, table: Table, part_of_speech: str | None = None) -> Seen:
+        """Score each item that the table covers. Only wordnets use `part_of_speech`."""
         raise NotImplementedError
 
     def summarise(self, values: np.ndarray) -> Result:
+        """Turn the items' values into figures with intervals."""
         raise NotImplementedError
 
     def aligned(self, values: list[np.ndarray]) -> list[np.ndarray]:
@@ -57,11 +58,12 @@ class Gold:
         return values
 
     def coverage(self, matched: int, total: int, notes: Sequence[str] = ()) -> Result:
-        notes = list(notes)
+        notes = [self.about["note"], *notes] if "note" in self.about else list(notes)
         if not matched or matched < LOW_COVERAGE * total:
-            notes.append(
-                f"Only {matched:,} of {total:,} {self.unit} matched. Are the table and the gold "
-                "standard in the same language, and lemmatised alike?"
+            notes.insert(
+                0,
+                f"Only {matched:,} of {total:,} {KINDS[self.kind].unit} matched. Are the table and "
+                "the gold standard in the same language, and lemmatised alike?",
             )
         share = matched / total if total else None
         return {"coverage": share, "matched": matched, "total": total, "notes": notes}
@@ -70,30 +72,30 @@ class Gold:
     def parts(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "about"}
 
-    def save(self, folder: Path) -> None:
-        save_folder(folder, {"kind": self.kind, "gold": self.about}, self.parts)
+    def save(self, folder: Path | str) -> None:
+        save_folder(Path(folder), {"kind": self.kind, "gold": self.about}, self.parts)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        stored = Folder(folder)
+    def load(cls, folder: Path | str) -> Self:
+        stored = Folder(Path(folder))
         arrays = (stored.array(field.name) for field in fields(cls)[2:])
         return cls(stored.json("words"), stored.about["gold"], *arrays)
 
 
-def as_paths(paths: Paths) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+def evaluate(table: Table, gold: Gold, part_of_speech: str | None = None) -> Result:
+    """Score a table on association norms, a wordnet, ratings or labels.
 
-
-def evaluate(table: Table, gold: Gold) -> Result:
-    """Score a table on association norms, a wordnet, ratings or labels."""
-    seen = gold.observe(table)
+    On a wordnet, each word is scored under its own part of speech. `part_of_speech` (noun, verb,
+    adjective or adverb) sets it for all words instead.
+    """
+    seen = gold.observe(table, part_of_speech)
     return seen.facts | gold.summarise(seen.values)
 
 
 def on_shared_items(gold: Gold, seen: Sequence[Seen]) -> list[Result]:
     """Score tables on the items that all of them cover, with each one's own score as `own`.
 
-    A table that covers nothing gets no scores, and takes nothing from the others.
+    A table that covers no item is left out: it gets no scores, and does not limit the others.
     """
     covered = [one.items for one in seen if len(one.items)]
     shared = reduce(np.intersect1d, covered) if covered else np.empty(0, int)

@@ -1,29 +1,48 @@
-"""A wordnet's lexicon, and reading those that are installed for `wn`.
-
-Nothing here writes to wn's data folder, changes its settings or uses its shared connection.
-"""
+"""A wordnet's lexicon, and the lexicons that are installed for `wn`."""
 
 import sqlite3
-from collections import defaultdict
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
+from typing import Any, NamedTuple
 
 from simcore.errors import HeadtailError, InputError, quoted
 
-HYPERNYMS = ("hypernym", "instance_hypernym")
+
+class Sense(NamedTuple):
+    entry: str
+    synset: str
+    number: int  # 1 for the entry's first sense
 
 
 @dataclass
 class Lexicon:
+    """What Headtail needs of a lexicon. The keys are the ids of its entries and synsets."""
+
     name: str  # id:version
     label: str
     requires: list[str]
-    nouns: list[tuple[str, str]] = field(default_factory=list)  # written form, synset
+    extends: str | None
+    senses: list[Sense] = field(default_factory=list)
+    forms: dict[str, list[str]] = field(default_factory=dict)  # an entry's lemma comes first
+    tags: dict[str, str] = field(default_factory=dict)  # n, v, a, s, r and so on
     concepts: dict[str, str] = field(default_factory=dict)  # a synset's interlingual index
-    hypernyms: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    hypernyms: dict[str, list[str]] = field(default_factory=dict)
+
+    def add_extension(self, extension: "Lexicon") -> None:
+        """Take in an extension's words, senses and relations. Its senses follow the base's."""
+        last = max((sense.number for sense in self.senses), default=0)
+        self.senses += [sense._replace(number=last + sense.number) for sense in extension.senses]
+        self.requires += extension.requires
+        self.tags |= extension.tags
+        self.concepts |= extension.concepts
+        for entry, forms in extension.forms.items():
+            self.forms.setdefault(entry, []).extend(forms)
+        for synset, hypernyms in extension.hypernyms.items():
+            self.hypernyms.setdefault(synset, []).extend(hypernyms)
 
 
 def require_wn() -> ModuleType:
@@ -37,28 +56,25 @@ def require_wn() -> ModuleType:
     return wn
 
 
-def database_path() -> Path:
-    return require_wn().config.database_path
-
-
 @contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    """wn's own connection can write, serves one thread, and takes a query for every synset."""
-    path = database_path().resolve()
+def _installed_lexicons() -> Iterator[dict[str, Any]]:
+    """Yield wn's lexicons by id:version, and turn its errors into ours."""
+    wn = require_wn()
+    # wn keeps one connection for the process, and the server asks from many threads.
+    wn.config.allow_multithreading = True
+    database = wn.config.database_path
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-            yield database
-    except sqlite3.Error as error:
+        # Asking wn would create its database if there is none.
+        yield {one.specifier(): one for one in wn.lexicons()} if database.is_file() else {}
+    except (wn.Error, sqlite3.Error) as error:
         cause = f"cannot be read ({error}). Give the wordnet's WN-LMF file instead."
-        raise InputError(str(path), None, cause) from None
+        raise InputError(database.name, None, cause) from None
 
 
 def installed() -> dict[str, str]:
     """Return the label of each installed lexicon, by id:version."""
-    if not database_path().is_file():
-        return {}
-    with _database() as database:
-        return dict(database.execute(_LEXICONS))
+    with _installed_lexicons() as lexicons:
+        return {name: lexicons[name].label for name in sorted(lexicons)}
 
 
 def installed_name(wanted: str) -> str:
@@ -75,40 +91,12 @@ def installed_name(wanted: str) -> str:
     return found[0]
 
 
-def read_installed(wanted: str) -> Lexicon:
+@contextmanager
+def exported(wanted: str) -> Iterator[Path]:
+    """Yield an installed lexicon as a temporary WN-LMF file."""
     name = installed_name(wanted)
-    with _database() as database:
-
-        def rows(query: str) -> sqlite3.Cursor:
-            own = "(SELECT rowid FROM lexicons WHERE id || ':' || version = :name)"
-            return database.execute(query.format(own=own), {"name": name})
-
-        lexicon = Lexicon(name, installed()[name], [other for (other,) in rows(_REQUIRES)])
-        lexicon.nouns, lexicon.concepts = list(rows(_NOUNS)), dict(rows(_CONCEPTS))
-        for synset, hypernym in rows(_HYPERNYMS):
-            lexicon.hypernyms[synset].append(hypernym)
-    return lexicon
-
-
-_LEXICONS = """
-    SELECT id || ':' || version, label FROM lexicons
-    WHERE rowid NOT IN (SELECT extension_rowid FROM lexicon_extensions) ORDER BY 1"""
-_REQUIRES = """
-    SELECT provider_id || ':' || provider_version FROM lexicon_dependencies
-    WHERE dependent_rowid = {own}"""
-_NOUNS = """
-    SELECT forms.form, synsets.id FROM senses
-    JOIN synsets ON synsets.rowid = senses.synset_rowid
-    JOIN entries ON entries.rowid = senses.entry_rowid
-    JOIN forms ON forms.entry_rowid = entries.rowid
-    WHERE senses.lexicon_rowid = {own} AND forms.lexicon_rowid = {own}
-    AND coalesce(synsets.pos, entries.pos) = 'n'"""
-_CONCEPTS = """
-    SELECT synsets.id, ilis.id FROM synsets JOIN ilis ON ilis.rowid = synsets.ili_rowid
-    WHERE synsets.lexicon_rowid = {own}"""
-_HYPERNYMS = f"""
-    SELECT source.id, target.id FROM synset_relations AS relation
-    JOIN synsets AS source ON source.rowid = relation.source_rowid
-    JOIN synsets AS target ON target.rowid = relation.target_rowid
-    WHERE relation.lexicon_rowid = {{own}}
-    AND relation.type_rowid IN (SELECT rowid FROM relation_types WHERE type IN {HYPERNYMS})"""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "installed-lexicon.xml")
+        with _installed_lexicons() as lexicons:
+            require_wn().export([lexicons[name]], path)
+        yield path

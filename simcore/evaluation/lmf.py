@@ -1,11 +1,12 @@
 """Reading WN-LMF files with `wn`, within limits.
 
-wn would unpack an archive too, but under its members' own names and to any size. Here it is given
-one plain document at a time. It accepts only the standard's own DOCTYPE line, so a document can
-declare no entities, and the DTD that the line names is never fetched.
+wn can unpack archives itself, but it trusts their members' names and sizes. So they are unpacked
+here, and wn is given one plain document at a time. It accepts only the standard's DOCTYPE, so a
+document cannot declare entities. The DTD that the DOCTYPE names is never fetched.
 """
 
 import io
+import re
 import tarfile
 import tempfile
 from collections.abc import Generator, Iterator
@@ -15,13 +16,19 @@ from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import ParseError, XMLPullParser
 
 from simcore.errors import InputError
-from simcore.evaluation.lexicons import HYPERNYMS, Lexicon, require_wn
+from simcore.evaluation.lexicons import Lexicon, Sense, require_wn
 from simcore.files.streams import START_BYTES, ending, reading
 from simcore.progress import Progress, silent
 
 # The largest English wordnets have 115 MB and under 2 million tags.
 MOST_BYTES = 400 * 2**20
 MOST_TAGS = 8_000_000
+HYPERNYMS = ("hypernym", "instance_hypernym")
+_PROLOGUE = re.compile(
+    rb"""\s*<\?xml[^>]*>(?>\s+|<!--.*?-->)*<!DOCTYPE\s+LexicalResource\s+SYSTEM\s+"""
+    rb"""["'][^"']*(WN-LMF-[\d.]+dtd)["']\s*>""",
+    re.DOTALL,
+)
 _NOT_LMF = (
     "is not a wordnet in WN-LMF: XML that begins with an XML declaration and a DOCTYPE line, "
     "as .xml, .xml.gz or .xml.xz, or as .xml in a tar archive."
@@ -60,10 +67,24 @@ def _documents(path: Path, start_only: bool = False) -> Generator[Path, None, No
                 is_tar = stream.peek(512)[257:262] == b"ustar"
                 for document in _members(stream) if is_tar else [stream]:
                     with copy.open("wb") as out:
-                        out.write(document.read(START_BYTES).removeprefix(b"\xef\xbb\xbf"))
+                        out.write(_with_standard_prologue(document.read(START_BYTES)))
                         while not start_only and (chunk := document.read(START_BYTES)):
                             out.write(chunk)
                     yield copy
+
+
+def _with_standard_prologue(start: bytes) -> bytes:
+    """wn wants the first two lines letter for letter, though XML allows other spellings."""
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    if not (found := _PROLOGUE.match(start)):
+        return start
+    standard = (
+        b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE LexicalResource SYSTEM '
+        b'"http://globalwordnet.github.io/schemas/%s">\n' % found[1]
+    )
+    rest = start[found.end() :].removeprefix(b"\r").removeprefix(b"\n")
+    # Empty lines take the place of comments, so that errors still name the right line.
+    return standard + b"\n" * (found[0].count(b"\n") - 1) + rest
 
 
 def _members(stream: IO[bytes]) -> Iterator[IO[bytes]]:
@@ -98,7 +119,7 @@ def read_lexicons(path: Path, progress: Progress = silent) -> list[Lexicon]:
         with closing(_documents(path)) as documents:
             for document in documents:
                 _require_lmf(path, document)
-                found += [_nouns(path, one) for one in wn.lmf.load(document, Reporter)["lexicons"]]
+                found += [_lexicon(one) for one in wn.lmf.load(document, Reporter)["lexicons"]]
     except wn.lmf.LMFError as error:
         line = getattr(error.__cause__, "lineno", None)
         raise InputError(path.name, line, f"is not valid WN-LMF: {error}.") from None
@@ -112,24 +133,34 @@ def read_lexicons(path: Path, progress: Progress = silent) -> list[Lexicon]:
     return found
 
 
-def _nouns(path: Path, read: dict[str, Any]) -> Lexicon:
-    if read.get("extends"):
-        cause = "extends another lexicon. Only whole lexicons can be read."
-        raise InputError(path.name, None, cause)
-    requires = [f"{other['id']}:{other['version']}" for other in read.get("requires", ())]
-    lexicon, parts = Lexicon(f"{read['id']}:{read['version']}", read["label"], requires), {}
+def _lexicon(read: dict[str, Any]) -> Lexicon:
+    """Keep what is needed. An extension's external entries and synsets have little but an id."""
+
+    def name_of(one: dict[str, Any]) -> str:
+        return f"{one['id']}:{one['version']}"
+
+    extends = name_of(read["extends"]) if read.get("extends") else None
+    requires = [name_of(other) for other in read.get("requires", ())]
+    lexicon = Lexicon(name_of(read), read["label"], requires, extends)
     for synset in read.get("synsets", ()):
-        parts[synset["id"]] = synset.get("partOfSpeech")
-        if synset["ili"] not in ("", "in"):  # "in" proposes a concept that has no index yet
+        if tag := synset.get("partOfSpeech"):
+            lexicon.tags[synset["id"]] = tag
+        if synset.get("ili", "") not in ("", "in"):  # "in" proposes a concept that has no index yet
             lexicon.concepts[synset["id"]] = synset["ili"]
         for relation in synset.get("relations", ()):
             if relation["relType"] in HYPERNYMS:
-                lexicon.hypernyms[synset["id"]].append(relation["target"])
+                lexicon.hypernyms.setdefault(synset["id"], []).append(relation["target"])
     for entry in read.get("entries", ()):
-        for sense in entry.get("senses", ()):
-            if (parts.get(sense["synset"]) or entry["lemma"]["partOfSpeech"]) == "n":
-                forms = (entry["lemma"], *entry.get("forms", ()))
-                lexicon.nouns += [(form["writtenForm"], sense["synset"]) for form in forms]
+        forms = [form for form in entry.get("forms", ()) if not form.get("external")]
+        if not entry.get("external"):
+            lexicon.tags[entry["id"]] = entry["lemma"]["partOfSpeech"]
+            forms.insert(0, entry["lemma"])
+        lexicon.forms[entry["id"]] = [form["writtenForm"] for form in forms]
+        lexicon.senses += [
+            Sense(entry["id"], sense["synset"], int(sense.get("n") or position))
+            for position, sense in enumerate(entry.get("senses", ()), 1)
+            if not sense.get("external")
+        ]
     return lexicon
 
 
@@ -161,13 +192,18 @@ def opening_of(path: Path) -> Opening:
         found = (element.attrib for element in elements if element.tag == tag)
         return [":".join(filter(None, map(one.get, attributes))) for one in found]
 
-    if not named("Lexicon"):
+    tag = "Lexicon" if named("Lexicon") else "LexiconExtension"
+    if not named(tag):
         raise InputError(path.name, None, _NOT_LMF)
     return Opening(
         path.name,
-        named("Lexicon", "id", "version")[0],
-        named("Lexicon", "label")[0],
-        named("Lexicon", "language")[0],
-        ", ".join(named("Requires", "id", "ref", "version")),
+        named(tag, "id", "version")[0],
+        named(tag, "label")[0],
+        named(tag, "language")[0],
+        ", ".join(
+            name
+            for needs in ("Extends", "Requires")
+            for name in named(needs, "id", "ref", "version")
+        ),
         ", ".join(named("Lemma", "writtenForm")[:5]),
     )

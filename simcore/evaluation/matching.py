@@ -1,23 +1,17 @@
-"""Finding a table's words in a gold standard, whatever their letter case and compound marks."""
+"""Finding a table's words in a gold standard, whatever their letter case, compounds and tags."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from simcore.similarity.table import Table
-from simcore.words import normal
-
-# Only between other characters: C# and _ are words of their own.
-_MARKS = re.compile(r"(?<=[^#|_])[#|_]+(?=[^#|_])")
+from simcore.words import compound_parts, normal, split_tags
 
 
 def spellings(word: str) -> list[str]:
     """Return a word's key, and for a compound also its spellings with a hyphen and a space."""
-    folded = word.casefold()
-    if "#" in folded or "_" in folded or "|" in folded:
-        return [_MARKS.sub(joint, folded) for joint in ("", "-", " ")]
-    return [folded]
+    parts = compound_parts(word.casefold())
+    return [joint.join(parts) for joint in ("", "-", " ")] if len(parts) > 1 else parts
 
 
 def distinct(words: Iterable[str]) -> list[str]:
@@ -29,7 +23,7 @@ def distinct(words: Iterable[str]) -> list[str]:
 
 
 class Vocabulary:
-    """Numbered words. Those that share a key go by the number of the first."""
+    """Numbered words. Spellings of one word (Apple, apple) get the first one's number."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = words
@@ -39,7 +33,7 @@ class Vocabulary:
         for number, all_spellings in zip(own, spelt, strict=True):
             for other in all_spellings[1:]:
                 self._numbers.setdefault(other, number)
-        self.own = np.array([*own, -1])  # each word's number, and -1 for -1
+        self.own = np.array([*own, -1])  # Each word's number; the last entry maps -1 to -1.
 
     def numbers(self, words: Iterable[str]) -> np.ndarray:
         """Return each word's number, or -1."""
@@ -58,10 +52,11 @@ class Vocabulary:
         Both end in an extra -1, so that looking up -1 gives -1. Of several rows, a word takes the
         one spelt as it is, else the one in lower case, else the most frequent.
         """
-        numbers = self.numbers(table.words)
-        usable = (numbers >= 0) & (table.tails[:, 0] >= 0) if with_list else numbers >= 0
+        bare = split_tags(table.words).words
+        numbers = self.numbers(bare)
+        usable = (numbers >= 0) & (table.lists.lengths > 0) if with_list else numbers >= 0
         found = np.flatnonzero(usable)
-        spelt = [table.words[row] for row in found.tolist()]
+        spelt = [bare[row] for row in found.tolist()]
         capitals = [word != word.lower() for word in spelt]
         order = np.lexsort((-np.nan_to_num(frequencies(table)[found]), capitals))
         matched, first = np.unique(numbers[found[order]], return_index=True)
@@ -81,9 +76,3 @@ def frequencies(table: Table) -> np.ndarray:
     if table.counts is not None:
         known[: len(table.counts.words)] = table.counts.frequency
     return known
-
-
-def first_tails(table: Table, rows: np.ndarray, k: int) -> np.ndarray:
-    """Return exactly k tails for each row, with -1 past the end of a list."""
-    tails = table.tails[rows, :k]
-    return np.pad(tails, ((0, 0), (0, k - tails.shape[1])), constant_values=-1)

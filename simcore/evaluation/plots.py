@@ -12,7 +12,7 @@ MOST_ROWS = 40
 
 
 def sheet_plot(sheet: Sheet, ending: str = "svg") -> bytes:
-    """Draw a panel for each plotted column. Of too many tables, the best by the first are kept."""
+    """Draw a panel for each plotted column. If tables are too many, the first column chooses."""
 
     def merit(at: int) -> float:
         value = sheet.rows[at][1][sheet.plotted[0]].value
@@ -47,7 +47,9 @@ def sheet_plot(sheet: Sheet, ending: str = "svg") -> bytes:
                 range(len(rows)), 0, 1, "#e6e6e6", transform=panel.get_yaxis_transform(), zorder=0
             )
         panels[0].set_yticks(range(len(rows)), names)
-        cut = f": the best {len(rows)} of {len(sheet.rows)}" * (len(rows) < len(sheet.rows))
+        cut = (
+            f": the highest {len(rows)} of {len(sheet.rows)}" if len(rows) < len(sheet.rows) else ""
+        )
         figure.suptitle(sheet.title + cut, fontsize=10)
 
     return figures.drawn(draw, ending, (8.5, 1 + 0.22 * len(rows)))

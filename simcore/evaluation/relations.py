@@ -1,4 +1,4 @@
-"""The kernel that finds how pairs of nouns are related in a wordnet."""
+"""The kernel that finds how pairs of words are related in a wordnet."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,17 @@ import numpy as np
 from numba import njit
 
 SYNONYM, HYPERNYM, HYPONYM, COHYPONYM, WU_PALMER = range(5)
-FAR = 10_000  # steps to what is not an ancestor
+FAR = 10_000  # the distance to a synset that is not an ancestor
 
 
 class Hierarchy(NamedTuple):
-    """Each noun's synsets, and each synset's ancestors: itself and the simulated root 0 too."""
+    """A wordnet as flat arrays. Synset 0 is a simulated root above all others.
+
+    Word w has the synsets `senses[sense_starts[w]:sense_starts[w + 1]]`. In the same way
+    `ancestor_starts` gives each synset's part of `ancestors`, which includes itself and the root,
+    and of `steps`, the length of the shortest path up to each. `depths` holds each synset's
+    longest path to the root.
+    """
 
     sense_starts: np.ndarray
     senses: np.ndarray

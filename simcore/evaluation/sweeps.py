@@ -33,14 +33,16 @@ def sweep(
     golds: Mapping[str, Gold],
     folder: str | Path | None = None,
     *,
+    part_of_speech: str | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Score each setting's table on each gold standard, and compare them on what all cover.
 
-    What each table showed is kept in `folder` under a digest of the data and the setting, so a
-    second call with that folder ranks only what is missing or has changed.
+    Each table's scores are kept in `folder` under a digest of the data and the setting, so a
+    second call with that folder ranks only what is missing or has changed. `part_of_speech` is
+    as in `evaluate`.
     """
     if not settings or not golds:
         raise HeadtailError("A sweep needs counts or tables, and at least one gold standard.")
@@ -65,12 +67,12 @@ def sweep(
         for draft in home.glob("step-*.partial"):
             shutil.rmtree(draft)
         for done, setting in enumerate(settings):
-            name = _digest([digest_of(source_of(setting)), setting[1:], of_golds])
+            name = _digest([digest_of(source_of(setting)), setting[1:], of_golds, part_of_speech])
             steps.append(step := home / f"step-{name}")
             if not step.exists():
                 report = _within(progress, done, len(settings))
                 report("", 0)
-                _observe(table_of(setting, report), golds, step)
+                _observe(table_of(setting, report), golds, part_of_speech, step)
         compared = {}
         for number, (name, gold) in enumerate(golds.items()):
             progress("Comparing", number / len(golds))
@@ -81,10 +83,10 @@ def sweep(
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Keep others out of a sweep's folder. The lock goes with the process that holds it."""
+    """Lock a sweep's folder. The lock is released when its process ends, however it ends."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        # The ending marks it, like a draft, as no part of what the folder keeps.
+        # Backups skip files that end in .partial.
         lock = FileLock(folder / "lock.partial").acquire(timeout=0)
     except Timeout:
         raise HeadtailError("This sweep is running. Wait for it, or stop it first.") from None
@@ -97,13 +99,15 @@ def cut(counts: Any, min_cell: int | None, min_row_sum: int | None) -> Counts:
     if min_cell is None and min_row_sum is None:
         return counts
     cutoffs = Cutoffs(CountRecipe(min_cell=min_cell, min_row_sum=min_row_sum))
-    matrix, rows, columns = cutoffs.cells(counts.matrix.copy())
+    matrix, rows, columns = cutoffs.cells(counts.matrix.copy(), np.arange(len(counts.words)))
     return Counts(
         matrix,
         [counts.words[row] for row in rows.tolist()],
         [counts.attributes[column] for column in columns.tolist()],
         frequency=counts.frequency[rows],
         is_name=counts.is_name[rows],
+        word_classes=None if counts.word_classes is None else counts.word_classes[rows],
+        recipe=counts.recipe,
     )
 
 
@@ -124,11 +128,14 @@ def _within(progress: Progress, done: int, total: int) -> Progress:
 
 def _parts(source: Counts | Table | None) -> list[Any]:
     if isinstance(source, Table):
-        return [source.words, source.recipe, source.tails, source.scores, *_parts(source.counts)]
+        lists = source.lists.without_gaps()
+        arrays = [lists.tails, lists.scores, lists.lengths]
+        return [source.words, source.recipe, *arrays, *_parts(source.counts)]
     if source is None:
         return []
     matrix = source.matrix
-    return [source.words, source.frequency, matrix.indptr, matrix.indices, matrix.data]
+    tags = [source.recipe.get("word_tags"), source.word_classes]
+    return [source.words, *tags, source.frequency, matrix.indptr, matrix.indices, matrix.data]
 
 
 def _digest(parts: Iterable[Any]) -> str:
@@ -139,17 +146,19 @@ def _digest(parts: Iterable[Any]) -> str:
     return digest.hexdigest()[:24]
 
 
-def _observe(table: Table, golds: Mapping[str, Gold], step: Path) -> None:
+def _observe(
+    table: Table, golds: Mapping[str, Gold], part_of_speech: str | None, step: Path
+) -> None:
     parts = {
         f"{name}-{number}": part
         for number, gold in enumerate(golds.values())
-        for name, part in gold.observe(table)._asdict().items()
+        for name, part in gold.observe(table, part_of_speech)._asdict().items()
     }
     save_folder(step, {}, parts)
 
 
 def _seen(step: Path, number: int) -> Seen:
     stored = Folder(step)
-    # Copies, since each memory map holds a file open.
+    # The arrays are copied, since each memory map would keep a file open.
     items, values = (stored.array(f"{name}-{number}").copy() for name in ("items", "values"))
     return Seen(items, values, stored.json(f"facts-{number}"))

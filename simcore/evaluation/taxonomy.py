@@ -1,68 +1,117 @@
-"""Turning lexicons into the nouns' hierarchy, as flat arrays."""
+"""Turning lexicons into a hierarchy of synsets, as flat arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from simcore.errors import HeadtailError
 from simcore.evaluation import lexicons
-from simcore.evaluation.gold import Paths, as_paths
-from simcore.evaluation.lexicons import Lexicon
+from simcore.evaluation.lexicons import Lexicon, Sense
 from simcore.evaluation.lmf import read_lexicons
 from simcore.evaluation.matching import Vocabulary, distinct
+from simcore.evaluation.sources import Paths, as_paths
 from simcore.evaluation.wordnet import Wordnet
+from simcore.parts_of_speech import PARTS_OF_SPEECH
 from simcore.progress import Progress, silent
 from simcore.words import normal
 
 MOST_ANCESTORS = 500  # of a synset; under 40 in the English wordnets
-ROOT = ""  # the simulated one, which gets number 0
+ROOT = ""  # the simulated root, which gets number 0
+_PARTS = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
 Hypernyms = Callable[[str], list[str]]
 
 
 def read_wordnet(sources: Paths, progress: Progress = silent) -> Wordnet:
     """Read a wordnet from WN-LMF files or installed lexicons (`oewn` or `oewn:2024`).
 
-    A lexicon that borrows its relations comes with the one that lends them, unless that one is
-    installed.
+    Give an extension with its base, and a lexicon that borrows its relations with the one that
+    lends them. A base or a lender that is installed need not be given.
     """
-    read: dict[str, Lexicon] = {}
     paths = as_paths(sources)
-    for path in paths:
-        progress(f"Reading {path.name}", 0)
-        found = (
-            read_lexicons(path, progress) if path.exists() else [lexicons.read_installed(str(path))]
-        )
-        read |= {lexicon.name: lexicon for lexicon in found}
-    own, lenders = _own_and_lenders(list(read.values()))
-    if not own.nouns:
-        raise HeadtailError(f"{own.name} has no nouns.")
+    read = {lexicon.name: lexicon for path in paths for lexicon in _read(path, progress)}
+    own, lenders = _own_and_lenders(_with_extensions(read, progress))
+    about: dict[str, Any] = {"files": [path.name for path in paths], "lexicon": own.name}
+    if own.requires and not lenders:
+        installed = lexicons.installed()
+        for name in own.requires:
+            lenders += _read(Path(name), progress) if name in installed else []
+        if missing := ", ".join(name for name in own.requires if name not in installed):
+            if not _has_own_hierarchy(own):
+                raise HeadtailError(
+                    f"{own.name} borrows its relations from {missing}. Give that file too."
+                )
+            about["note"] = f"{own.name} was read without {missing}, which may add relations."
+    about |= {"label": own.label, "borrows_from": [lender.name for lender in lenders] or None}
     progress("Indexing the wordnet", 0)
-    return _indexed(own, lenders, paths)
+    return _indexed(own, lenders, about)
+
+
+def _read(source: Path, progress: Progress) -> list[Lexicon]:
+    progress(f"Reading {source.name}", 0)
+    if source.exists():
+        return read_lexicons(source, progress)
+    with lexicons.exported(str(source)) as path:
+        return read_lexicons(path, progress)
+
+
+def _with_extensions(read: dict[str, Lexicon], progress: Progress) -> list[Lexicon]:
+    """Return the whole lexicons, with each extension merged into its base."""
+    while extensions := [one for one in read.values() if one.extends]:
+        # An extension may itself be extended, so the outermost is merged first.
+        bases = {one.extends for one in extensions}
+        extension = next((one for one in extensions if one.name not in bases), extensions[0])
+        del read[extension.name]
+        base = str(extension.extends)
+        if base not in read:
+            if base not in lexicons.installed():
+                raise HeadtailError(
+                    f"{extension.name} is an extension of {base}. Give that wordnet's file too."
+                )
+            (read[base],) = _read(Path(base), progress)
+        read[base].add_extension(extension)
+    return list(read.values())
 
 
 def _own_and_lenders(read: list[Lexicon]) -> tuple[Lexicon, list[Lexicon]]:
-    owns = [lexicon for lexicon in read if lexicon.requires or not lexicon.hypernyms] or read
+    """Tell the lexicon whose words are wanted from those that lend it their relations."""
+    required = {name for lexicon in read for name in lexicon.requires}
+    owns = [lexicon for lexicon in read if lexicon.name not in required]
+    owns = [lexicon for lexicon in owns if lexicon.requires or not lexicon.hypernyms] or owns
     if len(owns) != 1:
         names = ", ".join(lexicon.name for lexicon in owns) or "none"
         raise HeadtailError(
             f"Give one wordnet, and any that it borrows its relations from. Found: {names}."
         )
-    (own,) = owns
-    lenders = [lexicon for lexicon in read if lexicon is not own]
-    if own.requires and not lenders:
-        if missing := [name for name in own.requires if name not in lexicons.installed()]:
-            raise HeadtailError(
-                f"{own.name} borrows its relations from {', '.join(missing)}. Give that file too."
-            )
-        lenders = list(map(lexicons.read_installed, own.requires))
-    return own, lenders
+    return owns[0], [lexicon for lexicon in read if lexicon is not owns[0]]
+
+
+def _senses_by_part(lexicon: Lexicon) -> dict[str, list[Sense]]:
+    found: dict[str, list[Sense]] = {part: [] for part in PARTS_OF_SPEECH}
+    for sense in lexicon.senses:
+        tag = lexicon.tags.get(sense.synset) or lexicon.tags.get(sense.entry)
+        if tag in _PARTS:
+            found[_PARTS[tag]].append(sense)
+    return found
+
+
+def _has_own_hierarchy(lexicon: Lexicon) -> bool:
+    """Do the lexicon's own hypernyms link at least half of its noun and verb synsets?"""
+    senses = _senses_by_part(lexicon)
+    synsets = {sense.synset for sense in senses["noun"] + senses["verb"]}
+    linked = {*lexicon.hypernyms, *chain.from_iterable(lexicon.hypernyms.values())}
+    return 2 * len(synsets & linked) >= len(synsets)
 
 
 def _hypernyms(own: Lexicon, lenders: list[Lexicon]) -> Hypernyms:
-    """Borrow relations as wn does: by concept, through those that `own` has no synset for."""
+    """Return a function that gives a synset's own and borrowed hypernyms.
+
+    As in wn, relations are borrowed by interlingual concept. A concept that `own` has no synset
+    for stays in the hierarchy as a placeholder.
+    """
     synsets, above = defaultdict(list), defaultdict(list)
     for synset, concept in own.concepts.items() if lenders else ():
         synsets[concept].append(synset)
@@ -73,7 +122,7 @@ def _hypernyms(own: Lexicon, lenders: list[Lexicon]) -> Hypernyms:
                     above[concept].append(lender.concepts[hypernym])
 
     def hypernyms(synset: str) -> list[str]:
-        # No synset's id begins with a space, so that marks a concept without one.
+        # A placeholder's id is a space and its concept. No real synset's id begins with a space.
         concept = synset[1:] if synset.startswith(" ") else own.concepts.get(synset, "")
         borrowed = (synsets.get(other) or [f" {other}"] for other in above.get(concept, ()))
         return sorted({*own.hypernyms.get(synset, ()), *chain.from_iterable(borrowed)})
@@ -110,29 +159,47 @@ def _climb(
     return numbers, depths, steps
 
 
-def _indexed(own: Lexicon, lenders: list[Lexicon], paths: Sequence[Path]) -> Wordnet:
-    forms, synsets = zip(*own.nouns, strict=True)
-    numbers, depths, steps = _climb(sorted(set(synsets)), _hypernyms(own, lenders))
-    if max(depths) < 2:
+def _words_and_synsets(lexicon: Lexicon, senses: list[Sense]) -> dict[str, list[str]]:
+    """Return each word's synsets, in the wordnet's order of senses.
+
+    Where several entries spell one word, the senses of *turkey* come before those of *Turkey*,
+    and a lemma's come before those of an entry that only has the word as an inflected form.
+    """
+    uses = [
+        (normal(form), position > 0, sense)
+        for sense in senses
+        for position, form in enumerate(lexicon.forms[sense.entry])
+    ]
+    words = distinct(form for form, _, _ in uses)
+    numbers = Vocabulary(words).numbers(form for form, _, _ in uses).tolist()
+    ranked = sorted(
+        (number, is_inflected, form != words[number], sense.number, at)
+        for at, (number, (form, is_inflected, sense)) in enumerate(zip(numbers, uses, strict=True))
+    )
+    synsets: dict[str, list[str]] = {word: [] for word in words}
+    for number, *_, at in ranked:
+        if (synset := uses[at][2].synset) not in synsets[words[number]]:
+            synsets[words[number]].append(synset)
+    return synsets
+
+
+def _indexed(own: Lexicon, lenders: list[Lexicon], about: dict[str, Any]) -> Wordnet:
+    parts = {part: _words_and_synsets(own, found) for part, found in _senses_by_part(own).items()}
+    senses = [synsets for words in parts.values() for synsets in words.values()]
+    if not senses:
+        raise HeadtailError(f"{own.name} has no nouns, verbs, adjectives or adverbs.")
+    synsets = sorted(set(chain.from_iterable(senses)))
+    numbers, depths, steps = _climb(synsets, _hypernyms(own, lenders))
+    if max(depths) < 2 and (parts["noun"] or parts["verb"]):
         raise HeadtailError(
-            f"{own.name} has no hypernyms of nouns. If it borrows them, give that wordnet too."
+            f"{own.name} has no hypernyms. If it borrows them, give that wordnet too."
         )
-    words = distinct(forms)
-    of_word = Vocabulary(words).numbers(map(normal, forms))
-    senses = np.unique(of_word * len(numbers) + [numbers[synset] for synset in synsets])
-    about = {
-        "files": [path.name for path in paths],
-        "lexicon": own.name,
-        "label": own.label,
-        "borrows_from": [lender.name for lender in lenders] or None,
-        "nouns": len(words),
-        "synsets": len(set(synsets)),
-    }
+    sizes = {f"{part}s": len(words) for part, words in parts.items()}
     return Wordnet(
-        words,
-        about,
-        sense_starts=np.searchsorted(senses // len(numbers), np.arange(len(words) + 1)),
-        senses=(senses % len(numbers)).astype(np.int32),
+        [word for words in parts.values() for word in words],
+        about | sizes | {"synsets": len(synsets), "senses_in_order": True},
+        sense_starts=np.cumsum([0, *map(len, senses)]),
+        senses=np.fromiter(map(numbers.get, chain.from_iterable(senses)), np.int32),
         depths=np.array(depths, np.int32),
         ancestor_starts=np.cumsum([0, *map(len, steps)]),
         ancestors=np.fromiter(chain.from_iterable(steps), np.int32),

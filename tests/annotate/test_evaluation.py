@@ -9,10 +9,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 import simcore
-from annotate.models import Evaluation, Gold, Job, Sweep
+from annotate.models import Evaluation, Gold, Job, Sweep, Table
 from annotate.services.accounts import researcher_named
 from annotate.services.evaluation import golds, sweeps
-from tests.support.gold import toy_files
+from tests.support.gold import mixed_lmf, toy_files
 from tests.support.work import Judge
 
 wordnet_loop = pytest.importorskip("benchmarks.wordnet_loop")
@@ -212,7 +212,7 @@ def test_deleting_takes_folders_and_scores_and_stops_an_unfinished_sweep(
     signed_in, finish, command, stopped, norms
 ):
     command("evaluate", "toy", "--gold", "norms")
-    assert "1 evaluation" in signed_in.get("/golds/norms/delete/").text
+    assert "evaluation of the table toy" in signed_in.get("/golds/norms/delete/").text
     finish(signed_in.post("/golds/norms/delete/"))
     assert "norms has been deleted" in signed_in.post("/sweeps/grid/").text
     assert stopped.folder.exists()
@@ -241,6 +241,44 @@ def test_a_colleague_sees_the_table_but_not_what_it_was_scored_on(client, comman
     assert not client.get("/tables/toy/compare/?others=private&top=5").context["found"]["overlaps"]
 
 
+def test_each_researcher_has_their_own_names(signed_in, finish, command, stopped, norms, files):
+    colleague, third = (researcher_named(name)[0] for name in ("colleague", "third"))
+    signed_in.force_login(colleague, "django.contrib.auth.backends.ModelBackend")
+    for status in (302, 400):
+        with files["ratings"].open("rb") as file:
+            sent = signed_in.post("/new/gold/ratings/", {"name": "norms", "paths": file})
+        assert sent.status_code == status
+        if status == 302:
+            finish(sent)
+    assert "Similarity ratings" in signed_in.get("/golds/norms/").text
+    theirs = Gold.named("colleague/norms")
+    sweeps.plan(owner=colleague, name="grid", inputs=[Table.named("toy"), theirs])
+    assert list(command("sweep", "grid")["golds"].values())[0]["kind"] == "associations"
+    assert list(command("sweep", "colleague/grid")["golds"].values())[0]["kind"] == "ratings"
+    both = command("sweep", "both", "--tables", "toy", "--gold", "norms", "colleague/norms")
+    assert list(both["golds"]) == ["norms", "colleague/norms"]
+
+    golds.import_gold(owner=third, name="norms", kind="ratings", paths=[files["ratings"]])
+    command("delete", "gold", "norms", "--yes")
+    with pytest.raises(CommandError, match="colleague/norms, third/norms"):
+        command("evaluate", "toy", "--gold", "norms")
+
+
+def test_the_part_of_speech_is_set_in_commands_and_forms(signed_in, finish, command, tmp_path):
+    (wordnet := tmp_path / "mixed.xml").write_text(mixed_lmf())
+    (lists := tmp_path / "t.csv").write_text("head,tail,similarity\ndog,chase,2\ndog,go,1\n")
+    command("import_table", "t", lists)
+    assert "assumed to be nouns" in command("evaluate", "t", "--wordnet", wordnet, text=True)
+    as_verbs = ["--gold", "mixed", "--part-of-speech", "verb"]
+    swept = command("sweep", "s", "--tables", "t", *as_verbs)["golds"]["mixed"]["results"][0]
+    for found in (command("evaluate", "t", *as_verbs)["wordnet"], swept):
+        assert found["bands"]["all"]["1"]["synonyms"] == 1
+    asked = {"golds": "mixed", "part_of_speech": "adverb"}
+    assert "0 of the table" in finish(signed_in.post("/tables/t/evaluate/", asked)).text
+    asked |= {"name": "page", "tables": "t", "measures": "dice", "weights": "pmi"}
+    assert "Only 0 of 1 heads" in finish(signed_in.post("/new/sweep/", asked)).text
+
+
 def test_the_comparison_page(signed_in, command, table):
     assert "your only table" in signed_in.get("/tables/toy/compare/").text
     command("rank", "other", "--counts", "toy", "--measure", "cosine")
@@ -263,7 +301,7 @@ def test_pages_take_no_more_queries_with_more_work(signed_in, command, table, op
                 assert signed_in.get(f"/{address}/").status_code == 200
         return len(made)
 
-    command("evaluate", "toy", *options[:2])
+    command("evaluate", "toy", *options[:4])
     few = queries()
     command("rank", "other", "--counts", "toy")
     command("evaluate", "toy", *options)

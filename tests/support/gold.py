@@ -22,7 +22,7 @@ ANIMALS = {
 }
 
 
-def lmf(synsets=ANIMALS, name="toy", requires=None):
+def lmf(synsets=ANIMALS, name="toy", requires=None, pos="n"):
     """A lexicon that `requires` another has no relations of its own."""
     lines = [
         f'{HEADER}<LexicalResource><Lexicon id="{name}" label="Toy" language="en" email="a@b.c" '
@@ -31,17 +31,29 @@ def lmf(synsets=ANIMALS, name="toy", requires=None):
     ]
     for n, word in enumerate(sorted({w for words, _ in synsets.values() for w in words})):
         lines.append(f'<LexicalEntry id="{name}-w{n}">')
-        lines.append(f'<Lemma writtenForm="{word}" partOfSpeech="n"/>')
+        lines.append(f'<Lemma writtenForm="{word}" partOfSpeech="{pos}"/>')
         for synset in (s for s in synsets if word in synsets[s][0]):
             lines.append(f'<Sense id="{name}-w{n}-{synset}" synset="{name}-{synset}"/>')
         lines.append("</LexicalEntry>")
     for synset, (_, above) in synsets.items():
-        lines.append(f'<Synset id="{name}-{synset}" ili="i{synset}" partOfSpeech="n">')
+        lines.append(f'<Synset id="{name}-{synset}" ili="i{synset}" partOfSpeech="{pos}">')
         kind = "instance_hypernym" if synset == "lassie" else "hypernym"
         for other in () if requires else above:
             lines.append(f'<SynsetRelation relType="{kind}" target="{name}-{other}"/>')
         lines.append("</Synset>")
     return "\n".join([*lines, "</Lexicon></LexicalResource>"])
+
+
+def mixed_lmf():
+    """The animals, with verbs, adjectives and adverbs. Here to dog is to chase, not to hound."""
+    others = {
+        "v": {"go": (["go"], []), "chase": (["dog", "chase"], ["go"]), "nag": (["hound"], [])},
+        "s": {"quick": (["fast", "quick"], [])},
+        "r": {"firmly": (["fast", "firmly"], []), "soon": (["quick"], [])},
+    }
+    texts = [lmf(), *(lmf(synsets, pos, pos=pos) for pos, synsets in others.items())]
+    bodies = ["\n".join(text.splitlines()[3:-1]) for text in texts]
+    return "\n".join([*texts[0].splitlines()[:3], *bodies, texts[0].splitlines()[-1]])
 
 
 def table_of(lists, frequency=None):

@@ -20,14 +20,16 @@ class Command(HeadtailCommand):
         parts, lists = [], result["lists"]
         if lists:
             tails = (
-                [entry["tail"] + " *" * bool(entry["also_in"]) for entry in own["tails"]]
+                [entry["tail"] + (" *" if entry["also_in"] else "") for entry in own["tails"]]
                 or ["(no list)"]
                 for own in lists.values()
             )
             rows = [(rank, *row) for rank, row in enumerate(zip_longest(*tails, fillvalue=""), 1)]
             parts.append(f"{columns(['Rank', *lists], rows)}\n* also on another of these lists")
         if result["overlaps"]:
-            header = ["Tables", "Heads of both", "Mean overlap", *["Common tails"] * bool(lists)]
+            header = ["Tables", "Heads of both", "Mean overlap"]
+            if lists:
+                header.append("Common tails")
             rows = [
                 (" and ".join(one["tables"]), one["heads"], one["mean"], one["common"])
                 for one in result["overlaps"]

@@ -1,5 +1,4 @@
-from argparse import ArgumentParser
-from pathlib import Path
+from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from annotate.management.base import HeadtailCommand, add_encoding, columns
@@ -7,43 +6,53 @@ from annotate.models import Gold, Study, Table
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
-from simcore.evaluation.sheets import KINDS, Sheet, evaluation_sheet
+from simcore.evaluation.kinds import FILE_KINDS, KINDS, LABELS, PART_OF_SPEECH_HELP
+from simcore.evaluation.sheets import Cell, Sheet, evaluation_sheet
+from simcore.parts_of_speech import PARTS_OF_SPEECH
 
 
 def laid_out(sheet: Sheet, intervals: bool) -> str:
-    rows = (
-        [*labels, *(f"{cell.text} {cell.range * intervals}".strip() for cell in cells)]
-        for labels, cells in sheet.rows
-    )
+    def shown(cell: Cell) -> str:
+        return f"{cell.text} {cell.range}".strip() if intervals else cell.text
+
+    rows = ([*labels, *map(shown, cells)] for labels, cells in sheet.rows)
     return f"{sheet.caption}\n{columns([*sheet.labels, *sheet.columns], rows)}"
+
+
+def files_in(options: dict[str, Any]) -> list[golds.Files]:
+    """Return the files of each gold standard that the options give."""
+    found: list[golds.Files] = []
+    for kind in FILE_KINDS.values():
+        if paths := kind.sources(options[kind.name] or ()):
+            found += [(kind, [path]) for path in paths] if kind.one_file else [(kind, paths)]
+    return found
 
 
 class GoldCommand(HeadtailCommand):
     def add_standards(self, parser: ArgumentParser) -> None:
         group = parser.add_argument_group("what to score on")
-        for option, metavar, kind, about in (
-            ("--associations", "FILE", Path, "the files of one set of association norms"),
-            ("--wordnet", "FILE", Path, "WN-LMF or an installed lexicon, and any it borrows from"),
-            ("--ratings", "FILE", Path, "rows of two words and a similarity rating"),
-            ("--gold", "NAME", str, "a gold standard that has been read before"),
-            ("--labels", "STUDY", str, "a study's labels"),
+        for option, metavar, about in (
+            *((f"--{kind.name}", "FILE", kind.files_help) for kind in FILE_KINDS.values()),
+            ("--gold", "NAME", "A gold standard that has been read before."),
+            ("--labels", "STUDY", "A study's labels."),
         ):
-            group.add_argument(
-                option, nargs="+", action="extend", type=kind, metavar=metavar, help=about
-            )
+            group.add_argument(option, nargs="+", action="extend", metavar=metavar, help=about)
+        group.add_argument("--part-of-speech", choices=PARTS_OF_SPEECH, help=PART_OF_SPEECH_HELP)
         add_encoding(parser)
+        parser.add_argument(
+            "--header", action=BooleanOptionalAction, help="whether the first row is a header"
+        )
 
     def standards(self, options: dict[str, Any]) -> list[golds.Standard]:
         named: list[golds.Standard] = [
             *map(Gold.named, options["gold"] or ()),
             *map(Study.named, options["labels"] or ()),
         ]
-        files = [(kind, options[kind]) for kind in ("associations", "wordnet") if options[kind]]
-        files += [("ratings", [path]) for path in options["ratings"] or ()]
         read = golds.golds_from(
             owner=first_researcher(),
-            files=files,
+            files=files_in(options),
             encoding=options["encoding"],
+            header=options["header"],
             progress=self.progress,
         )
         return list(dict.fromkeys([*read, *named]))
@@ -56,8 +65,8 @@ class Command(GoldCommand):
 
     def run(self, table: str, **options: Any) -> dict[str, Any]:
         scored = Table.named(table)
-        kinds = [kind for kind in ("associations", "wordnet") if options[kind]]
-        kinds += [kind for kind in ("ratings", "labels") for _ in options[kind] or ()]
+        kinds = [kind.name for kind, _ in files_in(options)]
+        kinds += [LABELS.name for _ in options["labels"] or ()]
         kinds += [Gold.named(name).kind for name in options["gold"] or ()]
         if not kinds:
             raise HeadtailError(
@@ -71,6 +80,7 @@ class Command(GoldCommand):
             owner=first_researcher(),
             table=scored,
             standards=self.standards(options),
+            part_of_speech=options["part_of_speech"],
             progress=self.progress,
         )
         results = {one.kind: {"gold": str(one.standard), **one.result} for one in made}
@@ -80,12 +90,12 @@ class Command(GoldCommand):
         parts = [
             "\n".join(
                 [
-                    f"{title}: {found['gold']}",
+                    f"{kind.title}: {found['gold']}",
                     *(f"Note: {note}" for note in found["notes"]),
-                    laid_out(evaluation_sheet(kind, found), intervals=True),
+                    laid_out(evaluation_sheet(name, found), intervals=True),
                 ]
             )
-            for kind, title in KINDS.items()
-            if (found := result.get(kind))
+            for name, kind in KINDS.items()
+            if (found := result.get(name))
         ]
         return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])

@@ -6,6 +6,7 @@ from annotate.management.commands.evaluate import GoldCommand, laid_out
 from annotate.models import Counts, Sweep, Table
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import sweeps
+from annotate.services.results.destinations import check_destination
 from simcore.errors import HeadtailError
 from simcore.evaluation import sheets
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
@@ -13,8 +14,6 @@ from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
 from simcore.progress import thread_count
 from simcore.words import normal
-
-_GRID = ("measures", "weights", "min_cells", "min_row_sums")
 
 
 class Command(GoldCommand):
@@ -48,6 +47,7 @@ class Command(GoldCommand):
 
     def run(self, name: str, out: list[Path] | None, **options: Any) -> dict[str, Any]:
         for path in out or ():
+            check_destination(path)
             if ending(path) != ".tex":
                 format_of(path)
         thread_count(options["threads"])
@@ -65,13 +65,14 @@ class Command(GoldCommand):
         return {"sweep": planned.name, "recipe": planned.recipe, **planned.report}
 
     def planned(self, name: str, options: dict[str, Any]) -> Sweep:
-        how = ("threads", "scheduler", "encoding")
+        how = ("threads", "scheduler", "encoding", "header")
         if not any(value for key, value in options.items() if key not in how):
             return Sweep.named(name)
         owner = first_researcher()
         if not (known := Sweep.objects.filter(owner=owner, name=normal(name)).first()):
             Sweep.free_name(name, owner)
-        grid = {key: options[key] or () for key in _GRID}
+        grid: dict[str, Any] = {key: options[key] or () for key in sweeps.GRID_OPTIONS}
+        grid["part_of_speech"] = options["part_of_speech"]
         inputs: list[sweeps.Input] = [
             *map(Counts.named, options["counts"] or ()),
             *map(Table.named, options["tables"] or ()),
@@ -92,7 +93,7 @@ class Command(GoldCommand):
         for gold in result["golds"]:
             parts += [f"Note on {gold}, {note}" for note in sheets.sweep_notes(result, gold)]
             parts += [
-                f"{gold}: {sheet.title}. {laid_out(sheet, intervals=False)}"
+                f"{gold}: {sheet.title}. {laid_out(sheet, sheet.has_room_for_intervals)}"
                 for sheet in sheets.sweep_sheets(result, gold)
             ]
-        return "\n\n".join(parts)
+        return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])

@@ -16,14 +16,20 @@ import simcore
 from annotate.models import Evaluation, Gold, Study, Table
 from annotate.services.building.storing import keep
 from simcore.errors import HeadtailError
+from simcore.evaluation.kinds import FILE_KINDS, FileKind
+from simcore.evaluation.lexicons import installed_name
 from simcore.progress import Progress, silent
 from simcore.words import normal
 
 if TYPE_CHECKING:
     from simcore.evaluation import gold
 
+# Raise this when files come to be read differently, so that those stored before are read again.
+READER_VERSION = 2
+
 Standard = Gold | Study
 Paths = Sequence[Path | str]  # for a wordnet, also names of installed lexicons
+Files = tuple[FileKind, list[Path]]  # the files of one gold standard
 
 
 def import_gold(
@@ -33,74 +39,65 @@ def import_gold(
     kind: str,
     paths: Paths,
     encoding: str | None = None,
+    header: bool | None = None,
     progress: Progress = silent,
 ) -> Gold:
-    row = Gold(owner=owner, name=Gold.free_name(name, owner), kind=kind)
-    row.digest, read = _digest(kind, paths, encoding), _read(kind, paths, encoding, progress)
-    row.report = read.about
+    of_kind, name = FILE_KINDS[kind], Gold.free_name(name, owner)
+    sources = of_kind.sources(paths)
+    digest = _digest(of_kind, sources, encoding, header)
+    read = of_kind.read(sources, encoding, header, progress)
+    row = Gold(owner=owner, name=name, kind=kind, digest=digest, report=read.about)
     return keep(row, read.save, progress)
 
 
 def golds_from(
     *,
     owner: User,
-    files: Sequence[tuple[str, Paths]],
+    files: Sequence[Files],
     encoding: str | None = None,
+    header: bool | None = None,
     progress: Progress = silent,
 ) -> list[Gold]:
     """Return the gold standard of each kind and its files. Those not seen before are stored.
 
     They get their names from the files. If one cannot be read, none is stored.
     """
-    digests = [_digest(kind, paths, encoding) for kind, paths in files]
+    digests = [_digest(kind, paths, encoding, header) for kind, paths in files]
     known = {row.digest: row for row in Gold.objects.filter(owner=owner, digest__in=digests)}
     new = {
-        digest: (kind, paths, _read(kind, paths, encoding, progress))
+        digest: (kind, paths, kind.read(paths, encoding, header, progress))
         for digest, (kind, paths) in zip(digests, files, strict=True)
         if digest not in known
     }
     for digest, (kind, paths, read) in new.items():
-        row = Gold(owner=owner, name=_name_for(owner, kind, paths), kind=kind, digest=digest)
-        row.report = read.about
+        name = _name_for(owner, kind, paths)
+        row = Gold(owner=owner, name=name, kind=kind.name, digest=digest, report=read.about)
         known[digest] = keep(row, read.save, progress)
     return [known[digest] for digest in dict.fromkeys(digests)]
 
 
-def _read(kind: str, paths: Paths, encoding: str | None, progress: Progress) -> Any:
-    if kind == "wordnet":
-        return simcore.read_wordnet(paths, progress)
-    progress(f"Reading the {kind}", 0)
-    if kind == "associations":
-        return simcore.read_associations(paths, encoding)
-    (path,) = paths
-    return simcore.read_ratings(path, encoding)
-
-
-def _digest(kind: str, paths: Paths, encoding: str | None) -> str:
-    from simcore.evaluation.lexicons import installed_name
+def _digest(kind: FileKind, paths: list[Path], encoding: str | None, header: bool | None) -> str:
+    """Identify the files' contents, and the way in which they are read."""
+    from simcore.evaluation.lmf import files_of
 
     def of(path: Path) -> str:
-        if kind == "wordnet" and not path.exists():
+        if not kind.is_table and not path.exists():
             return installed_name(str(path))
-        if not path.is_file():  # A pipe can be read only once.
+        if not path.is_file():  # A pipe can be read only once, so it always counts as new.
             return uuid.uuid4().hex
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    files = sorted(of(file) for path in paths for file in _files_of(kind, Path(path)))
-    return hashlib.sha256(repr([kind, kind != "wordnet" and encoding, files]).encode()).hexdigest()
+    files = sorted(of(file) for path in paths for file in files_of(path))
+    options = [encoding, header] if kind.is_table else []
+    return hashlib.sha256(repr([READER_VERSION, kind.name, options, files]).encode()).hexdigest()
 
 
-def _files_of(kind: str, path: Path) -> list[Path]:
-    from simcore.evaluation.lmf import files_of
-
-    return files_of(path) if kind == "wordnet" else [path]
-
-
-def _name_for(owner: User, kind: str, paths: Paths) -> str:
-    names = [normal(Path(path).name) for path in paths]
-    stem = (names[0] if kind == "wordnet" else os.path.commonprefix(names)).partition(".")[0]
-    stem = re.sub(r"[^\w-]+", "-", stem)[:56].strip("-_") or kind
+def _name_for(owner: User, kind: FileKind, paths: list[Path]) -> str:
+    """Name a gold standard by what its files' names share, or a wordnet by its first file."""
+    names = [normal(path.name) for path in paths]
+    stem = (os.path.commonprefix(names) if kind.is_table else names[0]).partition(".")[0]
+    stem = re.sub(r"[^\w-]+", "-", stem)[:56].strip("-_") or kind.name
     taken = set(Gold.objects.filter(owner=owner).values_list("name", flat=True))
     tried = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
     return next(name for name in tried if name not in taken)
@@ -127,13 +124,18 @@ def _data(standard: Standard) -> "gold.Gold":
 
 
 def evaluate(
-    *, owner: User, table: Table, standards: Sequence[Standard], progress: Progress = silent
+    *,
+    owner: User,
+    table: Table,
+    standards: Sequence[Standard],
+    part_of_speech: str | None = None,
+    progress: Progress = silent,
 ) -> list[Evaluation]:
     """Score the table on each standard, in place of any earlier scores on it."""
     results = []
     for done, (title, data) in enumerate(opened(standards, owner).items()):
         progress(f"Scoring on {title}", done / len(standards))
-        results.append(simcore.evaluate(table.open(), data))
+        results.append(simcore.evaluate(table.open(), data, part_of_speech))
     return [
         Evaluation.objects.update_or_create(
             {"result": result, "created": timezone.now()},
@@ -146,7 +148,6 @@ def evaluate(
     ]
 
 
-def evaluate_as_job(
-    *, owner: User, table: Table, standards: Sequence[Standard], progress: Progress
-) -> Evaluation:
-    return evaluate(owner=owner, table=table, standards=standards, progress=progress)[0]
+def evaluate_as_job(**arguments: Any) -> Evaluation:
+    """A job leads to one page, and all of a table's evaluations are on the same one."""
+    return evaluate(**arguments)[0]

@@ -18,6 +18,7 @@ from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS, Setting, 
 from simcore.progress import Progress, silent
 
 Input = Counts | Table | Gold | Study
+GRID_OPTIONS = ("measures", "weights", "min_cells", "min_row_sums")
 _INPUTS: dict[str, type[Input]] = {
     "counts": Counts,
     "tables": Table,
@@ -33,6 +34,7 @@ def recipe_of(
     weights: Sequence[str] = (),
     min_cells: Sequence[int] = (),
     min_row_sums: Sequence[int] = (),
+    part_of_speech: str | None = None,
 ) -> dict[str, Any]:
     """Check a grid, and return it as a sweep's recipe."""
     recipe: dict[str, Any] = {
@@ -45,6 +47,7 @@ def recipe_of(
         recipe["measures"] = list(measures or DEFAULT_MEASURES)
         recipe["weights"] = list(weights or DEFAULT_WEIGHTS)
         recipe |= {"min_cells": list(min_cells), "min_row_sums": list(min_row_sums)}
+    recipe["part_of_speech"] = part_of_speech
     _settings(recipe, inputs)
     return {key: listed for key, listed in recipe.items() if listed}
 
@@ -55,7 +58,7 @@ def _name_of(row: Input, owner: User) -> str:
 
 def _settings(recipe: dict[str, Any], inputs: Sequence[Input]) -> list[Setting]:
     counted = {row.name: row.recipe for row in inputs if isinstance(row, Counts)}
-    options = {key: listed for key, listed in recipe.items() if key not in _INPUTS}
+    options = {key: recipe[key] for key in GRID_OPTIONS if key in recipe}
     return [*grid(counted, **options), *map(Setting, recipe.get("tables", ()))]
 
 
@@ -116,6 +119,7 @@ def run(
             lambda setting: rows["counts" if setting.measure else "table", setting.source].open(),
             _standards(inputs, sweep.owner),
             sweep.folder,
+            part_of_speech=sweep.recipe.get("part_of_speech"),
             progress=progress,
             **where,
         )

@@ -69,6 +69,18 @@ def test_norms_are_read_in_their_published_layouts(written, text):
     assert found == {("dog", "cat"), ("dog", "bone"), ("dog", "1-apr")}
 
 
+@pytest.mark.parametrize("given", ["usf", "usf/*", "*/[ab].csv", "**/*.csv"])
+def test_norms_are_read_from_a_folder_or_a_pattern(written, tmp_path, given):
+    (tmp_path / "usf").mkdir()
+    written("cue,response\ndog,cat\n", "usf/a.csv")
+    written("cue,response\ncat,dog\n", "usf/b.csv")
+    for name in ("README.txt", ".DS_Store", "LICENSE"):
+        written("Not norms.", f"usf/{name}")
+    assert pairs_in(read_associations(tmp_path / given)) == {("dog", "cat"), ("cat", "dog")}
+    with pytest.raises(HeadtailError, match="No data file was found"):
+        read_associations(tmp_path / "usf/*.tsv")
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -77,6 +89,11 @@ def test_norms_are_read_in_their_published_layouts(written, text):
         "old-j new-j 1.500000\n",
         "\ufeffword1;word2;sim_score;sim_score_sd\nold;new;1,5;3\n",
         "word1;word2;sim_score;sim_score_sd\nold;new;1.touko;3\n",
+        "Word1,Word2,1,2,Average Score\nold,new,0,1,1.5\n",
+        "ID,Word 1,Word 2,PoS,Annotator 1,Annotator 2,Annotator 3,SD\n7,old,new,adj,1,2,NA,0.7\n",
+        "Wort 1;Wort 2;Anna;Ben;Frequency\nold;new;0,5;2,5;7\n",
+        "word1,word2,Relatedness,stdev\nold,new,1.5,0.3\n",
+        "word1,word2,annotator,score\nold,new,a,1\nold,new,b,2\nold,new,c,\n",
     ],
 )
 def test_ratings_are_read_in_their_published_layouts(written, text):
@@ -90,6 +107,10 @@ def test_ratings_are_read_in_their_published_layouts(written, text):
     [
         (read_ratings, "word1,word2,score\na,b,1\nc,d,much\n", "line 3: Rating “much”"),
         (read_ratings, "word1;word2;score\na;b;1.25\nc;d;1.elo\n", "line 3: Rating “1.elo”"),
+        (read_ratings, "word1,word2,r1,r2\na,b,1,2\nc,d,3,x\n", "line 3: .*“x” is not a number"),
+        (read_ratings, "word1,word2,r1,r2\na,b,1,2\nc,d,,\n", "line 3: .* have no rating"),
+        (read_ratings, "word1,word2,human,cosine\na,b,7.2,0.31\n", "any of “human”, “cosine”"),
+        (read_ratings, "id,word1,word2\n1,a,b\n", "no column is named Rating"),
         (read_associations, "cue,answer\na,b\n", "no column is named Response"),
         (read_associations, "cue,response\na,b\n,c\n", "line 3: Cue is empty"),
         (read_associations, 'cue,response\na,"b\nc,d"\n', "(?s)line 2: .* line break"),
@@ -145,6 +166,7 @@ def test_spearman_and_auc_treat_ties_as_scipy_does(points):
         assert auc.value == pytest.approx(stats.mannwhitneyu(x[good], x[~good])[0] / couples)
     else:
         assert auc.value is None
+    assert bootstrap.auc(x, good) == auc.value
 
 
 def test_intervals_agree_with_scipys_bootstrap():

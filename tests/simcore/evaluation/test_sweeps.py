@@ -79,6 +79,42 @@ def test_a_table_in_another_language_takes_nothing_from_the_others(toy_table, go
         assert b"<svg" in plots.sheet_plot(sheets.sweep_sheets(report, name)[0])
 
 
+def test_the_caption_names_the_tables_that_were_left_out(toy_table, golds):
+    sources = {"toy": toy_table, "fi": table_of({"koira": ["kissa"]})}
+    report = sweep([Setting("toy"), Setting("fi")], sources, {"r": golds["ratings"]})
+    latex = sheets.sweep_latex(report)
+    assert "Left out for covering no pairs: fi. The other tables are compared on the 120" in latex
+    assert "all tables cover" not in latex
+    alone = sweep([Setting("fi")], sources, {"r": golds["ratings"]})
+    assert sheets.sweep_sheets(alone, "r")[0].caption == "No table covers any of the pairs."
+
+
+def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
+    tails = {"w001": ["w031", "w002", "w061", "w008"], "w002": ["w009", "w032"]}
+    pairs = [(head, tail) for head in tails for tail in tails[head]] * 5
+    senses = ["good" if (int(a[1:]) - int(b[1:])) % 30 == 0 else "bad" for a, b in pairs]
+    labels = pl.DataFrame(pairs, ["Head", "Tail"], orient="row").with_columns(
+        Sense=pl.Series(senses)
+    )
+    golds = {"labels": simcore.labels_as_gold(labels), "ratings": golds["ratings"]}
+    report = sweep([Setting("a"), Setting("b")], {"a": toy_table, "b": table_of(tails)}, golds)
+    for name in golds:
+        (sheet,) = sheets.sweep_sheets(report, name)
+        assert not sheet.marks_best and "No table is marked as best" in sheet.caption
+    latex = sheets.sweep_latex(report)
+    low, high = report["golds"]["labels"]["results"][1]["all"]["interval"]
+    assert f"[{low:.3f}, {high:.3f}]" in latex and r"\textbf" not in latex
+
+
+def test_a_tagged_table_scores_and_compares_as_a_plain_one(golds):
+    plain = table_of({"w001": ["w031", "w008"], "w002": ["w032"]})
+    tagged = table_of({"w001#NN": ["w031#NN", "w008#NN"], "w002#NN": ["w032#NN"]})
+    for gold in golds.values():
+        assert evaluate(tagged, gold) | {"notes": []} == evaluate(plain, gold) | {"notes": []}
+    (overlap,) = compare({"a": plain, "b": tagged}, "w001")["overlaps"]
+    assert (overlap["common"], overlap["mean"]) == (2, 1)
+
+
 def test_a_stopped_sweep_goes_on_where_it_was(toy_table, golds, tmp_path, ranked):
     settings, sources = grid({"c": {}}, ["dice"]), {"c": toy_table.counts}
 

@@ -74,10 +74,14 @@ def test_pairs_are_pooled_over_heads_and_banded_by_frequency(animals):
 
 def assert_as_wn(wordnet, loop, pairs):
     for pair, ours in zip(pairs, related(wordnet, pairs), strict=True):
-        theirs = np.array(loop.related(*pair), float)
-        if ours[4] > theirs[4] + 1e-9 and loop.is_tied(*pair):
-            theirs[4] = ours[4]
-        assert ours == pytest.approx(theirs), pair
+        assert ours == pytest.approx(np.array(loop.related(*pair), float)), pair
+
+
+def test_of_equally_deep_common_hypernyms_the_nearest_counts(written):
+    above = {"top": [], "near": ["top"], "far": ["top"], "step": ["far"]}
+    above |= {"a": ["near", "step"], "b": ["near", "step2"], "step2": ["far"]}
+    wordnet = read_wordnet(written(lmf({w: ([w], up) for w, up in above.items()}), "toy.xml"))
+    assert related(wordnet, [("a", "b")])[0, 4] == pytest.approx(2 * 2 / (1 + 1 + 2 * 2))
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -102,6 +106,38 @@ def test_a_borrowing_wordnet_alone_names_its_lender(written):
         read_wordnet(written(lmf(name="loan", requires="toy"), "loan.xml"))
 
 
+def test_a_wordnet_with_its_own_relations_needs_no_lender(written):
+    text = lmf().replace('version="1">', 'version="1"><Requires id="other" version="1"/>')
+    found = evaluate(table_of({"cat": ["animal"]}), read_wordnet(written(text, "toy.xml")))
+    assert found["bands"]["all"]["1"]["hypernyms"] == 1
+    assert "read without other:1" in found["notes"][0]
+
+
+EXTENSION = f"""{HEADER}<LexicalResource>
+<LexiconExtension id="more" label="More" language="en" email="a" license="l" version="1">
+<Extends id="toy" version="1"/>
+<LexicalEntry id="more-puss"><Lemma writtenForm="puss" partOfSpeech="n"/>
+<Sense id="more-1" synset="toy-cat"/></LexicalEntry>
+<ExternalLexicalEntry id="toy-w3"><Sense id="more-2" synset="toy-idea"/></ExternalLexicalEntry>
+<ExternalSynset id="toy-cat"/>
+<ExternalSynset id="toy-idea"><SynsetRelation relType="hypernym" target="toy-entity"/>
+</ExternalSynset><ExternalSynset id="toy-entity"/>
+</LexiconExtension></LexicalResource>"""
+
+
+def test_an_extension_asks_for_its_base_and_adds_to_it(written, tmp_path):
+    files = [written(lmf(), "toy.xml"), written(EXTENSION, "more.xml")]
+    assert reader.opening_of(files[1]).borrows_from == "toy:1"
+    with pytest.raises(HeadtailError, match="more:1 is an extension of toy:1"):
+        read_wordnet(files[1])
+    wordnets = [read_wordnet(files), read_wordnet(files[::-1]), read_wordnet(tmp_path / "*.xml")]
+    with wordnet_loop.installed(tmp_path / "wn", files):
+        wordnets += [read_wordnet(files[1]), read_wordnet("more")]
+    for wordnet in wordnets:
+        found = related(wordnet, [("puss", "cat"), ("cat", "idea"), ("idea", "entity")])
+        assert found[:, :2].tolist() == [[1, 0], [1, 0], [0, 1]]
+
+
 def test_a_cycle_of_hypernyms_ends(written):
     cyclic = read_wordnet(written(lmf(ANIMALS | {"entity": (["entity"], ["dog"])}), "toy.xml"))
     assert related(cyclic, [("cat", "animal")])[0, 1] == 1
@@ -112,9 +148,10 @@ def test_a_cycle_of_hypernyms_ends(written):
     [
         ("toy.xml.gz", gzip.compress(lmf().encode())),
         ("toy.xml", "\ufeff" + lmf().replace("\n", "\r\n")),
+        ("toy.xml", lmf().replace('UTF-8"?>', 'utf-8" standalone="no"?>\n<!-- A toy -->\n')),
         ("toy.tar.xz", lzma.compress(tar({"toy/README": "x", "toy/toy.xml": lmf()}))),
     ],
-    ids=["gzip", "Windows", "package"],
+    ids=["gzip", "Windows", "other prologue", "package"],
 )
 def test_a_wordnet_reads_the_same_however_it_is_packed(written, animals, name, content):
     path = written(content, name)

@@ -1,0 +1,143 @@
+"""The kinds of gold standard. Commands, forms, pages and reports all read this one table.
+
+Classes and readers are given by name, so that importing this module loads no numeric library.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from simcore.evaluation import scores
+from simcore.evaluation.sources import Paths, as_paths, data_files
+from simcore.progress import Progress
+
+if TYPE_CHECKING:
+    from simcore.evaluation.gold import Gold
+    from simcore.files.rows import Rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """How the results on one kind of gold standard are reported."""
+
+    name: str
+    title: str
+    unit: str  # what coverage is a share of
+    scores_of: Callable[[scores.Result], list[scores.Score]]
+    coverage_text: str  # filled in from a result
+    legend: str
+    row_heading: str
+    counted: str = "Pairs"  # what a score's n counts
+    has_bands: bool = False  # Each band of frequency rests on its own number of pairs.
+    bias: str = ""  # why such scores can never show which table is best
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileKind(Kind):
+    """A kind of gold standard that is read from files and stored."""
+
+    purpose: str
+    files_help: str
+    gold_class: str
+    one_file: bool = False  # Otherwise several files make one gold standard.
+    # What reads the rows of one file. A wordnet is no table, and may be an installed lexicon.
+    rows_function: str | None = None
+
+    @property
+    def is_table(self) -> bool:
+        return self.rows_function is not None
+
+    @property
+    def rows_reader(self) -> "Callable[..., Rows]":
+        return resolve_name(f"simcore.evaluation.{self.rows_function}")
+
+    @property
+    def gold(self) -> "type[Gold]":
+        return resolve_name(f"simcore.evaluation.{self.gold_class}")
+
+    def sources(self, paths: Paths) -> list[Path]:
+        """Expand patterns, and folders of tables."""
+        return data_files(paths) if self.is_table else as_paths(paths)
+
+    def read(
+        self, paths: list[Path], encoding: str | None, header: bool | None, progress: Progress
+    ) -> "Gold":
+        reader = resolve_name(f"simcore:read_{self.name}")
+        if not self.is_table:
+            return reader(paths, progress)
+        progress(f"Reading the {self.name}", 0)
+        return reader(paths[0] if self.one_file else paths, encoding, header)
+
+
+PART_OF_SPEECH_HELP = (
+    "Score every word under this part of speech on a wordnet. By default each word's own tag "
+    "decides, and words without one are taken for nouns."
+)
+_PAIRS_COVERED = (
+    "{matched:,} of {total:,} pairs have a score (coverage {share}). The table knows "
+    "{words_matched:,} of their {words:,} words."
+)
+
+ASSOCIATIONS = FileKind(
+    name="associations",
+    title="Association norms",
+    unit="cues",
+    scores_of=scores.of_associations,
+    coverage_text="{matched:,} of {total:,} cues have a list (coverage {share}). Of their "
+    "{tails:,} tails, {tails_known:,} occur anywhere in the norms.",
+    legend="Precision is the share of a cue's first k tails that were given as responses.",
+    row_heading="Tails",
+    counted="Cues",
+    purpose="What people answer to a cue. How many of its first tails did they give?",
+    files_help="Rows of cue and response, or of cue, R1, R2 and R3, as USF and Small World of "
+    "Words publish them. Several files make one set.",
+    gold_class="associations:Associations",
+    rows_function="associations:association_rows",
+)
+WORDNET = FileKind(
+    name="wordnet",
+    title="Wordnet",
+    unit="heads",
+    scores_of=scores.of_wordnet,
+    coverage_text="{matched:,} of the table's {total:,} heads are in the wordnet (coverage "
+    "{share}).",
+    legend="A relation's figure is its share of the pairs of a head and its first k tails, where "
+    "both have the same part of speech. High, middle and low are bands of frequency.",
+    row_heading="Frequency, tails",
+    has_bands=True,
+    purpose="Are a word's first tails its synonyms, hypernyms, hyponyms or co-hyponyms?",
+    files_help="WN-LMF as .xml, .xml.gz, .xml.xz or a tar archive. If the wordnet extends another, "
+    "or borrows its relations as the Finnish and Dutch ones do, give that one too.",
+    gold_class="wordnet:Wordnet",
+)
+RATINGS = FileKind(
+    name="ratings",
+    title="Similarity ratings",
+    unit="pairs",
+    scores_of=scores.of_ratings,
+    coverage_text=_PAIRS_COVERED,
+    legend="ρ runs from −1 to 1, and higher is better whatever the measure.",
+    row_heading="Figure",
+    purpose="Pairs that people have rated. Does the table put them in the same order?",
+    files_help="Rows of two words and their mean rating, or a column for each rater, as in "
+    "WordSim-353, MEN, SimLex-999 and FinnSim.",
+    gold_class="pairs:Ratings",
+    rows_function="ratings:rating_rows",
+    one_file=True,
+)
+LABELS = Kind(
+    name="labels",
+    title="A study's labels",
+    unit="pairs",
+    scores_of=scores.of_labels,
+    coverage_text=_PAIRS_COVERED,
+    legend="AUC is the chance that a good pair scores better than a bad one. Guessing gives ½.",
+    row_heading="Labels",
+    bias="a study's pairs are sampled from a table's own lists, which is no fair test between "
+    "tables",
+)
+
+FILE_KINDS = {kind.name: kind for kind in (ASSOCIATIONS, WORDNET, RATINGS)}
+KINDS: dict[str, Kind] = {**FILE_KINDS, LABELS.name: LABELS}
