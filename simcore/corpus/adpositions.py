@@ -11,6 +11,7 @@ OBJECT_RELATIONS = ("pobj", "pmod")
 # These count only below a token tagged as an adposition: TIGER (spaCy's German), SUD and Alpino.
 SHARED_OBJECT_RELATIONS = ("nk", "comp:obj", "obj1")
 ADPOSITION_TAGS = ("ADP", "IN", "APPR", "APPRART", "APPO")
+SUBJECT_RELATIONS = ("nsubj", "sb", "subj", "su")
 MOST_IN_A_ROW = 3  # adpositions, as in "from out of"
 
 
@@ -40,8 +41,9 @@ def with_adpositions(
         topmost = np.where(
             has_head[topmost] & is_adposition[heads[topmost]], heads[topmost], topmost
         )
+    governors = _past_copulas(tokens, heads, relations, heads[topmost])
     new_heads, ids = heads.copy(), relations.ids.copy()
-    new_heads[objects], ids[objects] = heads[topmost], relations.ids[topmost]
+    new_heads[objects], ids[objects] = governors, relations.ids[topmost]
 
     marked = np.flatnonzero(adposition_of >= 0)
     lemma_ids = tokens.lemmas.ids[adposition_of[marked]]
@@ -55,3 +57,21 @@ def with_adpositions(
     )
     ids[marked] = len(relations.strings) + longer.ids[which]
     return new_heads, Column(ids, relations.strings + longer.strings)
+
+
+def _past_copulas(
+    tokens: Tokens, heads: np.ndarray, relations: Column, governors: np.ndarray
+) -> np.ndarray:
+    """Replace each governor that is a copula by its subject.
+
+    A copula is no attribute, so "the book is on the table" would otherwise say nothing of table.
+    """
+    if tokens.tags is None:
+        return governors
+    is_copula = tokens.tags.test("AUX".__eq__)
+    subjects = np.flatnonzero(
+        relations.test(SUBJECT_RELATIONS.__contains__) & (heads >= 0) & is_copula[heads]
+    )
+    stand_ins = np.append(np.arange(len(tokens)), -1)  # The last is for the -1 of a root.
+    stand_ins[heads[subjects]] = subjects
+    return stand_ins[governors]

@@ -114,7 +114,8 @@ def tokens_of(
 
     if "id" in roles:
         ids = column("id").numbers(_token_number)
-        token_lines, ids = token_lines[ids != NOT_A_TOKEN], ids[ids != NOT_A_TOKEN]
+        is_token = ids != NOT_A_TOKEN
+        token_lines, ids = token_lines[is_token], ids[is_token]
     faults = Faults(block, token_lines)
     widths = lines.widths[token_lines]
     misshapen = (widths < columns.widths.start) | (widths >= columns.widths.stop)

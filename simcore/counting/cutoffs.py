@@ -85,14 +85,17 @@ class Cutoffs:
         self._remember("words", words[is_empty & had_cells], reason)
         self._remember("words", words[~had_cells], "because it was left without attributes")
 
-        rows = np.flatnonzero(sums >= least_sum)
-        matrix = matrix[rows]
-        used = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
-        self._report((~used).sum(), "attributes", "left without words")
-        columns = (np.cumsum(used) - 1).astype(matrix.indices.dtype)[matrix.indices]
-        shape = (len(rows), int(used.sum()))
-        return (
-            sparse.csr_array((matrix.data, columns, matrix.indptr), shape),
-            words[rows],
-            np.flatnonzero(used),
-        )
+        is_kept = sums >= least_sum
+        matrix, is_used = without_empty(matrix[is_kept])
+        self._report((~is_used).sum(), "attributes", "left without words")
+        return matrix, words[is_kept], np.flatnonzero(is_used)
+
+
+def without_empty(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+    """Return the matrix without its empty rows and columns, and which columns are left."""
+    is_used = np.zeros(matrix.shape[1], bool)
+    is_used[matrix.indices] = True
+    columns = (np.cumsum(is_used) - 1).astype(matrix.indices.dtype)[matrix.indices]
+    row_starts = np.unique(matrix.indptr)  # An empty row starts where the next one does.
+    shape = (len(row_starts) - 1, int(is_used.sum()))
+    return sparse.csr_array((matrix.data, columns, row_starts), shape), is_used

@@ -136,6 +136,12 @@ def test_adpositions_join_the_relation_in_every_scheme(count, tokens, attribute)
     assert count("a.conllu", text, adpositions=True) == {("box", attribute): 1}
 
 
+def test_a_noun_below_a_copula_is_linked_to_its_subject(count):
+    text = conllu("book NOUN 2 nsubj", "be AUX 0 ROOT", "on ADP 2 prep", "table NOUN 3 pobj")
+    cells = count("a.conllu", text, adpositions=True)
+    assert cells == {("book", "-prep:on-table"): 1, ("table", "book-prep:on-"): 1}
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
