@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -16,6 +17,9 @@ from simcore.files.layout import LINE, SPILLS, UNNAMED, Grid, Header, Layout
 from simcore.files.limits import MOST_COLUMNS, MOST_LINE_BYTES, MOST_TITLE_LINES, check_shape
 from simcore.files.streams import ending
 from simcore.files.text import Text
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 # The lines around a table that was saved from a web page, or copied from Markdown.
@@ -96,7 +100,7 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     return lines.lazy().filter(_TEXT != "").with_columns(split).collect(engine="streaming")
 
 
-def _csv_reader(lines: Iterable[str], separator: str) -> "csv._reader":
+def _csv_reader(lines: Iterable[str], separator: str) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
@@ -157,15 +161,16 @@ def _one_pair_a_row(rows: pl.DataFrame) -> pl.DataFrame:
         spill=pl.when(is_long & (word == word.shift())).then(_TEXT.list.get(3, null_on_oob=True)),
     ).explode("other", "number", empty_as_null=True)
     is_filled = (pl.col("other") != "") | (pl.col("number") != "")
-    pairs = pairs.filter(is_filled | pl.col(LINE).is_first_distinct())
-    return pairs.select(LINE, text=pl.concat_list("word", "other", "number", "spill"))
+    is_first = pl.col(LINE).is_first_distinct()
+    row = pl.concat_list("word", "other", "number", pl.when(is_first).then("spill"))
+    return pairs.filter(is_filled | is_first).select(LINE, text=row)
 
 
 def _trial_row(line: str, separator: str) -> list[str]:
     if re.match(_WRAPPER, line):
         return []
     try:
-        row = next(_csv_reader([line], separator), [])
+        row: list[str] = next(_csv_reader([line], separator), [])
     except csv.Error:
         row = [cell.strip().strip('"') or cell for cell in line.split(separator)]
     return [cell.strip() for cell in row[: MOST_COLUMNS + 1] if separator != " " or cell]

@@ -103,4 +103,4 @@ def keyed_header(file: str, names: Sequence[str], layout: Layout) -> Header:
         )
     header = named_header(file, [names], replace(layout, has_header=None))
     assert header
-    return header
+    return replace(header, is_a_row=False)

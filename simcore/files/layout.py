@@ -109,6 +109,7 @@ class Header:
     line: int  # The rows start below it.
     names: Sequence[str]  # as the file spells them; none if it has no header
     columns: dict[str, int]
+    is_a_row: bool = True  # JSON Lines and Parquet keep their names apart from their rows.
 
     @property
     def width(self) -> int:

@@ -13,6 +13,7 @@ import polars as pl
 
 from simcore.errors import SHOWN_PROBLEMS, InputError, quoted, refuse_lines
 from simcore.files import cells
+from simcore.files.byblo import refuse_number_coded
 from simcore.files.delimited import read_delimited
 from simcore.files.layout import LINE, NOT_TEXT, SPILLS, UNNAMED, Grid, Layout
 from simcore.files.limits import MOST_TITLE_LINES, check_shape
@@ -36,6 +37,8 @@ class Rows:
     is_whole: bool = True
     # How the header spells each of the layout's columns. A file without a header has none.
     spelling: Mapping[str, str] = field(default_factory=dict)
+    # Could the first row be a header as well as data?
+    header_is_in_doubt: bool = False
     # If the layout keeps the other columns: their names in `frame`, and the header's spelling.
     others: Mapping[str, str] = field(default_factory=dict)
     _problems: list[tuple[int, str]] = field(default_factory=list)
@@ -161,11 +164,14 @@ def _rows(path: Path, grid: Grid, raw: pl.DataFrame, layout: Layout) -> Rows:
     how = grid.how_read + ("" if header.names else ", no header")
     others = {name: header.names[at] for name, at in header.others.items()}
     rows = Rows(path.name, frame.collect(), how, is_whole=grid.is_whole, spelling=spelt)
+    rows.header_is_in_doubt = header.is_a_row and (not header.names or layout.fits(header.names))
     rows.others = others if layout.keeps_others else {}
     rows.ignored = [
         *others.values(),
         *(["one without a name"] if rows.frame[UNNAMED].any() else []),
     ]
+    if layout.may_be_compact and not header.names:
+        refuse_number_coded(path.name, rows.frame.select(layout.words))
     _refuse_misnamed(rows, grid, layout)
     _refuse_damage(rows, grid, layout)
     found = {name: cells.unescaped(pl.col(name)) if grid.is_csv else name for name in names}

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-import numpy as np
 import polars as pl
 
 from simcore.errors import InputError
@@ -66,13 +65,14 @@ def _check_lines(decoder: Decoder, piece: bytes, unfinished: int) -> int:
     if (null := piece.find(b"\0")) >= 0:
         cause = "holds a null character, which is not text. Save it as xlsx, or as CSV in UTF-8."
         raise InputError(decoder.file, decoder.line + piece.count(b"\n", 0, null), cause)
-    ends = np.flatnonzero(np.frombuffer(piece, np.uint8) == ord("\n"))
-    lengths = np.diff(ends, prepend=-unfinished - 1, append=len(piece)) - 1
-    if (long := lengths > MOST_LINE_BYTES).any():
+    start = -unfinished
+    while (end := piece.rfind(b"\n", max(start, 0), start + MOST_LINE_BYTES + 1)) >= 0:
+        start = end + 1
+    if len(piece) - start > MOST_LINE_BYTES:
         raise InputError(
             decoder.file,
-            decoder.line + int(long.argmax()),
+            decoder.line + piece.count(b"\n", 0, max(start, 0)),
             f"is past the limit of {MOST_LINE_BYTES >> 20} MB for a line. "
             "Save the table with a line for each row.",
         )
-    return int(lengths[-1])
+    return len(piece) - start

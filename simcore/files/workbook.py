@@ -26,6 +26,7 @@ def write_workbook(rows: pl.LazyFrame, stream: IO[bytes]) -> None:
         text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True})
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, _write_text)
+        sheet.add_write_handler(float, _write_float)
         sheet.freeze_panes(1, 0)
         for at, name in enumerate(schema):
             sheet.set_column(at, at, *((18, text) if name in others else (11,)))
@@ -44,6 +45,17 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
     if text.startswith("<r>") and text.endswith("</r>"):
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text, *style)
+
+
+class _ExactFloat(float):
+    """xlsxwriter formats a number to 16 digits, and some need 17 to come back the same."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(self)
+
+
+def _write_float(sheet: Any, row: int, column: int, number: float, *style: Any) -> int:
+    return sheet.write_number(row, column, _ExactFloat(number), *style)
 
 
 def _refuse_too_many(n_rows: int, n_columns: int) -> None:

@@ -13,7 +13,7 @@ from simcore.files.export import FORMATS, save_frame, write_frame
 
 WORDS = ["NA", "null", "true", "007", "7", "1e5", "=1", "-#teos", '"', "m/s", "'=x", "#NAME?"]
 WORDS += ["1-Mar", "2024-03-01", "<r>&amp;</r>", "_x0041_", "a\x01b", "nhà nước", '"a,b"', "a\\"]
-NUMBERS = [0.1234567890123456, 1e-12, -3.0, None, 1.125] * 4
+NUMBERS = [0.30000000000000004, 1e-12, -3.0, None, 1.125] * 4
 FRAME = pl.DataFrame({"Head": WORDS, "Tail": WORDS[::-1], "Sim": NUMBERS})
 
 
