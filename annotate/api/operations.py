@@ -118,10 +118,10 @@ def _shown(run: Run) -> dict[str, Any]:
 def export_study(
     request: HttpRequest, name: str, what: str, ending: str, run: int | None = None
 ) -> FileResponse:
-    """The `labels`, `judgments` or `rates` that `headtail export` writes, as `tsv`, `csv`, `xlsx`,
-    `jsonl` or `parquet`, and rates as `tex` too. `run` is a run's number, by default the latest."""
+    """The `pairs`, `labels`, `judgments` or `rates` that `headtail export` writes, as `tsv`, `csv`,
+    `xlsx`, `jsonl` or `parquet`, and rates as `tex` too. `run` is by default the latest run."""
     study = _study(request, name)
-    require_choice("export", what, ("labels", "judgments", "rates"))
+    require_choice("export", what, ("pairs", "labels", "judgments", "rates"))
     require_choice("format", ending, [*FORMATS, "tex"] if what == "rates" else FORMATS)
     return download(study, what, ending, run)
 

@@ -7,6 +7,7 @@ import polars as pl
 from scipy.ndimage import gaussian_filter1d
 
 from simcore.defaults import THRESHOLD
+from simcore.evaluation.bootstrap import auc
 from simcore.learning.assessment import precision_at
 from simcore.learning.model import on_log_scale
 from simcore.terms import EASES, EVERY_VARIABLE, LOG_SCALED, SENSES, SPLITS
@@ -57,7 +58,5 @@ def densities(pairs: pl.DataFrame, name: str) -> dict[str, Any]:
         if len(own := places[rows.fill_null(False).to_numpy()]):
             smooth = gaussian_filter1d(np.bincount(own, minlength=POINTS) / len(own), width)
             curves[group] = {"n": len(own), "density": [float(f"{d:.3g}") for d in smooth / step]}
-    n_good, n_bad = int(groups["good"].sum()), int(groups["bad"].sum())
-    above = float(pairs[name].rank().filter(groups["good"]).sum()) - n_good * (n_good + 1) / 2
-    auc = above / (n_good * n_bad) if n_good * n_bad else None
-    return {"low": low, "high": high, "auc": auc, "curves": curves}
+    area = auc(pairs[name].to_numpy(), groups["good"].to_numpy())
+    return {"low": low, "high": high, "auc": area, "curves": curves}

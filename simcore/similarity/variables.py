@@ -1,7 +1,7 @@
 """What counts say about a pair of words: its score, its overlap and its shared attributes."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,10 +19,6 @@ class Shared(NamedTuple):
     head_count: float
     tail_count: float
     contribution: float | None  # None where the table was not ranked here
-
-
-def of_pairs(table: Any, heads: np.ndarray, tails: np.ndarray) -> dict[str, np.ndarray]:
-    return table.variable_columns(heads, tails)
 
 
 def as_records(columns: dict[str, np.ndarray]) -> list[dict[str, float]]:

@@ -29,11 +29,17 @@ def count(
 
 
 def import_counts(
-    *, owner: User, name: str, path: Path, encoding: str | None = None, progress: Progress = silent
+    *,
+    owner: User,
+    name: str,
+    path: Path,
+    encoding: str | None = None,
+    header: bool | None = None,
+    progress: Progress = silent,
 ) -> Counts:
     name = Counts.free_name(name)
     progress("Reading", 0)
-    return keep_counts(owner, name, simcore.read_counts(path, encoding), progress)
+    return keep_counts(owner, name, simcore.read_counts(path, encoding, header), progress)
 
 
 def rank(
@@ -75,9 +81,3 @@ def keep_table(
     report = {**table.sizes, "warning": warning_if_too_small(table), **table.report}
     row = Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report)
     return keep(row, table.save, progress)
-
-
-def glimpse(table: Table, heads: int = 8) -> dict[str, list[str]]:
-    from simcore.inspection.overview import example_lists
-
-    return example_lists(table.open(), heads)
