@@ -1,21 +1,47 @@
 // The labelling page. A key press never waits for the network: the next pairs are already here.
+//
+// What the page may claim is only what the server has confirmed.
+// - An answer or a slip goes into the outbox, and is "waiting" until a reply says what became of it.
+// - "All saved", "Marked", "Finished" and the completion code each come from a reply. An answer
+//   that the server refused, or did not keep, is reported.
+// - A visible page asks the server every few seconds, and at once when the annotator returns to it.
+// - An answer belongs to a pair that the annotator has seen. So no click counts just after a pair
+//   appears, and no key counts just after the server has replaced the pair on screen.
+import "./own-tab.js";
 import * as outbox from "./outbox.js";
+import * as view from "./label-view.js";
 
 const WANT = 60;
 const POLL_MS = 3000;
-const $ = (id) => document.getElementById(id);
-const { as, exchange: url } = $("labelling").dataset;
-const guide = $("guide");
-const buttons = [...$("answers").children];
+const UNSEEN_MS = 300;
 
-const answered = new Set(); // confirmed or not
+const { $, buttons } = view;
+const { as, annotator, name, exchange: url, ended: hadEnded } = $("labelling").dataset;
+const guide = $("guide");
+if (!guide.showModal) throw new Error("This browser is too old.");
+$("not-started").remove();
+
+const answered = new Set(); // the ids of pairs, whether the server has confirmed them or not
 let reply = null; // the server's latest
 let queue = [];
-let current = null; // the pair on screen, which only an answer replaces
-let previous = null; // the pair that Backspace would mark
-let feedback = false; // a practice pair is answered, and still shown
+let current = null; // the pair on screen
+let feedback = false; // whether that is a practice pair that has been answered
 let active = null; // whether this is the tab that labels; null until that is known
 let failures = 0;
+let clicksFrom = 0; // the moments from which clicks and keys count
+let keysFrom = 0;
+let wasRepeated = false; // whether the server did not keep the latest answer
+
+// What survives a reload of this tab: the guide's version that was read, and the last answered pair.
+function remembered(what, value) {
+  try {
+    if (value !== undefined) sessionStorage.setItem(`${as}:${what}`, JSON.stringify(value));
+    return JSON.parse(sessionStorage.getItem(`${as}:${what}`));
+  } catch {
+    return value ?? null; // The browser allows no storage.
+  }
+}
+let previous = remembered("previous"); // the pair that Backspace would mark
 
 // The answer time runs only while the pair can be seen.
 const clock = {
@@ -29,70 +55,86 @@ const clock = {
 };
 
 const version = () => Number($("guidelines").dataset.version);
-const canAnswer = () => active && current && !feedback && !guide.open;
+const unsent = () => outbox.waiting().filter((item) => item.as === as);
+// An annotator whose link was replaced has a new key, and still finds their refused answers.
+const refusals = () =>
+  outbox.items().filter((item) => item.kind === "refusal" && (item.as === as || item.annotator === annotator));
 
-function spell(element, word) {
-  const parts = word.split("#");
-  if (parts.includes("")) return element.replaceChildren(word);
-  const mark = () => Object.assign(document.createElement("span"), { className: "mark", textContent: "#", ariaHidden: "true" });
-  element.replaceChildren(...parts.flatMap((part, k) => (k ? [mark(), document.createElement("wbr"), part] : part)));
+function ignoreClicksBriefly() {
+  clicksFrom = performance.now() + UNSEEN_MS;
 }
 
 function advance() {
   feedback = false;
   queue = queue.filter((pair) => !answered.has(pair.id));
   current = queue.shift() ?? null;
-  spell($("head"), current?.head ?? "");
-  spell($("tail"), current?.tail ?? "");
-  $("pair").classList.toggle("long", Math.max(current?.head.length, current?.tail.length) > 22);
+  view.showPair(current);
+  ignoreClicksBriefly();
   clock.tick();
   clock.ms = 0;
 }
 
-function viewFor(unsent) {
+function viewName(isWaiting) {
   if (active === false) return "elsewhere";
   if (current) return feedback ? "feedback" : "pair";
-  if (failures || unsent) return "sending";
-  if (reply?.error) return "stranger";
-  return !reply || reply.state === "open" ? "loading" : reply.state;
+  if (reply?.ended === "signed_out") return "signed_out";
+  if (isWaiting || (failures && !reply?.ended)) return "sending";
+  if (reply?.ended) return reply.ended === "completed" ? "finished" : reply.ended;
+  return ["waiting", "paused", "finished"].includes(reply?.state) ? reply.state : "loading";
 }
 
 function render() {
-  const items = outbox.items();
-  const own = items.filter((item) => item.as === as && item.kind !== "refusal");
-  const refused = items.filter((item) => item.kind === "refusal").length;
-  const view = viewFor(own.length);
-  for (const part of document.querySelectorAll("[data-view]")) part.hidden = part.dataset.view !== view;
-  $("pair").hidden = !current;
-  for (const button of buttons) button.disabled = view !== "pair";
+  const waiting = unsent();
+  const refused = refusals().length;
+  const shown = viewName(waiting.length > 0);
+  const hasEnded = !current && (Boolean(reply?.ended) || shown === "finished");
+  view.showView(shown, hasEnded);
   $("slip").disabled = !active || previous === null;
-
   if (reply?.pairs) {
-    const unsent = own.filter((item) => item.kind === "judgment" && !item.practice).length;
-    const [total, done] = [reply.done + reply.remaining, reply.done + Math.min(unsent, reply.remaining)];
-    $("count").textContent = current?.practice ? "Practice" : `${done} of ${total}`;
-    $("progress").value = total ? done / total : 1;
+    const judgments = waiting.filter((item) => item.kind === "judgment" && !item.practice);
+    view.showProgress(reply, judgments.length, current?.practice);
   }
-  $("saving").textContent = own.length ? `${own.length} waiting to be saved` : reply && !refused ? "All saved" : "";
-  const kept = outbox.isFragile() ? "Keep this tab open: the browser cannot store your answers." : "Your answers stay in this browser, and are sent when it is back.";
-  const trouble = failures > 1 ? `The server cannot be reached. ${kept}` : "";
-  if ($("trouble").textContent !== trouble) $("trouble").textContent = trouble;
-  $("trouble").hidden = !trouble;
-  $("refusals").hidden = !refused;
-  $("refusals").firstChild.textContent = `Answers that the server refused: ${refused}.`;
-  if (view === "finished" && reply.completion) complete(reply.completion, refused);
+  const isSaved = reply?.state && !refused && !wasRepeated && reply.ended !== "revoked";
+  view.say("saving", waiting.length ? `${waiting.length} waiting to be saved` : isSaved ? "All saved" : "");
+  $("repeated").hidden = !wasRepeated;
+  view.showOutage(failures > 1 && !hasEnded, outbox.isFragile());
+  view.showRefusals(refused);
+  const { code, url: onward } = reply?.completion ?? { code: reply?.screened_out_code };
+  view.showCode(code, onward);
+  if (shown === "finished" && onward && !code && !refused) leaveFor(onward);
 }
 
-function complete({ code, url: onward }, refused) {
-  $("code").hidden = !code;
-  $("code").lastChild.textContent = code;
-  if (!onward || !$("onward").hidden) return;
-  Object.assign($("onward"), { href: onward, hidden: false });
-  // The wait leaves time to mark the last answer as a slip.
-  if (!code && !refused) setTimeout(function leave() {
-    if (outbox.waiting().some((item) => item.as === as)) setTimeout(leave, 500);
-    else location.assign(onward);
+// The wait leaves time to mark the last answer as a slip.
+let leaving;
+function leaveFor(address) {
+  leaving ??= setTimeout(function leave() {
+    if (unsent().length) setTimeout(leave, 500);
+    else location.assign(address);
   }, 2000);
+}
+
+// Take in a reply: the pairs to come, and whether the one on screen should still be answered.
+function follow() {
+  const pairs = (reply.pairs ?? []).filter((pair) => !answered.has(pair.id));
+  const isOutdated =
+    current &&
+    !feedback &&
+    (reply.state !== "open" || reply.already_judged === current.id || (pairs[0]?.practice && !current.practice));
+  if (isOutdated) {
+    current = null;
+    keysFrom = performance.now() + UNSEEN_MS;
+  }
+  queue = pairs.filter((pair) => pair.id !== current?.id);
+  // The pair on screen may be one that the server no longer holds for us. It uses up quota too.
+  if (current && !current.practice && queue.length === pairs.length && queue.length >= reply.remaining) queue.pop();
+  if (!current) advance();
+
+  if (reply.saved.length) wasRepeated = reply.repeated.length > 0;
+  for (const pair of reply.slipsSent ?? []) {
+    const isMarked = reply.slipped?.includes(pair);
+    view.say("slipped", isMarked ? "Marked. It will not count." : "The server refused to mark that answer.");
+  }
+  if (!current && reply.ended && guide.open) guide.close();
 }
 
 let busy = false;
@@ -106,12 +148,12 @@ async function sync() {
   busy = true;
   try {
     for (const item of outbox.items()) if (item.as === as) answered.add(item.pair);
-    reply = await outbox.exchange(as, url, WANT);
+    reply = await outbox.exchange(as, url, { want: WANT, showing: feedback ? undefined : current?.id });
     failures = 0;
-    queue = (reply.pairs ?? []).filter((pair) => pair.id !== current?.id);
-    if (active && !current) advance();
+    if (active) follow();
     render();
-    if (reply.guidelines > version()) await renewGuide();
+    if (reply.state === "consent") return location.reload(); // The server then shows the form.
+    if (reply.state === "open" && reply.guidelines > version()) await renewGuide();
     await outbox.sendLeftovers(as);
   } catch {
     failures += 1;
@@ -119,32 +161,37 @@ async function sync() {
   busy = false;
   render();
   if (failures) timer = setTimeout(sync, Math.min(250 * 2 ** failures, POLL_MS));
-  else if (again || outbox.waiting().length) timer = setTimeout(sync, again ? 0 : 100);
-  else if (!current) timer = setTimeout(sync, reply.state === "finished" || reply.error ? 10 * POLL_MS : POLL_MS);
+  else if (again) timer = setTimeout(sync);
+  else if (unsent().length && reply && !outbox.isDeferred(reply)) timer = setTimeout(sync, 100);
+  else timer = setTimeout(poll, reply?.ended || reply?.state === "finished" ? 10 * POLL_MS : POLL_MS);
+}
+
+function poll() {
+  if (!document.hidden) sync();
 }
 
 async function renewGuide() {
-  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  const page = new DOMParser().parseFromString(await (await outbox.request(location.href)).text(), "text/html");
   if (!page.getElementById("guidelines")) return;
   $("guidelines").replaceWith(page.getElementById("guidelines"));
-  $("guide-title").textContent = "The guide has changed";
+  view.say("guide-title", "The guide has changed");
   showGuide();
 }
 
 function answer(button) {
-  if (!canAnswer()) return;
+  if (!active || !current || feedback || guide.open || performance.now() < keysFrom) return;
   clock.tick();
   const { id: pair, head, tail, practice } = current;
   const { sense, ease } = button.dataset;
-  const ms = Math.round(clock.ms);
-  outbox.put({ as, url, kind: "judgment", pair, head, tail, sense, ease, ms, guidelines: version(), practice: Boolean(practice) });
+  const notes = { ms: Math.round(clock.ms), guidelines: version(), practice: Boolean(practice) };
+  outbox.put({ as, annotator, url, kind: "judgment", pair, head, tail, sense, ease, ...notes });
   answered.add(pair);
-  previous = practice ? null : pair;
-  $("slipped").textContent = "";
+  previous = remembered("previous", practice ? null : pair);
+  view.say("slipped", "");
   if (practice) {
     feedback = true;
-    $("verdict").textContent = `${sense === practice.sense ? "Yes" : "Not quite"}: this pair is ${practice.sense}.`;
-    $("feedback").textContent = practice.feedback;
+    view.showFeedback(sense, practice);
+    ignoreClicksBriefly();
   } else advance();
   render();
   if (!failures) sync();
@@ -152,9 +199,9 @@ function answer(button) {
 
 function slip() {
   if (!active || previous === null || guide.open) return;
-  outbox.put({ as, url, kind: "slip", pair: previous });
-  previous = null;
-  $("slipped").textContent = "Marked. It will not count.";
+  outbox.put({ as, annotator, url, kind: "slip", pair: previous });
+  previous = remembered("previous", null);
+  view.say("slipped", "The mark is waiting to be saved.");
   render();
   sync();
 }
@@ -170,13 +217,22 @@ function showGuide() {
   clock.tick();
 }
 
+function closeGuide() {
+  guide.close();
+  remembered("guide", version());
+  ignoreClicksBriefly();
+  $("stage").focus();
+  clock.tick();
+}
+
 // One tab labels at a time. The others queue for the lock, and can take it.
 let turn;
 function claim(steal = false) {
   turn?.abort();
   const mine = (turn = new AbortController());
   const become = (isActive) => {
-    [active, reply, queue, previous] = [isActive, null, [], null];
+    if (active !== null) previous = remembered("previous", null);
+    [active, reply, queue] = [isActive, null, []];
     advance();
     render();
     sync();
@@ -190,46 +246,55 @@ function claim(steal = false) {
   });
 }
 
-function downloadRefusals() {
-  const refused = outbox.items().filter((item) => item.kind === "refusal").map(({ as, url, kind, ...rest }) => rest);
-  const file = new Blob([JSON.stringify(refused, null, 1)], { type: "application/json" });
-  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: "refused-answers.json" }).click();
-}
-
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const button = buttons.find((b) => b.dataset.keys.split(" ").includes(event.code));
-  const moveOn = event.key === "Enter" && (guide.open ? () => closeGuide() : feedback && goOn);
+  // With NumLock off, the number pad's keys are arrows, and must not answer.
+  const code = event.code.startsWith("Numpad") && !/^\d$/.test(event.key) ? "" : event.code;
+  const button = buttons.find((b) => b.dataset.keys.split(" ").includes(code));
+  const moveOn = event.key === "Enter" && (guide.open ? closeGuide : feedback && goOn);
   const act = button ? () => answer(button) : event.key === "Backspace" ? slip : moveOn;
   if (act || (event.repeat && event.key === "Enter")) event.preventDefault();
   if (act && !event.repeat) act();
 });
-for (const button of buttons) {
-  button.addEventListener("click", (event) => {
-    // After a tap, Enter or Space must not answer the next pair by accident.
-    if (event.detail) $("stage").focus();
-    answer(button);
+
+// A click by mouse or finger has a `detail`. One made with Enter or Space has none.
+function onClick(element, act) {
+  element.addEventListener("click", (event) => {
+    if (event.detail) $("stage").focus(); // Enter or Space must not press the button again.
+    if (!event.detail || performance.now() >= clicksFrom) act();
   });
 }
-function closeGuide() {
-  guide.close();
-  history.replaceState({ as, read: version() }, "");
-  $("stage").focus();
-  clock.tick();
-}
+for (const button of buttons) onClick(button, () => answer(button));
+onClick($("slip"), slip);
+onClick($("go-on"), goOn);
+
+guide.querySelector("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  closeGuide();
+});
 guide.addEventListener("close", () => guide.open || closeGuide());
 $("show-guide").onclick = showGuide;
-$("slip").onclick = slip;
-$("go-on").onclick = goOn;
 $("take-over").onclick = () => claim(true);
-$("refusals").lastChild.onclick = downloadRefusals;
-document.addEventListener("visibilitychange", () => clock.tick());
+$("copy").onclick = view.copyCode;
+$("download-refusals").onclick = () => view.downloadRefusals(refusals(), name);
+$("clear-refusals").onclick = () => {
+  if (confirm("Remove these answers from this browser? Download them first if you need them.")) {
+    refusals().forEach(outbox.remove);
+    render();
+  }
+};
+document.addEventListener("visibilitychange", () => {
+  clock.tick();
+  poll();
+});
+addEventListener("focus", poll);
 addEventListener("online", sync);
+addEventListener("resize", view.fitWords);
 addEventListener("storage", render);
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("beforeunload", (event) => outbox.isFragile() && event.preventDefault());
 
-if (history.state?.as !== as || history.state.read !== version()) showGuide();
+if (hadEnded === undefined && remembered("guide") !== version()) showGuide();
 claim();
 setTimeout(() => {
   active ??= false;

@@ -2,10 +2,19 @@
 import { items, sendLeftovers, waiting } from "./outbox.js";
 
 const status = document.getElementById("saving");
-while (waiting().length) {
+const ofThisStudy = (item) => item.url === new URL("../exchange/", location.href).pathname;
+
+async function send() {
+  const left = waiting().filter(ofThisStudy).length;
+  const refused = items().filter(ofThisStudy).length - left;
+  if (!left) {
+    status.textContent = refused ? `Answers refused: ${refused}. Your link leads to them.` : "All answers saved.";
+    return;
+  }
   status.hidden = false;
-  status.textContent = `Answers waiting to be saved: ${waiting().length}.`;
-  await sendLeftovers().catch(() => new Promise((wake) => setTimeout(wake, 1000)));
+  status.textContent = `Answers waiting to be saved: ${left}.`;
+  await sendLeftovers().catch(() => {});
+  setTimeout(send, waiting().some(ofThisStudy) ? 1000 : 0);
 }
-const refused = items().length;
-status.textContent = refused ? `Answers refused: ${refused}. Your link leads to them.` : "All answers saved.";
+
+send();

@@ -39,41 +39,52 @@ export function items() {
 
 export const waiting = () => items().filter((item) => item.kind !== "refusal");
 
+// Fetch with a time limit. Older versions of Safari lack AbortSignal.timeout.
+export function request(url, options = {}) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), TIMEOUT_MS);
+  return fetch(url, { ...options, signal: controller.signal });
+}
+
 async function post(url, body) {
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-  const reply = await fetch(url, {
+  const reply = await request(url, {
     method: "POST",
     headers: { "Content-Type": "application/json", "X-CSRFToken": token },
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   const answer = await reply.json().catch(() => null);
   if (Array.isArray(answer?.saved)) return answer;
   // The page renews the CSRF cookie, even for someone who has been signed out.
-  if (reply.status === 403) await fetch(location.href, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (reply.status === 403) await request(location.href);
   throw new Error(`The server answered ${reply.status}.`);
 }
 
+// Whether the server will take this annotator's items only after they consent or sign in.
+export const isDeferred = (reply) => reply.state === "consent" || reply.ended === "signed_out";
+
 // Send one annotator's oldest items, and return the server's reply. Throws if none came.
-export async function exchange(as, url, want) {
+export async function exchange(as, url, asked = {}) {
   const own = waiting().filter((item) => item.as === as);
   const all = own.filter((item) => item.kind === "judgment");
   const judgments = all.slice(0, BATCH);
+  // A slip must not arrive before its judgment.
   const slips = all.length > BATCH ? [] : own.filter((item) => item.kind === "slip").slice(0, BATCH);
   const reply = await post(url, {
     as,
-    want,
+    ...asked,
     judgments: judgments.map(({ pair, sense, ease, ms, guidelines }) => ({ pair, sense, ease, ms, guidelines })),
     slips: slips.map((slip) => slip.pair),
   });
   for (const item of judgments) {
     const refusal = reply.refused.find(({ pair }) => pair === item.pair);
     const slip = slips.some(({ pair }) => pair === item.pair);
-    if (refusal) put({ ...item, kind: "refusal", reason: refusal.reason, slip });
+    if (refusal && !item.practice) put({ ...item, kind: "refusal", reason: refusal.reason, slip });
     if (refusal || reply.saved.includes(item.pair)) remove(item);
   }
+  if (isDeferred(reply)) return reply;
   slips.forEach(remove);
-  return reply;
+  return { ...reply, slipsSent: slips.map((slip) => slip.pair) };
 }
 
 // Send what others left in this browser, each under their own key.

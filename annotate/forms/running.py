@@ -37,13 +37,13 @@ class CrowdForm(Form):
     is_open = forms.BooleanField(label="Let anyone with the crowd link take part", required=False)
     crowd_quota = _quota("Most pairs for each participant")
     completion_code = forms.CharField(
-        required=False, max_length=100, help_text="Shown to those who finish."
+        required=False, max_length=100, help_text="Shown to participants who finish."
     )
     completion_url = forms.CharField(
         label="Completion address",
         required=False,
         max_length=500,
-        help_text="Those who finish are sent there.",
+        help_text="Participants who finish are sent there.",
     )
 
 
@@ -79,6 +79,22 @@ class ColleagueForm(Form):
 class CheckEveryForm(Form):
     check_every = forms.IntegerField(
         label="One check pair for every so many pairs", min_value=1, max_value=10_000
+    )
+
+
+class ComprehensionForm(Form):
+    pass_mark = forms.IntegerField(
+        label="Pass mark, in percent of the practice pairs",
+        required=False,
+        min_value=1,
+        max_value=100,
+        help_text="Empty for no check.",
+    )
+    screened_out_code = forms.CharField(
+        label="Code for participants who fail twice",
+        required=False,
+        max_length=100,
+        help_text="Without one, they are told to return their submission.",
     )
 
 

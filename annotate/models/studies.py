@@ -1,5 +1,7 @@
 """A study, its pairs and its guidelines."""
 
+from typing import Any, Self
+
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
@@ -9,6 +11,9 @@ from django.utils import timezone
 from annotate.models.stored import Table
 from annotate.models.work import Work, one_of
 from simcore.terms import EASES, KINDS, SENSES, SPLITS
+
+# A study's name starts with this while it is being imported or deleted. Nobody sees it then.
+HIDDEN = "~"
 
 
 class Study(Work):
@@ -40,6 +45,10 @@ class Study(Work):
     open_pairs = models.IntegerField(default=0)
     open_places = models.IntegerField(default=0)  # judgments still wanted
     guidelines_version = models.PositiveIntegerField(default=1)
+
+    @classmethod
+    def visible_to(cls, user: Any) -> models.QuerySet[Self]:
+        return super().visible_to(user).exclude(name__startswith=HIDDEN)
 
     @property
     def crowd_path(self) -> str | None:

@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
+from simcore.defaults import THRESHOLD
 from simcore.terms import ABSENT, RATES
 from simcore.words import compound_marks, compound_parts
 
@@ -124,5 +125,18 @@ def predicted(chance: float | None) -> str:
     """A model's answer, with its probability that the pair is good."""
     if chance is None:
         return "–"
-    sense = "good" if chance >= 0.5 else "bad"
+    sense = "good" if chance >= THRESHOLD else "bad"
     return format_html('<span class="tag {}">{} {}</span>', sense, sense, rate(chance, 2))
+
+
+@register.filter
+def model_share(by_models: int, total: int) -> str:
+    """Say, after a number of labels or judgments, how many of them a model made."""
+    if not by_models:
+        return ""
+    return " (model-labelled)" if by_models == total else f" ({by_models:,} model-labelled)"
+
+
+@register.filter
+def votes(by_answer: Mapping[str, int]) -> str:
+    return " and ".join(f"{n} {answer}" for answer, n in sorted(by_answer.items())) or "none"

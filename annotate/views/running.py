@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from annotate.forms.running import (
     CheckEveryForm,
     ColleagueForm,
+    ComprehensionForm,
     ConsentForm,
     GuidelinesForm,
     KnownForm,
@@ -20,7 +21,7 @@ from annotate.forms.running import (
 from annotate.forms.studies import OverlapForm, SizeForm
 from annotate.models import Job, Pair, Study
 from annotate.services.background import jobs
-from annotate.services.labelling import studies
+from annotate.services.labelling import colleagues, studies
 from annotate.views.shared import Section, opens, researcher, sections_page, site
 
 
@@ -41,9 +42,12 @@ def study_settings(request: HttpRequest, study: Study) -> HttpResponse:
         )
 
     def share(name: str) -> str:
-        if link := studies.add_colleague(study=study, name=name):
+        if link := colleagues.add_colleague(study=study, name=name):
             return f"Send {name} this one-time link, which is shown only now: {site(request)}{link}"
-        return f"Shared with {name}."
+        return f"Shared with {name}. They sign in with their own password."
+
+    def unshare(name: str) -> str:
+        return f"Removed {name}. {colleagues.remove_colleague(study=study, name=name)}"
 
     overlap = {"overlap": study.overlap, "overlap_share": study.overlap_share}
     sections = {
@@ -52,10 +56,16 @@ def study_settings(request: HttpRequest, study: Study) -> HttpResponse:
     }
     if user == study.owner:
         sections["share"] = Section(ColleagueForm, share)
-        sections["unshare"] = Section(ColleagueForm, partial(studies.remove_colleague, study=study))
+        sections["unshare"] = Section(ColleagueForm, unshare)
     elif request.POST.get("do") in ("share", "unshare"):
         raise PermissionDenied
-    return sections_page(request, "studies/settings.html", sections, study=study)
+    return sections_page(
+        request,
+        "studies/settings.html",
+        sections,
+        study=study,
+        colleagues=colleagues.colleagues_of(study),
+    )
 
 
 @opens(Study)
@@ -89,6 +99,11 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
             partial(studies.set_check_every, study=study),
             {"check_every": study.check_every},
         ),
+        "comprehension": Section(
+            ComprehensionForm,
+            partial(studies.set_comprehension_check, study=study),
+            {"pass_mark": study.pass_mark, "screened_out_code": study.screened_out_code},
+        ),
     }
     pairs = study.pairs.filter(role__in=[Pair.Role.PRACTICE, Pair.Role.CHECK]).order_by(
         "-role", "serial"
@@ -100,10 +115,17 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_POST
 @opens(Study)
-def remove_known(request: HttpRequest, study: Study, pair: int) -> HttpResponse:
+def change_known(request: HttpRequest, study: Study, pair: int) -> HttpResponse:
+    """Correct a practice or check pair, take it out of use, or put it back."""
     from annotate.services.labelling import known
 
-    known.remove_known(pair=get_object_or_404(study.pairs, pk=pair))
+    found = get_object_or_404(study.pairs.exclude(role=Pair.Role.SAMPLE), pk=pair)
+    if "sense" in request.POST:
+        known.correct_known(pair=found, sense=request.POST["sense"])
+    elif "restore" in request.POST:
+        known.restore_known(pair=found)
+    else:
+        known.remove_known(pair=found)
     return redirect("guide", study.name)
 
 
@@ -111,5 +133,5 @@ urlpatterns = [
     path("studies/<name>/state/", set_state, name="set_state"),
     path("studies/<name>/settings/", study_settings, name="study_settings"),
     path("studies/<name>/guide/", guide, name="guide"),
-    path("studies/<name>/guide/<int:pair>/remove/", remove_known, name="remove_known"),
+    path("studies/<name>/guide/<int:pair>/", change_known, name="change_known"),
 ]

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -9,35 +10,36 @@ from django.views.decorators.http import require_POST
 
 from annotate.forms.fields import Form
 from annotate.forms.running import CrowdForm, ExclusionForm, InviteForm, QuotaForm
-from annotate.models import Study
-from annotate.services.labelling import annotators, studies
+from annotate.models import Annotator, Study
+from annotate.services.labelling import annotators, crowd
+from annotate.views import annotator_session
 from annotate.views.files import frame_file
-from annotate.views.labelling import seat
 from annotate.views.shared import Section, opens, researcher, sections_page, site
+
+
+def _invited(study: Study) -> QuerySet[Annotator]:
+    return study.annotators.exclude(kind="model").filter(from_crowd=False, researcher=None)
 
 
 @opens(Study)
 def team(request: HttpRequest, study: Study) -> HttpResponse:
     def invite(names: list[str], quota: int | None) -> str:
         invited = annotators.invite(study=study, names=names, quota=quota)
-        return (
-            "Send the link below."
-            if len(invited) == 1
-            else f"Send each of the {len(invited):,} their link."
-        )
+        links = "the link" if len(invited) == 1 else f"each of the {len(invited):,} their link"
+        return f"Send {links} below. {annotators.still_excluded(invited)}"
 
-    crowd = {
+    settings = {
         name: getattr(study, name) for name in ("crowd_quota", "completion_code", "completion_url")
     }
     sections = {
         "invite": Section(InviteForm, invite),
         "crowd": Section(
             CrowdForm,
-            partial(studies.set_crowd, study=study),
-            crowd | {"is_open": bool(study.crowd_token)},
+            partial(crowd.set_crowd, study=study),
+            settings | {"is_open": bool(study.crowd_token)},
         ),
     }
-    invited = study.annotators.exclude(kind="model").filter(from_crowd=False)
+    invited = _invited(study)
     return sections_page(
         request, "studies/team.html", sections, study=study, invited=invited, site=site(request)
     )
@@ -47,7 +49,7 @@ def team(request: HttpRequest, study: Study) -> HttpResponse:
 def links(request: HttpRequest, study: Study, ending: str) -> FileResponse:
     import polars as pl
 
-    invited = study.annotators.exclude(kind="model").filter(from_crowd=False, revoked=False)
+    invited = _invited(study).filter(revoked=False)
     if not invited:
         raise Http404
     frame = pl.DataFrame([{"Annotator": a.name, "Link": site(request) + a.path} for a in invited])
@@ -60,7 +62,7 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
     def restore() -> str:
         annotators.restore(annotator=who)
-        return "Invited again, with a new link."
+        return f"Invited again, with a new link. {annotators.still_excluded([who])}"
 
     exclude = partial(annotators.exclude, annotator=who, by=researcher(request))
     sections = {
@@ -71,6 +73,7 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "include": Section(ExclusionForm, partial(exclude, excluded=False)),
         "revoke": Section(Form, partial(annotators.revoke, annotator=who)),
         "restore": Section(Form, restore),
+        "waive": Section(Form, partial(annotators.waive_comprehension_check, annotator=who)),
     }
     context = {
         "study": study,
@@ -84,8 +87,8 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 @require_POST
 @opens(Study)
 def label_it(request: HttpRequest, study: Study) -> HttpResponse:
-    """The researcher joins as an annotator under their own name."""
-    return seat(request, annotators.invite(study=study, names=[researcher(request).username])[0])
+    own = annotators.annotator_of(study=study, researcher=researcher(request))
+    return annotator_session.sign_in(request, own)
 
 
 urlpatterns = [

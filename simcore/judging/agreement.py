@@ -5,8 +5,37 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from simcore.judging.labels import BY_MODEL, is_peer, valid
+
 RESAMPLES = 2000
+# Cohen's κ has a value for each two annotators, so a large crowd would give millions of them.
+MOST_COMPARED = 300
+MOST_KAPPAS = MOST_COMPARED**2 // 2
 QUESTIONS = {"sense": ("Sense", "good"), "ease": ("Ease", "sure")}
+
+
+def report(judgments: pl.DataFrame, seed: int = 0) -> dict[str, Any]:
+    """Measure agreement among people, and apart from it, agreement with models.
+
+    `sense` and `ease` are among people. If only models have judged, they are among the models,
+    and `model_labelled` is true. If both have, `models` gives agreement among the models, and
+    `with_models` gives Cohen's κ for each person (`a`) with each model (`b`).
+    """
+    peers, models = judgments.filter(is_peer()), valid(judgments).filter(BY_MODEL)
+    only_models = bool(peers.select(BY_MODEL.any()).item())
+    result: dict[str, Any] = {**agreement(peers, seed), "model_labelled": only_models}
+    if len(models) and not only_models:
+        result["models"] = agreement(models, seed)
+        result["with_models"] = {
+            question: cohen_kappas(_answers(peers, question), _answers(models, question))
+            for question in QUESTIONS
+        }
+    return result
+
+
+def _answers(judgments: pl.DataFrame, question: str) -> pl.DataFrame:
+    column, yes = QUESTIONS[question]
+    return judgments.select("pair", "Annotator", yes=pl.col(column) == yes).drop_nulls()
 
 
 def agreement(judgments: pl.DataFrame, seed: int = 0) -> dict[str, dict[str, Any]]:
@@ -15,9 +44,12 @@ def agreement(judgments: pl.DataFrame, seed: int = 0) -> dict[str, dict[str, Any
     Judgments may be missing anywhere. Only pairs with at least two count.
     """
     result = {}
-    for question, (column, yes) in QUESTIONS.items():
-        answers = judgments.select("pair", "Annotator", yes=pl.col(column) == yes).drop_nulls()
-        result[question] = _coefficients(answers, seed) | {"cohen": cohen_kappas(answers)}
+    for question in QUESTIONS:
+        answers = _answers(judgments, question)
+        compared = _within_limit(answers)
+        left_out = answers["Annotator"].n_unique() - compared["Annotator"].n_unique()
+        kappas = {"cohen": cohen_kappas(compared), "cohen_left_out": left_out}
+        result[question] = _coefficients(answers, seed) | kappas
     return result
 
 
@@ -65,13 +97,27 @@ def _defined(value: Any) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def cohen_kappas(answers: pl.DataFrame) -> list[dict[str, Any]]:
-    """Cohen's κ for each two annotators, on the pairs that both have judged."""
-    names = answers["Annotator"].unique().sort()
-    numbered = answers.lazy().with_columns(pl.col("Annotator").cast(pl.Enum(names)).to_physical())
+def _within_limit(answers: pl.DataFrame) -> pl.DataFrame:
+    """Keep only the busiest annotators' answers, if all of them would give too many κ values."""
+    sizes = answers.group_by("pair").len()["len"].cast(pl.Int64)
+    if (sizes * (sizes - 1) // 2).sum() <= MOST_KAPPAS:
+        return answers
+    totals = answers.group_by("Annotator").len().sort(-pl.col("len").cast(pl.Int64), "Annotator")
+    return answers.join(totals.head(MOST_COMPARED), on="Annotator", how="semi")
+
+
+def cohen_kappas(answers: pl.DataFrame, others: pl.DataFrame | None = None) -> list[dict[str, Any]]:
+    """Cohen's κ for each two annotators, on the pairs that both have judged.
+
+    With `others`, the first of the two comes from `answers` and the second from `others`.
+    """
+    sides = (answers, answers if others is None else others)
+    names = pl.concat(side["Annotator"] for side in sides).unique().sort()
+    numbered = pl.col("Annotator").cast(pl.Enum(names)).to_physical()
+    first, second = (side.lazy().with_columns(numbered) for side in sides)
     both = (
-        numbered.join(numbered, on="pair", suffix="2")
-        .filter(pl.col("Annotator") < pl.col("Annotator2"))
+        first.join(second, on="pair", suffix="2")
+        .filter(pl.col("Annotator") < pl.col("Annotator2") if others is None else True)
         .group_by("Annotator", "Annotator2")
         .agg(
             pl.col("yes", "yes2").mean(),

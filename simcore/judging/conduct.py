@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from simcore.judging.labels import Records
+from simcore.judging.labels import Records, is_peer
 
 FEWEST_FOR_A_FLAG = 20
 RUSHED_MS = 600  # a median under this leaves no time to read two words
@@ -13,17 +13,20 @@ ONE_KEY_RUN = 30  # the latest answers
 def conduct(records: Records) -> pl.DataFrame:
     """Return a row for each annotator with judgments.
 
-    `agreement` is the share of comparisons, with another annotator's valid judgment of the same
-    pair, in which Sense is the same. An excluded annotator gets one too, but is in nobody else's.
+    `agreement` is the share of comparisons, with another person's valid judgment of the same
+    pair, in which Sense is the same. A model or an excluded annotator gets one too, but is in
+    nobody else's. A run of one key is looked for only among judgments that have a Sequence.
     """
-    good, counts = pl.col("Sense") == "good", ~pl.col("Excluded")
+    good, counts = pl.col("Sense") == "good", pl.col("is_peer")
     others = counts.sum().over("pair") - counts
     others_good = (counts & good).sum().over("pair") - (counts & good)
     key, ms = pl.col("key"), pl.col("Ms")
+    in_order = key.sort_by("Sequence", nulls_last=True).head(pl.col("Sequence").count())
     commonest = pl.max_horizontal((key == k).mean() for k in range(4))
     return (
         records.judgments.lazy()
-        .filter(~pl.col("Slip"))
+        .with_columns(is_peer=is_peer())
+        .filter(~pl.col("Slip") & ~pl.col("Revoked"))
         .with_columns(
             key=2 * good + (pl.col("Ease") == "sure").fill_null(False),
             others=others,
@@ -38,7 +41,7 @@ def conduct(records: Records) -> pl.DataFrame:
             agreement=(pl.col("alike").sum() / pl.col("others").sum()).fill_nan(None),
             rushing=(ms.count() >= FEWEST_FOR_A_FLAG) & (ms.median() < RUSHED_MS),
             one_key=((pl.len() >= FEWEST_FOR_A_FLAG) & (commonest >= ONE_KEY_SHARE))
-            | ((pl.len() >= ONE_KEY_RUN) & (key.tail(ONE_KEY_RUN).n_unique() == 1)),
+            | ((in_order.len() >= ONE_KEY_RUN) & (in_order.tail(ONE_KEY_RUN).n_unique() == 1)),
         )
         .collect()
     )

@@ -4,15 +4,29 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from simcore.judging.validity import fills_no_place, is_void
 from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES
 
 PAIR = ["Head", "Tail", "Split"]
 VOTES = ["Judgments", "Good", "Bad", "Sure"]
-JUDGMENT_NOTES = ["Time", "Ms", "Sequence", "Guidelines", "Kind", "Slip", "Excluded", "Late"]
+JUDGMENT_NOTES = [
+    "Time",
+    "Ms",
+    "Sequence",
+    "Guidelines",
+    "Kind",
+    "Slip",
+    "Excluded",
+    "Late",
+    "Revoked",
+]
 LABEL_COLUMNS = [*PAIR, "Sense", "Ease", *EVERY_VARIABLE, *VOTES, "Kind", "Ruling", "Random"]
 JUDGMENT_COLUMNS = [*PAIR, "Sense", "Ease", "Annotator", *JUDGMENT_NOTES, "Ruling", "Random"]
 JUDGMENT_COLUMNS += EVERY_VARIABLE
-# A label takes the kind of its least human vote, so that a model's work never passes for ours.
+VOID = is_void(slip=pl.col("Slip"), excluded=pl.col("Excluded"), revoked=pl.col("Revoked"))
+BY_MODEL = pl.col("Kind").eq_missing("model")
+FILLS_A_PLACE = ~fills_no_place(void=VOID, by_model=BY_MODEL)
+# A label takes the last of these kinds that any of its votes has.
 _KINDS = pl.Enum(["person", "imported", "model"])
 
 
@@ -30,7 +44,24 @@ class Records:
 
 
 def valid(judgments: pl.DataFrame) -> pl.DataFrame:
-    return judgments.filter(~pl.col("Slip") & ~pl.col("Excluded"))
+    return judgments.filter(~VOID)
+
+
+def is_peer() -> pl.Expr:
+    """The judgments to compare annotators on: people's, or models' if there are no others."""
+    return FILLS_A_PLACE | (~VOID & ~FILLS_A_PLACE.any())
+
+
+def voting(records: Records) -> pl.DataFrame:
+    """The judgments that make labels: people's, and models' on pairs that people have left."""
+    judgments = valid(records.judgments)
+    if not judgments.select(BY_MODEL.any()).item():
+        return judgments
+    has_ready_made = pl.col("GivenSense").is_not_null() & pl.col("GivenKind").ne_missing("model")
+    by_people = pl.concat(
+        [judgments.filter(~BY_MODEL)["pair"], records.pairs.filter(has_ready_made)["pair"]]
+    )
+    return judgments.filter(~BY_MODEL | ~pl.col("pair").is_in(by_people.implode()))
 
 
 def labelled(records: Records) -> pl.DataFrame:
@@ -38,10 +69,10 @@ def labelled(records: Records) -> pl.DataFrame:
 
     Sense is the majority's, and a tie gives none. The label is sure when all agree on Sense and
     over half were sure. A ruling overrides the majority and is unsure. A ready-made label stands
-    only on a pair without valid judgments.
+    only on a pair without valid judgments by people. `validity` says which judgments count.
     """
     votes = (
-        valid(records.judgments)
+        voting(records)
         .group_by("pair")
         .agg(
             Judgments=pl.len(),
@@ -113,7 +144,7 @@ def judgments_frame(records: Records) -> pl.DataFrame:
     """One row for each judgment, valid or not. A ready-made label's row has no Annotator."""
     given = records.pairs.filter(pl.col("GivenSense").is_not_null())
     given = given.select("pair", Sense="GivenSense", Ease="GivenEase", Kind="GivenKind")
-    given = given.with_columns(Slip=False, Excluded=False, Late=False)
+    given = given.with_columns(Slip=False, Excluded=False, Late=False, Revoked=False)
     rows = pl.concat([records.judgments, given], how="diagonal")
     rows = records.pairs.join(rows, on="pair", maintain_order="left_right")
     return _exported(rows, JUDGMENT_COLUMNS)

@@ -105,7 +105,7 @@ RULES = {
     "prepared_file": SHARED(file="bundle.zip"),
     "rank": SHARED,
     "rates_file": SHARED(ending="tex"),
-    "remove_known": SHARED,
+    "change_known": SHARED,
     "retrain": SHARED,
     "rule": SHARED,
     "run": SHARED,

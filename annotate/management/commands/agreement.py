@@ -4,6 +4,7 @@ from typing import Any
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
 from annotate.services.labelling.watching import agreement_of
+from simcore.judging.agreement import QUESTIONS
 
 
 class Command(HeadtailCommand):
@@ -14,22 +15,38 @@ class Command(HeadtailCommand):
         return agreement_of(Study.named(study))
 
     def describe(self, result: dict[str, Any]) -> str:
-        if not result["sense"]["pairs"]:
-            return "No pair has two valid judgments yet, so there is no agreement to measure."
-        found = {"Sense": result["sense"], "Ease": result["ease"]}
-        rows = [
-            (name, q["pairs"], q["alpha"], *(q["alpha_interval"] or [None] * 2), q["fleiss"])
-            for name, q in found.items()
-        ]
-        kappas = [
-            (name, k["a"], k["b"], k["n"], k["kappa"])
-            for name, q in found.items()
-            for k in q["cohen"]
-        ]
-        parts = [
-            columns(["", "Pairs", "Krippendorff's α", "95% from", "to", "Fleiss's κ"], rows),
-            columns(["", "Annotator", "Annotator", "Pairs", "Cohen's κ"], kappas),
-        ]
-        return "\n\n".join(
-            parts + ["These judgments include model-labelled ones."] * result["model_labelled"]
+        if result["model_labelled"]:
+            return f"Among models (these judgments are model-labelled):\n{_among(result)}"
+        if "models" not in result:
+            return _among(result)
+        return (
+            f"Among people:\n{_among(result)}\n\n"
+            f"Each person with each model:\n{_kappas(result['with_models'])}\n\n"
+            f"Among models:\n{_among(result['models'])}"
         )
+
+
+def _among(result: dict[str, Any]) -> str:
+    if not result["sense"]["pairs"]:
+        return "No pair has two valid judgments yet, so there is no agreement to measure."
+    found = {question: result[question] for question in QUESTIONS}
+    rows = [
+        (name.title(), q["pairs"], q["alpha"], *(q["alpha_interval"] or [None] * 2), q["fleiss"])
+        for name, q in found.items()
+    ]
+    parts = [
+        columns(["", "Pairs", "Krippendorff's α", "95% from", "to", "Fleiss's κ"], rows),
+        _kappas({name: q["cohen"] for name, q in found.items()}),
+    ]
+    if left_out := result["sense"]["cohen_left_out"]:
+        parts.append(f"Cohen's κ leaves out the {left_out:,} annotators with the fewest judgments.")
+    return "\n\n".join(parts)
+
+
+def _kappas(by_question: dict[str, list[dict[str, Any]]]) -> str:
+    rows = [
+        (name.title(), k["a"], k["b"], k["n"], k["kappa"])
+        for name, kappas in by_question.items()
+        for k in kappas
+    ]
+    return columns(["", "Annotator", "Annotator", "Pairs", "Cohen's κ"], rows)

@@ -15,7 +15,7 @@ class Command(HeadtailCommand):
         parser.add_argument("name", metavar="NAME")
         action = parser.add_mutually_exclusive_group(required=True)
         action.add_argument(
-            "--revoke", action="store_true", help="end the link; the judgments still count"
+            "--revoke", action="store_true", help="end the link; the judgments so far still count"
         )
         action.add_argument(
             "--exclude", metavar="REASON", help="make the judgments count for nothing"

@@ -3,7 +3,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services.labelling.annotators import invite
+from annotate.services.labelling.annotators import invite, still_excluded
 
 
 class Command(HeadtailCommand):
@@ -13,10 +13,12 @@ class Command(HeadtailCommand):
         parser.add_argument("--quota", type=int, metavar="N", help="most pairs for each of them")
 
     def run(self, study: str, **options: Any) -> dict[str, Any]:
-        invited = [
-            {"name": a.name, "path": a.path} for a in invite(study=Study.named(study), **options)
-        ]
-        return {"path": invited[0]["path"], "invitations": invited}
+        invited = invite(study=Study.named(study), **options)
+        return {
+            "path": invited[0].path,
+            "invitations": [{"name": who.name, "path": who.path} for who in invited],
+            "warning": still_excluded(invited),
+        }
 
     def describe(self, result: dict[str, Any]) -> str:
         return columns(

@@ -5,6 +5,7 @@ from annotate.management.base import HeadtailCommand
 from annotate.models import Table
 from annotate.services.accounts import first_researcher
 from annotate.services.labelling.sampling import sample
+from simcore.defaults import MAX_RANK
 from simcore.terms import NAME_RULES
 
 
@@ -15,7 +16,7 @@ class Command(HeadtailCommand):
         parser.add_argument("--train", type=int, default=400, help="pairs to train on (400)")
         parser.add_argument("--test", type=int, default=100, help="pairs to test on (100)")
         parser.add_argument(
-            "--max-rank", type=int, default=20, help="highest Rank to draw from (20)"
+            "--max-rank", type=int, default=MAX_RANK, help=f"highest Rank to draw from ({MAX_RANK})"
         )
         parser.add_argument(
             "--overlap", type=int, default=1, help="annotators a pair (1, which gives no agreement)"

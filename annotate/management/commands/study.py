@@ -6,7 +6,7 @@ from django.db import transaction
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services.labelling import known, studies
+from annotate.services.labelling import colleagues, crowd, known, studies
 from annotate.services.labelling.watching import dashboard_of
 from simcore.files.streams import decoded
 
@@ -40,22 +40,32 @@ class Command(HeadtailCommand):
         )
         parser.add_argument("--completion-code", metavar="CODE")
         parser.add_argument("--completion-url", metavar="URL")
+        parser.add_argument(
+            "--pass-mark",
+            type=int,
+            metavar="PERCENT",
+            help="of the practice pairs to get right, in two tries (0 for no check)",
+        )
+        parser.add_argument("--screened-out-code", metavar="CODE", help="for those who fail twice")
         parser.add_argument("--share", metavar="RESEARCHER", help="add a colleague")
         parser.add_argument("--unshare", metavar="RESEARCHER")
 
     def run(self, name: str, **options: Any) -> dict[str, Any]:
         study = Study.named(name)
         given = {option: value for option, value in options.items() if value is not None}
-        welcome = None
+        welcome, keeps = None, ""
         if given:
             with transaction.atomic():
                 _change(study, given)
                 if "share" in given:
-                    welcome = studies.add_colleague(study=study, name=given["share"])
+                    welcome = colleagues.add_colleague(study=study, name=given["share"])
+                if "unshare" in given:
+                    keeps = colleagues.remove_colleague(study=study, name=given["unshare"])
         return {
             "study": study.name,
             "crowd_path": study.crowd_path,
             "welcome_path": welcome,
+            "warning": keeps,
             **dashboard_of(study),
         }
 
@@ -108,6 +118,6 @@ def _change(study: Study, given: dict[str, Any]) -> None:
         studies.set_check_every(study=study, **values("check_every"))
     if given.keys() & {"crowd", *_CROWD}:
         is_open = given["crowd"] == "open" if "crowd" in given else bool(study.crowd_token)
-        studies.set_crowd(study=study, is_open=is_open, **values(*_CROWD))
-    if "unshare" in given:
-        studies.remove_colleague(study=study, name=given["unshare"])
+        crowd.set_crowd(study=study, is_open=is_open, **values(*_CROWD))
+    if given.keys() & {"pass_mark", "screened_out_code"}:
+        studies.set_comprehension_check(study=study, **values("pass_mark", "screened_out_code"))

@@ -1,15 +1,16 @@
 """Letting annotators in, and keeping them out."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from itertools import count
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from annotate.limits import MOST_CROWD_SIGN_UPS, MOST_INVITATIONS
+from annotate.limits import MOST_INVITATIONS
 from annotate.models import Annotator, Study
 from annotate.models.judging import new_secret
-from annotate.services.labelling import pool
+from annotate.services.labelling import pool, rulings
+from annotate.services.labelling.studies import check_quota
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError, quoted
 from simcore.terms import MOST_WORD_LENGTH
@@ -26,22 +27,43 @@ def invite(*, study: Study, names: Sequence[str], quota: int | None = None) -> l
             f"Give from 1 to {MOST_INVITATIONS:,} names, each of 1 to {MOST_WORD_LENGTH} "
             "characters."
         )
-    if quota is not None and not 0 < quota < 2**31:
-        raise HeadtailError("A quota is a number of pairs, at least 1.")
+    check_quota(quota)
     with changing(study.pk):
         return [_invite(study, name, quota) for name in names]
 
 
 def _invite(study: Study, name: str, quota: int | None) -> Annotator:
     annotator, _ = Annotator.objects.get_or_create(study=study, name=name)
-    if annotator.kind == "model":
+    if annotator.kind == "model" or annotator.researcher_id:
+        what = "a researcher, who labels by signing in" if annotator.researcher_id else "a model"
         raise HeadtailError(
-            f"{quoted(name)} is a model in this study. Invite the person by another name."
+            f"In this study, {quoted(name)} is {what}. Invite the person by another name."
         )
     restore(annotator=annotator)
     annotator.quota = quota or annotator.quota
     annotator.save(update_fields=["quota"])
     return annotator
+
+
+def still_excluded(invited: Sequence[Annotator]) -> str:
+    """Return a warning about those of the invited who are excluded, or else nothing."""
+    if names := ", ".join(quoted(annotator.name) for annotator in invited if annotator.excluded):
+        return f"Still excluded, and so given no pairs until you include them again: {names}."
+    return ""
+
+
+def annotator_of(*, study: Study, researcher: User) -> Annotator:
+    """Return the annotator that a researcher labels as. It goes by the account, not its name."""
+    with changing(study.pk):
+        if own := study.annotators.filter(researcher=researcher).first():
+            restore(annotator=own)
+            return own
+        name = researcher.username
+        for number in count(2):
+            if not study.annotators.filter(name=name).exists():
+                break
+            name = f"{researcher.username} ({number})"
+        return study.annotators.create(name=name, researcher=researcher)
 
 
 def restore(*, annotator: Annotator) -> None:
@@ -51,46 +73,23 @@ def restore(*, annotator: Annotator) -> None:
         annotator.save(update_fields=["revoked", "token", "key"])
 
 
-class TooManySignUps(HeadtailError):
-    pass
-
-
-def join_crowd(*, study: Study, participant: str) -> Annotator:
-    """Return the annotator of a crowd platform's participant id. A known id resumes that person."""
-    if len(participant) > 100 or not participant.isprintable():
-        raise HeadtailError("A participant id is at most 100 ordinary characters.")
-    # The prefix keeps a participant from taking an invited annotator's place by their name.
-    name = f"crowd:{normal(participant)}"
-    with changing(study.pk):
-        if known := study.annotators.filter(name=name).first():
-            if known.revoked or not known.from_crowd:
-                raise HeadtailError("This participant id cannot take part in the study.")
-            return known
-        if study.state == Study.State.CLOSED:
-            raise HeadtailError("The study is closed, and takes no new participants.")
-        recent = study.annotators.filter(
-            from_crowd=True, created__gt=timezone.now() - timedelta(minutes=1)
-        )
-        if recent.count() >= MOST_CROWD_SIGN_UPS:
-            raise TooManySignUps(
-                f"At most {MOST_CROWD_SIGN_UPS} can join in a minute. Try again shortly."
-            )
-        return study.annotators.create(name=name, from_crowd=True, quota=study.crowd_quota)
-
-
-def consent(*, annotator: Annotator) -> None:
-    annotator.consented, annotator.consented_to = timezone.now(), annotator.study.consent
-    annotator.save(update_fields=["consented", "consented_to"])
+def consent(*, annotator: Annotator, text: str) -> None:
+    """Record that the annotator agreed to the text that they were shown."""
+    unconsented = Annotator.objects.filter(pk=annotator.pk, consented=None)
+    unconsented.update(consented=timezone.now(), consented_to=text)
 
 
 def set_quota(*, annotator: Annotator, quota: int | None) -> None:
-    with changing(annotator.study_id):
-        Annotator.objects.filter(pk=annotator.pk).update(quota=quota)
-        pool.release(annotator)
+    check_quota(quota)
+    Annotator.objects.filter(pk=annotator.pk).update(quota=quota)
+
+
+def waive_comprehension_check(*, annotator: Annotator) -> None:
+    Annotator.objects.filter(pk=annotator.pk).update(comprehension=Annotator.Comprehension.PASSED)
 
 
 def revoke(*, annotator: Annotator) -> None:
-    """End an invitation. The annotator's judgments still count."""
+    """End an invitation. The judgments so far still count, and later ones do not."""
     with changing(annotator.study_id):
         Annotator.objects.filter(pk=annotator.pk).update(revoked=True)
         pool.release(annotator)
@@ -101,6 +100,7 @@ def exclude(*, annotator: Annotator, by: User, reason: str, excluded: bool = Tru
     if not reason.strip():
         raise HeadtailError("Give a reason. It stays on record.")
     with changing(annotator.study_id):
+        rulings.record_missing_votes(annotator.study)
         annotator.exclusions.create(by=by, excluded=excluded, reason=reason.strip())
         Annotator.objects.filter(pk=annotator.pk).update(excluded=excluded)
         pool.release(annotator)

@@ -1,208 +1,153 @@
-"""Which pairs an annotator holds next."""
+"""Who gets which pairs. They go to those who are answering.
 
-import random
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
-
-from django.db import connection
-
-from annotate.services.labelling import pool
-from annotate.services.sql import rows, run_each, slots
-
-HOLD_TIME = timedelta(minutes=10)
-# An annotator draws at random from the next so many free pairs. So each has an order of their
-# own, and yet a large study completes pairs from the start instead of all at its end.
-WINDOW = 512
-CHOICE = 8  # pairs looked at for each that is drawn
-_FREE = """
-    SELECT id FROM annotate_pair p WHERE study_id = %s AND missing > held AND id {} %s
-    AND NOT EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)
-    AND NOT EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id = %s)
-    ORDER BY id LIMIT %s
+- An annotator *holds* the next pairs, which wait in their browser.
+- They count as *answering* for a minute after each answer, and after they first arrive. During
+  that time their holds are *reserved*: nobody else is given those places.
+- After that they keep their pairs, but reserve none. So a leaver or an idle tab holds nobody up
+  for more than a minute. Their next answer reserves the pairs that are still free.
+- Nobody is given more than a fair share of the places left. If too few are free, pairs move from
+  the far end of the longest queues, so that everyone has work while there are places for all.
 """
 
+import math
+import random
+from collections import defaultdict
+from datetime import datetime, timedelta
 
-class Seat(NamedTuple):
-    """An annotator and their study, as an exchange needs them."""
+from annotate.services.labelling import exchange_sql as sql
+from annotate.services.labelling.exchange_sql import AnnotatorState, ControlPair, ShownPair
 
-    id: int
-    key: str
-    quota: int | None
-    revoked: bool
-    excluded: bool
-    has_consented: bool
-    cursor: int
-    answers: int
-    done: int
-    done_open: int
-    study: int
-    state: str
-    open_pairs: int
-    open_places: int
-    check_every: int
-    guidelines: int
-    completion_code: str
-    completion_url: str
-
-    @property
-    def remaining(self) -> int:
-        """The sampled pairs that this annotator could still judge."""
-        unjudged = self.open_pairs - self.done_open
-        return unjudged if self.quota is None else max(0, min(unjudged, self.quota - self.done))
-
-
-def seat_of(study_id: int, key: str) -> Seat | None:
-    found = rows(
-        "SELECT a.id, a.key, a.quota, a.revoked, a.excluded,"
-        " s.consent = '' OR a.consented IS NOT NULL,"
-        " a.cursor, a.answers, a.done, a.done_open, s.id, s.state, s.open_pairs, s.open_places,"
-        " s.check_every, s.guidelines_version, s.completion_code, s.completion_url"
-        " FROM annotate_annotator a JOIN annotate_study s ON s.id = a.study_id"
-        " WHERE a.key = %s AND s.id = %s",
-        key,
-        study_id,
-    )
-    return Seat(*found[0]) if found else None
-
-
-class Card(NamedTuple):
-    id: int
-    head: str
-    tail: str
-    role: str
-    sense: str
-    feedback: str
-
-
-_CARD = "p.id, p.head, p.tail, p.role, p.given_sense, p.feedback"
-
-
-@dataclass
-class Hand:
-    """What an annotator holds, oldest first, and how far they are with the known pairs."""
-
-    held: list[Card]
-    practice: list[Card] = field(default_factory=list)  # unjudged
-    checks: list[Card] = field(default_factory=list)  # unjudged
-    checks_done: int = 0
-
-    def holding(self, role: str) -> int:
-        return [card.role for card in self.held].count(role)
-
-
-def stamp(moment: datetime) -> Any:
-    return connection.ops.adapt_datetimefield_value(moment)
+HOLD_TIME = timedelta(minutes=1)
+# An annotator draws at random from this many free pairs, those with the lowest ids. So each has
+# an order of their own, and yet a large study completes some pairs early instead of all at the end.
+WINDOW = 512
+CHOICE = 8  # free pairs that are looked at for each one that is drawn
 
 
 def lapse_holds(study_id: int, now: datetime) -> None:
-    idle = rows(
-        "UPDATE annotate_annotator SET holds_until = NULL"
-        " WHERE study_id = %s AND holds_until < %s RETURNING id",
-        study_id,
-        stamp(now),
-    )
-    for (annotator,) in idle:
-        pool.drop_holds("annotator_id = %s", annotator)
+    """End the reservations of everyone who has stopped answering."""
+    for annotator in sql.end_lapsed_leases(study_id, now):
+        sql.set_reserved(annotator, False)
 
 
-def hand_of(seat: Seat) -> Hand:
-    held = rows(
-        f"SELECT {_CARD} FROM annotate_hold h JOIN annotate_pair p ON p.id = h.pair_id"
-        " WHERE h.annotator_id = %s ORDER BY h.id",
-        seat.id,
-    )
-    hand = Hand(list(map(Card._make, held)))
-    # A range of roles, since for a list PostgreSQL would walk the index through the whole sample.
-    known = rows(
-        f"SELECT {_CARD},"
-        " EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)"
-        " FROM annotate_pair p WHERE p.study_id = %s AND p.role BETWEEN 'check' AND 'practice'"
-        " ORDER BY p.role, p.serial",
-        seat.id,
-        seat.study,
-    )
-    for *columns, judged in known:
-        card = Card(*columns)
-        if card.role == "check":
-            hand.checks_done += judged
-        # Practice is for the start: pairs added to it later do not interrupt anyone.
-        if not judged and (card.role == "check" or not seat.done):
-            (hand.checks if card.role == "check" else hand.practice).append(card)
-    return hand
+def reserve_again(who: AnnotatorState) -> None:
+    """An annotator is back. They keep the pairs that others have not taken meanwhile."""
+    sql.drop_holds(who.id, _taken(sql.held_pairs(who.id)))
+    sql.set_reserved(who.id, True)
 
 
-def checks_due(seat: Seat, sampled: int) -> int:
-    """How many check pairs go with so many sampled ones: one at a secret place in every stretch."""
-    stretch, within = divmod(sampled, seat.check_every)
-    return stretch + (within > random.Random(f"{seat.key} {stretch}").randrange(seat.check_every))
+def _taken(unreserved: list[ShownPair]) -> list[int]:
+    return [pair.id for pair in unreserved if pair.role == "sample" and not pair.is_free]
 
 
-def deal(seat: Seat, hand: Hand, want: int, now: datetime) -> None:
-    """Bring the hand to `want` pairs, as far as the overlap, the quota and fairness allow."""
-    if surplus := [card.id for card in hand.held[want:]]:
-        pool.drop_holds(f"annotator_id = %s AND pair_id IN ({slots(surplus)})", seat.id, *surplus)
-        del hand.held[want:]
-    if (room := want - len(hand.held)) <= 0:
-        return
-    in_hand = {card.id for card in hand.held}
-    fresh = [card for card in hand.practice if card.id not in in_hand and seat.remaining][:room]
-    allowed = min(seat.remaining, _fair_share(seat, now)) - hand.holding("sample")
-    drawn = _draw(seat, min(room - len(fresh), allowed))
-    checks = [card for card in hand.checks if card.id not in in_hand]
-    sampled, checked = seat.done + hand.holding("sample"), hand.checks_done + hand.holding("check")
+def checks_due(who: AnnotatorState, sampled: int) -> int:
+    """How many check pairs go with this many sampled ones: one, anywhere, in every stretch."""
+    stretch, within = divmod(sampled, who.check_every)
+    secret_place = random.Random(f"{who.key} {stretch}").randrange(who.check_every)
+    return stretch + 1 if within > secret_place else stretch
+
+
+def deal(who: AnnotatorState, checks: list[ControlPair], want: int) -> list[ShownPair]:
+    """Give the annotator `want` pairs, as far as the overlap, the quota and fairness allow.
+
+    Return all that they then hold, oldest first.
+    """
+    held = _without_surplus(who, sql.held_pairs(who.id), want)
+    if (room := want - len(held)) <= 0:
+        return held
+    holding = sum(pair.role == "sample" for pair in held)
+    drawn = _more_sampled(who, holding, room)
+
+    held_ids = {pair.id for pair in held}
+    unmet = [
+        check.shown
+        for check in checks
+        if not check.first_try and not check.retired and check.shown.id not in held_ids
+    ]
+    sampled = who.done + holding
+    checked = sum(bool(check.first_try) for check in checks) + len(held) - holding
+    fresh: list[ShownPair] = []
     while len(fresh) < room:
-        if checks and checked < checks_due(seat, sampled):
-            fresh.append(checks.pop(random.randrange(len(checks))))
+        if unmet and checked < checks_due(who, sampled):
+            fresh.append(unmet.pop(random.randrange(len(unmet))))
             checked += 1
         elif drawn:
             fresh.append(drawn.pop())
             sampled += 1
         else:
             break
-    pool.add_holds(seat.id, [card.id for card in fresh])
-    if fresh and not hand.held:
-        renew = "UPDATE annotate_annotator SET holds_until = %s WHERE id = %s"
-        run_each(renew, [(stamp(now + HOLD_TIME), seat.id)])
-    hand.held += fresh
+    sql.add_holds(who.id, [pair.id for pair in fresh], bool(who.is_answering))
+    return held + fresh
 
 
-def _fair_share(seat: Seat, now: datetime) -> int:
-    """What is left, divided among those who are at work and could take some of it."""
-    ((others,),) = rows(
-        "SELECT COUNT(*) FROM annotate_annotator WHERE study_id = %s AND seen > %s AND id <> %s"
-        " AND done_open < %s AND (quota IS NULL OR done < quota) AND NOT revoked AND NOT excluded",
-        seat.study,
-        stamp(now - HOLD_TIME),
-        seat.id,
-        seat.open_pairs,
-    )
-    return -(-seat.open_places // (others + 1))
+def _without_surplus(who: AnnotatorState, held: list[ShownPair], want: int) -> list[ShownPair]:
+    """Drop the holds past `want` or past the quota, and unreserved ones that others have taken."""
+    sampled = [pair.id for pair in held if pair.role == "sample"]
+    surplus = {*sampled[who.remaining :], *(pair.id for pair in held[want:])}
+    if not who.is_answering:
+        surplus.update(_taken(held[1:]))  # The first is on their screen, and stays there.
+    sql.drop_holds(who.id, list(surplus))
+    return [pair for pair in held if pair.id not in surplus]
 
 
-def _draw(seat: Seat, number: int) -> list[Card]:
+def _more_sampled(who: AnnotatorState, holding: int, room: int) -> list[ShownPair]:
+    if who.remaining <= holding:
+        return []
+    fair_share = math.ceil(who.open_places / (sql.count_others_answering(who) + 1))
+    most = min(who.remaining, fair_share, holding + room)
+    chosen = _draw_free(who, most - holding)
+    has = holding + len(chosen)
+    # Looking through the others' queues costs more, so it waits until this one is half empty.
+    if who.is_answering and 2 * has < most:
+        for holder, pairs in _spare_pairs(who, has, most, chosen).items():
+            sql.drop_holds(holder, pairs)
+            chosen += pairs
+    elif not has:
+        # They need one pair to answer with. It also stays with its holder, who may get there first.
+        chosen = [pair for pairs in _spare_pairs(who, 0, 1, []).values() for pair in pairs]
+    drawn = sql.shown_pairs(chosen)
+    random.shuffle(drawn)
+    return drawn
+
+
+def _draw_free(who: AnnotatorState, number: int) -> list[int]:
     """Choose at random among the free pairs that follow a random place in the window."""
-    if number <= 0:
+    if number <= 0 or (first := next(iter(sql.free_pairs(who, who.cursor, 1)), None)) is None:
         return []
+    if first != who.cursor:
+        sql.update_annotator(who.id, cursor=first)
+    steps = random.randrange(min(WINDOW, who.open_pairs))
+    start = sql.free_pair_after(who.study, first, steps) or first
+    waits_elsewhere = sql.free_pairs(who, start, CHOICE * number)
+    offered = random.sample(list(waits_elsewhere), len(waits_elsewhere))
+    # Someone who has stopped answering may only be offline, so their pairs are taken last.
+    return sorted(offered, key=waits_elsewhere.__getitem__)[:number]
 
-    def free(side: str, start: int, most: int) -> list[int]:
-        found = rows(_FREE.format(side), seat.study, start, seat.id, seat.id, most)
-        return [pair for (pair,) in found]
 
-    if not (first := free(">=", seat.cursor, 1) or free("<", seat.cursor, 1)):
-        return []
-    if first[0] != seat.cursor:
-        run_each("UPDATE annotate_annotator SET cursor = %s WHERE id = %s", [(first[0], seat.id)])
-    place = rows(
-        "SELECT id FROM annotate_pair WHERE study_id = %s AND missing > held AND id >= %s"
-        " ORDER BY id LIMIT 1 OFFSET %s",
-        *(seat.study, first[0], random.randrange(min(WINDOW, seat.open_pairs))),
-    )
-    start, most = (place[0] if place else first)[0], CHOICE * number
-    offered = free(">=", start, most)
-    if len(offered) < most:
-        offered += free("<", start, most - len(offered))
-    chosen = random.sample(offered, min(number, len(offered)))
-    cards = rows(f"SELECT {_CARD} FROM annotate_pair p WHERE p.id IN ({slots(chosen)})", *chosen)
-    random.shuffle(cards)
-    return list(map(Card._make, cards))
+def _spare_pairs(
+    who: AnnotatorState, has: int, most: int, chosen: list[int]
+) -> dict[int, list[int]]:
+    """Choose pairs from the ends of the longest queues, until they are no longer than this one.
+
+    Return them by their holders. The first pair of a queue is on screen, and is never chosen.
+    """
+    lengths: dict[int, int] = defaultdict(int)
+    movable: dict[int, list[int]] = defaultdict(list)
+    for holder, pair, is_new in sql.holds_of_others(who):
+        if lengths[holder] and is_new:
+            movable[holder].append(pair)
+        lengths[holder] += 1
+    spare: dict[int, list[int]] = defaultdict(list)
+    met = set(chosen)
+    while has < most and movable:
+        holder = max(movable, key=lengths.__getitem__)
+        if lengths[holder] <= has + 1:
+            break
+        if (pair := movable[holder].pop()) not in met:
+            met.add(pair)
+            spare[holder].append(pair)
+            lengths[holder] -= 1
+            has += 1
+        if not movable[holder]:
+            del movable[holder]
+    return spare

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from annotate.limits import MOST_KNOWN_PAIRS
 from annotate.models import Pair, Study
+from annotate.services.labelling.exchange_sql import drop_holds_on
 from annotate.services.labelling.pairs import add_pairs
 from annotate.services.sql import changing, read_frame
 from simcore.errors import HeadtailError, require_choice
@@ -92,8 +93,21 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
     return Added(study, role, len(new))
 
 
+def correct_known(*, pair: Pair, sense: str) -> None:
+    """Change the known Sense. Annotators' scores are worked out from it, and so they follow."""
+    require_choice("Sense", sense, SENSES)
+    Pair.objects.filter(pk=pair.pk).update(given_sense=sense)
+
+
 def remove_known(*, pair: Pair) -> None:
+    """Take a pair out of use. If anyone may have met it, it is retired but kept."""
     with changing(pair.study_id):
-        if pair.role == Pair.Role.SAMPLE or pair.judgments.exists() or pair.holds.exists():
-            raise HeadtailError("Annotators already have this pair, so it stays.")
-        pair.delete()
+        if pair.judgments.exists() or pair.study.annotators.exclude(seen=None).exists():
+            drop_holds_on([pair.pk])
+            Pair.objects.filter(pk=pair.pk).update(retired=True)
+        else:
+            pair.delete()
+
+
+def restore_known(*, pair: Pair) -> None:
+    Pair.objects.filter(pk=pair.pk).update(retired=False)

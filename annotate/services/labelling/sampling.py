@@ -9,6 +9,7 @@ from annotate.models import Study, Table
 from annotate.services.labelling.pairs import add_pairs, check_pair_count
 from annotate.services.labelling.studies import check_overlap
 from annotate.services.sql import changing
+from simcore.defaults import MAX_RANK
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 from simcore.terms import VARIABLES
@@ -21,7 +22,7 @@ def sample(
     table: Table,
     train: int = 400,
     test: int = 100,
-    max_rank: int = 20,
+    max_rank: int = MAX_RANK,
     seed: int = 0,
     names: str = "auto",
     overlap: int = 1,

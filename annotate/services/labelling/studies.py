@@ -1,17 +1,15 @@
-"""Running a study: its state, overlap, texts, crowd link, colleagues and rulings."""
-
-from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
-from django.core.validators import URLValidator
+"""A study's settings: its state, its overlap, its texts and its quality checks."""
 
 from annotate.limits import MOST_OVERLAP
-from annotate.models import Pair, Ruling, Study
-from annotate.models.judging import new_secret
-from annotate.services import accounts
+from annotate.models import Pair, Study
 from annotate.services.labelling import pool
 from annotate.services.sql import changing, run_each
 from simcore.errors import HeadtailError, require_choice
-from simcore.terms import SENSES
+
+
+def check_quota(quota: int | None) -> None:
+    if quota is not None and not 0 < quota < 2**31:
+        raise HeadtailError("A quota is a number of pairs, at least 1.")
 
 
 def check_overlap(overlap: int, share: float) -> None:
@@ -21,7 +19,7 @@ def check_overlap(overlap: int, share: float) -> None:
         )
 
 
-def _change(study: Study, **values: object) -> None:
+def change_study(study: Study, **values: object) -> None:
     """Write only these fields: the row also holds running totals that others are changing."""
     for name, value in values.items():
         setattr(study, name, value)
@@ -30,7 +28,7 @@ def _change(study: Study, **values: object) -> None:
 
 def set_state(*, study: Study, state: str) -> None:
     require_choice("state", state, Study.State.values)
-    _change(study, state=state)
+    change_study(study, state=state)
 
 
 def set_overlap(*, study: Study, overlap: int, overlap_share: float) -> None:
@@ -41,7 +39,7 @@ def set_overlap(*, study: Study, overlap: int, overlap_share: float) -> None:
 
     check_overlap(overlap, overlap_share)
     with changing(study.pk):
-        _change(study, overlap=overlap, overlap_share=overlap_share)
+        change_study(study, overlap=overlap, overlap_share=overlap_share)
         stored = study.pairs.filter(role=Pair.Role.SAMPLE).values_list("id", "serial", "wanted")
         ids, serials, before = np.array(list(stored), np.int64).reshape(-1, 3).T
         wanted = wanted_for(study, serials)
@@ -58,62 +56,33 @@ def set_guidelines(*, study: Study, text: str) -> None:
         if text != (latest.text if latest else ""):
             version = latest.version + 1 if latest else 2
             study.guidelines.create(version=version, text=text)
-            _change(study, guidelines_version=version)
+            change_study(study, guidelines_version=version)
 
 
 def set_consent(*, study: Study, text: str) -> None:
     """Each annotator agrees once, and the text that they agreed to is kept with them."""
-    _change(study, consent=text.replace("\r\n", "\n").strip())
+    change_study(study, consent=text.replace("\r\n", "\n").strip())
 
 
 def set_check_every(*, study: Study, check_every: int) -> None:
     if not 1 <= check_every <= 10_000:
         raise HeadtailError("A check pair comes once in every 1 to 10,000 pairs.")
-    _change(study, check_every=check_every)
+    change_study(study, check_every=check_every)
 
 
-def set_crowd(
-    *,
-    study: Study,
-    is_open: bool,
-    crowd_quota: int | None,
-    completion_code: str,
-    completion_url: str,
-) -> None:
-    """A link that is closed and opened again is a new link."""
-    if crowd_quota is not None and not 0 < crowd_quota < 2**31:
-        raise HeadtailError("A quota is a number of pairs, at least 1.")
-    if len(completion_code) > 100 or len(completion_url) > 500:
-        raise HeadtailError("A completion code has at most 100 characters, and its address 500.")
-    try:
-        if completion_url:
-            URLValidator(["http", "https"])(completion_url)
-    except ValidationError:
-        raise HeadtailError(
-            "The completion address must be a whole one that starts with https://."
-        ) from None
-    _change(
-        study,
-        crowd_token=(study.crowd_token or new_secret()) if is_open else "",
-        crowd_quota=crowd_quota,
-        completion_code=completion_code,
-        completion_url=completion_url,
-    )
+def set_comprehension_check(*, study: Study, pass_mark: int | None, screened_out_code: str) -> None:
+    """`pass_mark` is the percentage of practice pairs to get right. None or 0 asks for no check."""
+    if not 0 <= (pass_mark or 0) <= 100 or len(screened_out_code) > 100:
+        raise HeadtailError("A pass mark is a percentage, and a code has at most 100 characters.")
+    if pass_mark and not study.pairs.filter(role=Pair.Role.PRACTICE, retired=False).exists():
+        raise HeadtailError("A comprehension check needs practice pairs. Add those first.")
+    change_study(study, pass_mark=pass_mark or None, screened_out_code=screened_out_code)
 
 
-def add_colleague(*, study: Study, name: str) -> str | None:
-    """Share the study. If that takes a new account, return the path that sets its password."""
-    user, is_new = accounts.researcher_named(name)
-    if user != study.owner:
-        study.colleagues.add(user)
-    return accounts.one_time_path(user, "password") if is_new else None
+def __getattr__(name: str) -> object:
+    from pkgutil import resolve_name
 
-
-def remove_colleague(*, study: Study, name: str) -> None:
-    study.colleagues.remove(*study.colleagues.filter(username=name))
-
-
-def rule(*, pair: Pair, sense: str, by: User) -> Ruling:
-    """Settle a pair's label. No judgment changes, and a later ruling replaces this one."""
-    require_choice("Sense", sense, SENSES)
-    return pair.rulings.create(sense=sense, by=by)
+    moved = {"rule": "rulings", "add_colleague": "colleagues", "set_crowd": "crowd"}
+    if name not in moved:
+        raise AttributeError(name)
+    return resolve_name(f"annotate.services.labelling.{moved[name]}:{name}")

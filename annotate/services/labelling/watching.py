@@ -6,10 +6,11 @@ import polars as pl
 from django.db.models import Count, F, Q
 
 from annotate.models import Judgment, Study
+from annotate.services.labelling.progress import GATHERED, with_progress
 from annotate.services.labelling.records import judgments_of, votes_of
-from simcore.judging.agreement import agreement
+from simcore.judging.agreement import report
 from simcore.judging.conduct import conduct
-from simcore.judging.labels import Records, labelled, standing, valid
+from simcore.judging.labels import Records, labelled, standing
 from simcore.terms import EASES, SENSES
 
 
@@ -21,10 +22,11 @@ def dashboard_of(study: Study) -> dict[str, Any]:
     splits = standing(pairs)
     return {
         "state": study.state,
+        "gathered": with_progress(Study.objects.filter(pk=study.pk)).values(*GATHERED).get(),
         "total": {what: sum(split[what] for split in splits.values()) for what in splits["train"]},
         "pairs": splits,
         "wanted": wanted,
-        "given": wanted - int((pairs["Wanted"] - pairs["Judgments"]).clip(0).sum()),
+        "given": wanted - Study.objects.values_list("open_places", flat=True).get(pk=study.pk),
         "labels": {
             sense: {ease or "unknown": labels.get((sense, ease), 0) for ease in (*EASES, None)}
             for sense in reversed(SENSES)
@@ -37,8 +39,9 @@ def _annotators(study: Study, records: Records) -> list[dict[str, Any]]:
     found = conduct(records)
     conducts = found.rows_by_key("Annotator", named=True, unique=True)
     slips = dict(records.judgments.filter("Slip").group_by("Annotator").len().rows())
+    in_use = study.pairs.filter(role="check", retired=False)
     checks = (
-        Judgment.objects.filter(pair__in=study.pairs.filter(role="check"), slip=None)
+        Judgment.objects.filter(pair__in=in_use, slip=None, revoked=False)
         .values_list("annotator")
         .annotate(n=Count("*"), right=Count("id", filter=Q(sense=F("pair__given_sense"))))
     )
@@ -51,14 +54,13 @@ def _annotators(study: Study, records: Records) -> list[dict[str, Any]]:
             "slips": slips.get(row["name"], 0),
         }
         for row in study.annotators.values(
-            "id", "name", "kind", "quota", "done", "revoked", "excluded"
+            "id", "name", "kind", "quota", "done", "revoked", "excluded", "comprehension"
         )
     ]
 
 
 def agreement_of(study: Study, seed: int = 0) -> dict[str, Any]:
-    judgments = valid(judgments_of(study))
-    return {**agreement(judgments, seed), "model_labelled": (judgments["Kind"] == "model").any()}
+    return report(judgments_of(study), seed)
 
 
 def disputes_of(study: Study) -> pl.DataFrame:

@@ -1,0 +1,159 @@
+"""A crowd participant's way from arrival to code.
+
+    arriving ─→ turned away    No pairs are left, or the link is closed. This comes before consent.
+       └→ consent → practice ─→ screened out    They failed the comprehension check twice.
+                       └→ labelling → completed
+
+A participant has *completed* once there is no work left for them: their quota is met, the pairs
+have run out, or the study is closed. That is recorded, and is final. From then on they get no more
+pairs, and every visit shows their code, whatever happens to the study or to its link.
+"""
+
+import re
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+from django.db.models import Q
+from django.utils import timezone
+
+from annotate.limits import MOST_CROWD_SIGN_UPS
+from annotate.models import Annotator, Study
+from annotate.models.judging import new_secret
+from annotate.services.labelling import exchange_sql as sql
+from annotate.services.labelling.studies import change_study, check_quota
+from annotate.services.sql import changing
+from simcore.errors import HeadtailError, quoted
+from simcore.words import normal
+
+# The prefix keeps a participant from taking an invited annotator's place by giving their name.
+PREFIX = "crowd:"
+_WELL_FORMED = re.compile(r"[a-z0-9]([a-z0-9._@+-]{0,98}[a-z0-9])?", re.IGNORECASE | re.ASCII)
+# What arrives when a platform, or a survey in between, has failed to fill in the id.
+_PLACEHOLDER = re.compile(
+    r"[{$%\[<#].*|undefined|null|none|nil|nan|n/?a"
+    r"|(prolific|worker|participant|assignment)[_-]?(p?id)?(_not_available)?",
+    re.IGNORECASE,
+)
+
+
+class BadParticipantId(HeadtailError):
+    pass
+
+
+class StudyIsFull(HeadtailError):
+    pass
+
+
+class TooManySignUps(HeadtailError):
+    pass
+
+
+class BrowserIsTaken(HeadtailError):
+    pass
+
+
+def set_crowd(
+    *,
+    study: Study,
+    is_open: bool,
+    crowd_quota: int | None,
+    completion_code: str,
+    completion_url: str,
+) -> None:
+    """A link that is closed and opened again is a new link.
+
+    A new quota also holds for those who have joined, unless they were given one of their own.
+    """
+    check_quota(crowd_quota)
+    if len(completion_code) > 100 or len(completion_url) > 500:
+        raise HeadtailError("A completion code has at most 100 characters, and its address 500.")
+    try:
+        if completion_url:
+            URLValidator(["http", "https"])(completion_url)
+    except ValidationError:
+        raise HeadtailError(
+            "The completion address must be a whole one that starts with https://."
+        ) from None
+    with changing(study.pk):
+        study.refresh_from_db(fields=["crowd_quota", "crowd_token"])
+        at_work = study.annotators.filter(from_crowd=True, completed=None)
+        at_work.filter(quota=study.crowd_quota).update(quota=crowd_quota)
+        change_study(
+            study,
+            crowd_token=(study.crowd_token or new_secret()) if is_open else "",
+            crowd_quota=crowd_quota,
+            completion_code=completion_code,
+            completion_url=completion_url,
+        )
+
+
+def study_of_link(token: str) -> Study | None:
+    """Return the study of a crowd link that is open, or that was open when someone joined."""
+    came_by_it = Annotator.objects.filter(crowd_token=token).values("study")[:1]
+    return Study.objects.filter(Q(crowd_token=token) | Q(pk__in=came_by_it)).first()
+
+
+def is_full(study: Study) -> bool:
+    return study.state == Study.State.CLOSED or not study.open_pairs
+
+
+def join(
+    *, study: Study, token: str, participant: str, in_browser: Annotator | None = None
+) -> Annotator:
+    """Return the annotator of a platform's participant id. A known id resumes that person.
+
+    `in_browser` is the participant of this study who has used the same browser, if any has.
+    """
+    if _PLACEHOLDER.fullmatch(participant):
+        raise BadParticipantId("The link came without your participant id. Please type it here.")
+    name = PREFIX + normal(participant)
+    with changing(study.pk):
+        study.refresh_from_db()
+        namesakes = study.annotators.filter(name__iexact=name)
+        known = namesakes.filter(name=name).first() or namesakes.first()
+        if not known and not _WELL_FORMED.fullmatch(participant):
+            raise BadParticipantId(
+                f"{quoted(participant)} is not a participant id. An id is letters and digits, "
+                "without spaces. Please copy it from the platform again."
+            )
+        if in_browser and known != in_browser:
+            raise BrowserIsTaken(
+                f"This browser has joined the study as {in_browser.name.removeprefix(PREFIX)}. "
+                "Each person can take part only once."
+            )
+        if known:
+            has_link = token in (known.crowd_token, study.crowd_token)
+            if not (known.from_crowd and has_link) or (known.revoked and not known.completed):
+                raise HeadtailError("This participant id cannot take part in the study.")
+            return known
+        if is_full(study) or token != study.crowd_token:
+            raise StudyIsFull
+        recent = study.annotators.filter(
+            from_crowd=True, created__gt=timezone.now() - timedelta(minutes=1)
+        )
+        if recent.count() >= MOST_CROWD_SIGN_UPS:
+            raise TooManySignUps(
+                f"At most {MOST_CROWD_SIGN_UPS} can join in a minute. Try again shortly."
+            )
+        return study.annotators.create(
+            name=name, from_crowd=True, crowd_token=token, quota=study.crowd_quota
+        )
+
+
+def ending_of(who: sql.AnnotatorState, now: datetime) -> dict[str, Any]:
+    """Return what an exchange tells someone who has no work left, and record a completion."""
+    if who.revoked and not who.has_completed:
+        return {"ended": "revoked"}
+    if who.comprehension == "failed":
+        code = who.screened_out_code if who.from_crowd else ""
+        return {"ended": "screened_out", "screened_out_code": code}
+    if not who.from_crowd:
+        return {}
+    if not who.has_completed:
+        sql.update_annotator(who.id, completed=now, earned_code=who.completion_code)
+    ending: dict[str, Any] = {"ended": "completed"}
+    if (code := who.earned_code or who.completion_code) or who.completion_url:
+        ending["completion"] = {"code": code, "url": who.completion_url}
+    return ending

@@ -1,0 +1,125 @@
+"""Storing the answers and slips that an exchange brings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from annotate.services.labelling import dealing, practice
+from annotate.services.labelling import exchange_sql as sql
+from annotate.services.labelling.exchange_sql import AnnotatorState, Answer
+from simcore.judging.validity import is_void
+from simcore.terms import EASES, SENSES
+
+_LARGEST = 2**31 - 1
+
+
+@dataclass
+class Receipt:
+    """What became of a request's answers, by the ids of their pairs."""
+
+    saved: list[int] = field(default_factory=list)
+    repeated: list[int] = field(default_factory=list)  # An earlier, different answer stands.
+    refused: list[dict[str, Any]] = field(default_factory=list)
+    slipped: list[int] = field(default_factory=list)
+
+    def refuse(self, pair: Any, reason: str) -> None:
+        self.refused.append({"pair": pair if type(pair) in (int, str) else None, "reason": reason})
+
+
+def is_pair_id(value: Any) -> bool:
+    return type(value) is int and 0 <= value < 2**63
+
+
+def well_formed(judgments: Sequence[Any], receipt: Receipt) -> list[Answer]:
+    """Return the first well-formed answer to each pair, and refuse the malformed ones.
+
+    An answer with an impossible time is kept, without the time.
+    """
+
+    def small(value: Any) -> int | None:
+        return round(value) if type(value) in (int, float) and 0 <= value <= _LARGEST else None
+
+    answers: dict[int, Answer] = {}
+    for item in judgments:
+        given: dict[str, Any] = item if isinstance(item, dict) else {}
+        pair: Any = given.get("pair")
+        sense, ease = given.get("sense"), given.get("ease")
+        if not is_pair_id(pair):
+            receipt.refuse(pair, "A judgment needs the number of its pair.")
+        elif sense not in SENSES or ease not in EASES:
+            receipt.refuse(pair, "Sense must be good or bad, and Ease sure or unsure.")
+        else:
+            notes = small(given.get("ms")), small(given.get("guidelines"))
+            answers.setdefault(pair, Answer(pair, sense, ease, *notes))
+    return list(answers.values())
+
+
+def record_answers(
+    who: AnnotatorState, answers: list[Answer], receipt: Receipt, now: datetime
+) -> None:
+    """Store each answer that is the annotator's first to its pair, and within their quota."""
+    pairs = sql.answered_pairs(who, [answer.pair for answer in answers])
+    second_tries = practice.record_second_tries(who, [a for a in answers if a.pair not in pairs])
+    new: list[Answer] = []
+    missing: dict[int, int] = {}  # for the sampled pairs among the new
+    for answer in answers:
+        pair = pairs.get(answer.pair)
+        if pair is None:
+            if answer.pair not in second_tries:
+                receipt.refuse(answer.pair, "This pair is not in the study.")
+                continue
+        elif pair.judgment:
+            if (pair.sense, pair.ease, pair.ms) != (answer.sense, answer.ease, answer.ms):
+                receipt.repeated.append(answer.pair)
+        elif pair.role != "sample":
+            new.append(answer)
+        elif who.quota is None or who.revoked or who.done + len(missing) < who.quota:
+            new.append(answer)
+            missing[answer.pair] = pair.missing
+        else:
+            receipt.refuse(answer.pair, "Your quota of pairs was already met.")
+            continue
+        receipt.saved.append(answer.pair)
+    if not new and not second_tries:
+        return
+
+    sql.add_judgments(who, new, now)
+    sql.drop_holds(who.id, [answer.pair for answer in new])
+    sql.update_annotator(
+        who.id,
+        answers=who.answers + len(new),
+        done=who.done if who.revoked else who.done + len(missing),
+        done_open=who.done_open + sum(n > 0 for n in missing.values()),
+        holds_until=now + dealing.HOLD_TIME,
+    )
+    if not is_void(slip=False, excluded=who.excluded, revoked=who.revoked):
+        sql.shift_totals(who.study, missing, -1)
+    if not who.is_answering:
+        dealing.reserve_again(who)
+
+
+def record_slips(who: AnnotatorState, slips: list[int], receipt: Receipt, now: datetime) -> None:
+    """Mark judgments as slips. Nobody can void their earlier work once their part has ended.
+
+    So a revoked annotator can mark nothing. In a closed study, only the answers that were under
+    way can be marked: the annotator's last one, and those that came late.
+    """
+    if who.revoked:
+        return
+    new = {}
+    for key, pair in sql.answered_pairs(who, slips).items():
+        was_under_way = pair.late or pair.sequence == who.answers
+        if pair.slipped:
+            receipt.slipped.append(key)
+        elif pair.judgment and (who.study_state != "closed" or was_under_way):
+            receipt.slipped.append(key)
+            new[key] = pair
+    sql.add_slips((pair.judgment for pair in new.values()), now)
+    counted_before = {
+        key: pair.missing
+        for key, pair in new.items()
+        if pair.role == "sample"
+        and not is_void(slip=False, excluded=who.excluded, revoked=pair.revoked)
+    }
+    sql.shift_totals(who.study, counted_before, +1)
