@@ -18,7 +18,7 @@ def measured(folder: Path, pairs: int) -> Iterator[tuple[object, ...]]:
     (folder / "in.tsv").write_text("".join(["Head\tTail\tSense\tEase\tAnnotator\n", *rows]))
     lab = Installation(folder / "lab")
     lab.run("import_labels", "large", folder / "in.tsv")
-    Installation(folder / "loaded").run("token", "list")  # loaddata needs its tables made
+    Installation(folder / "loaded").attempt("migrate")  # loaddata needs its tables made
     ours, theirs = folder / "backup.zip", folder / "dump.jsonl"
     for home, file, *command in (
         ("lab", ours, "backup"),

@@ -15,7 +15,7 @@ _FULL = re.compile(
 )
 # As SQLite and PostgreSQL put it. Services check beforehand, so these mean that a race was lost.
 _NAME_TAKEN = re.compile(r"UNIQUE constraint failed: .*\.name\b|Key \([^)]*\bname\b[^)]*\)=")
-_ROW_GONE = re.compile(r"foreign key constraint", re.IGNORECASE)
+_ROW_GONE = re.compile(r"foreign key", re.IGNORECASE)
 FULL_DISK = "The disk is full, or a quota has been reached. Make room, then try again."
 LEAST_FREE_BYTES = 100 * 2**20
 

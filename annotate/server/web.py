@@ -98,12 +98,12 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
     _allow_open_files(8192)
     stopping = threading.Event()
     keeper = threading.Thread(target=_keep_worker_alive, args=[stopping], daemon=True)
-    keeper.start()
-    _warm_up()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    if settings.BEHIND_TLS:
-        log.info("Serving %s from %s, port %s", settings.PUBLIC_URL, host, port)
+    keeper.start()
     try:
+        _warm_up()
+        if settings.BEHIND_TLS:
+            log.info("Serving %s from %s, port %s", settings.PUBLIC_URL, host, port)
         server.run()
     finally:
         # systemd kills what is left once the server has ended, so the worker must tidy up first.

@@ -12,7 +12,7 @@ from django.core.management import CommandError, call_command, load_command_clas
 
 from annotate.cli import FIRST_COMMANDS, SUMMARIES
 from annotate.management.base import columns, link_to
-from annotate.models import Study, Table
+from annotate.models import Counts, Study, Table
 from annotate.server.address import announce
 from tests.support.processes import ROOT
 
@@ -123,3 +123,15 @@ def test_a_printed_table_lines_up_and_keeps_words_as_they_are():
         "a\\x1b              12",
     ]
     assert "x" * 500 in columns(["Link"], [["x" * 500]])
+
+
+def test_counts_that_are_deleted_while_they_are_ranked_get_a_message(
+    transactional_db, command, table, monkeypatch
+):
+    counts = table.counts
+    table.delete()
+    Counts.objects.all().delete()
+    monkeypatch.setattr(Counts, "named", staticmethod(lambda *_, **__: counts))
+
+    with pytest.raises(CommandError, match="was deleted or changed while it ran"):
+        command("rank", "later", "--counts", "toy")

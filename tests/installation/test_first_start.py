@@ -56,6 +56,7 @@ def test_commands_link_to_the_server_which_ends_only_after_its_worker(installati
     server = installation.server
     assert f"{installation.url}/welcome/" in installation.attempt("researcher", "lab").stdout
 
+    visitor()(f"{installation.url}/health/")
     server.terminate()
     server.wait()
 

@@ -49,6 +49,6 @@ def test_an_upgrade_backs_up_first_and_that_backup_opens_in_both_releases(
     assert back.run("study", "pilot")["state"] == "open"
 
     forward.program = later
-    forward.run("token", "list")  # Its empty database is now ahead of the backup.
+    forward.run("researcher", "lab")  # Its empty database is now ahead of the backup.
     forward.run("restore", backup)
     assert forward.run("study", "pilot")["state"] == "paused"
