@@ -20,7 +20,7 @@ SHOWN_LETTERS = 80
 # The task that imports gold standards has one for each kind.
 _LAYOUTS = {
     "evaluation.golds.import_gold associations": "simcore.evaluation.associations:LAYOUT",
-    "evaluation.golds.import_gold ratings": "simcore.evaluation.pairs:LAYOUT",
+    "evaluation.golds.import_gold ratings": "simcore.evaluation.ratings:LAYOUT",
     "building.tables.import_counts": "simcore.counting.files:LAYOUT",
     "building.tables.import_table": "simcore.similarity.files:LAYOUT",
     "labelling.importing.import_labels": "simcore.judging.files:LAYOUT",
