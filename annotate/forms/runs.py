@@ -4,6 +4,7 @@ from django import forms
 
 from annotate.forms.fields import Form
 from annotate.limits import MOST_STUDY_PAIRS
+from simcore.defaults import THRESHOLD
 from simcore.files.export import FORMATS
 
 
@@ -16,7 +17,7 @@ class LeastSureForm(Form):
 class PredictionsForm(Form):
     threshold = forms.FloatField(
         label="Keep pairs with a probability of at least",
-        initial=0.5,
+        initial=THRESHOLD,
         min_value=0,
         max_value=1,
         widget=forms.NumberInput({"step": "any"}),
@@ -35,5 +36,6 @@ class BundleForm(Form):
     real_names = forms.BooleanField(
         label="Keep the annotators' names",
         required=False,
-        help_text="Otherwise they become annotator-1, annotator-2 and so on.",
+        help_text="Keep them to move a study. Otherwise they become annotator-1, annotator-2 and "
+        "so on.",
     )

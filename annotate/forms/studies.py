@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from annotate.forms.fields import Choice, Form, NameField, encoding_field, seed_field
 from annotate.limits import MOST_OVERLAP, MOST_STUDY_PAIRS
 from annotate.models import Study, Table
+from simcore.defaults import MAX_RANK
 from simcore.terms import NAME_RULES
 
 
@@ -40,7 +41,7 @@ class SampleForm(SizeForm, OverlapForm):
     test = forms.IntegerField(
         label="Pairs to test on", initial=100, min_value=0, max_value=MOST_STUDY_PAIRS
     )
-    max_rank = forms.IntegerField(label="Highest rank to draw from", initial=20, min_value=1)
+    max_rank = forms.IntegerField(label="Highest rank to draw from", initial=MAX_RANK, min_value=1)
     names = forms.ChoiceField(choices=NAME_RULES.items(), initial="auto")
     seed = seed_field()
     field_order = ["name", "train", "test", "overlap"]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # SQLite makes a waiting writer sleep and retry. Threads that queue here go in without delay.
 _sqlite_turn = threading.RLock()
 BATCH = 20_000
-STEP = 5000  # rows that long work writes in one short turn
+STEP = 3000  # rows that long work writes in one short turn
 ROOMY_KILOBYTES = 600_000
 _LONGEST_RETRY_SECONDS = 0.11  # A writer that waits for SQLite tries again at least this often.
 

@@ -11,6 +11,7 @@ from annotate.forms.runs import BundleForm, PredictionsForm
 from annotate.models import Counts, Job, Study, Table
 from annotate.services.background import jobs
 from annotate.services.results import prepared
+from annotate.services.results.label_changes import labels_changed
 from annotate.views.files import frame_file
 from annotate.views.shared import Section, opens, researcher, sections_page
 
@@ -41,7 +42,7 @@ def table_file(request: HttpRequest, table: Table, ending: str) -> FileResponse:
 def study_file(
     request: HttpRequest, study: Study, what: str, ending: str, number: int | None = None
 ) -> FileResponse:
-    if what not in ("labels", "judgments", "rates"):
+    if what not in ("pairs", "labels", "judgments", "rates"):
         raise Http404
     return download(study, what, ending, number)
 
@@ -59,7 +60,12 @@ def exports(request: HttpRequest, study: Study) -> HttpResponse:
         act = partial(start, "predictions", run=run.number)
         initial = {"max_rank": run.max_rank}
         sections["predictions"] = Section(PredictionsForm, act, initial)
-    context = {"study": study, "run": run, "files": prepared.files_of(study)}
+    context = {
+        "study": study,
+        "run": run,
+        "labels_changed": run and labels_changed(run),
+        "files": prepared.files_of(study),
+    }
     return sections_page(request, "studies/export.html", sections, **context)
 
 

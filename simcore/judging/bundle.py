@@ -1,4 +1,8 @@
-"""A bundle as a file: a zip archive of a study, which an import reads like any file of labels."""
+"""A bundle as a file: a zip archive that holds a whole study.
+
+Format 1 has only the pairs that have a judgment or label. Format 2 adds the file of all pairs, and
+the rest of the study in its description.
+"""
 
 import json
 import tempfile
@@ -6,42 +10,50 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from simcore.errors import InputError
 from simcore.files.limits import check_size
-from simcore.terms import NAME_RULES
 
-FORMAT = 1
-ABOUT, JUDGMENTS = "bundle.json", "judgments.tsv"
+FORMAT = 2
+ABOUT, PAIRS, JUDGMENTS = "bundle.json", "pairs.tsv", "judgments.tsv"
+
+
+@dataclass
+class Bundle:
+    name: str
+    about: dict[str, Any]  # Nothing in it but its format has been checked.
+    tables: list[Path]  # the pairs and then the judgments, where they have rows
+
+
+def damaged(name: str) -> InputError:
+    return InputError(name, None, f"has a damaged {ABOUT}. Export the bundle again.")
 
 
 def write_bundle(stream: IO[bytes], about: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
     """Members are undated, so that the same study and run give the same bytes."""
-    described = json.dumps({"format": FORMAT, **about}, ensure_ascii=False, indent=2).encode()
+    described = json.dumps({"format": FORMAT, **about}, ensure_ascii=False, indent=2, default=str)
     with zipfile.ZipFile(stream, "w") as archive:
-        for name, data in {ABOUT: described, **files}.items():
+        for name, data in {ABOUT: described.encode(), **files}.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=3)
 
 
 @contextmanager
-def unbundled(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Yield the file of labels to read, and what a new study's recipe takes from a bundle.
-
-    Any file but a bundle is yielded as it is.
-    """
+def unbundled(path: Path) -> Iterator[tuple[Path, Bundle | None]]:
+    """Yield a bundle's last table, and the bundle. Any other file is yielded as it is."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            found = _unpacked(path, Path(scratch))
+            bundle = _unpacked(path, Path(scratch))
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError(path.name, None, f"is a damaged archive ({error}).") from error
-        yield found or (path, {})
+        yield (bundle.tables[-1] if bundle else path), bundle
 
 
-def _unpacked(path: Path, scratch: Path) -> tuple[Path, dict[str, Any]] | None:
+def _unpacked(path: Path, scratch: Path) -> Bundle | None:
     if not path.is_file() or not zipfile.is_zipfile(path):
         return None
     with zipfile.ZipFile(path) as archive:
@@ -49,25 +61,27 @@ def _unpacked(path: Path, scratch: Path) -> tuple[Path, dict[str, Any]] | None:
         members = {member.filename.rpartition("/")[2]: member for member in archive.infolist()}
         if ABOUT not in members:
             return None
-        if JUDGMENTS not in members:
-            raise InputError(path.name, None, f"is a bundle without its {JUDGMENTS}.")
-        check_size(path, members[ABOUT].file_size + members[JUDGMENTS].file_size)
-        recipe = _recipe(path.name, archive.read(members[ABOUT]))
-        return Path(archive.extract(members[JUDGMENTS], scratch)), recipe
+        check_size(path, sum(members[n].file_size for n in {ABOUT, PAIRS, JUDGMENTS} & {*members}))
+        about = _about(path.name, archive.read(members[ABOUT]))
+        names = [JUDGMENTS] if about["format"] == 1 else [PAIRS, JUDGMENTS]
+        if missing := [name for name in names if name not in members]:
+            raise InputError(path.name, None, f"is a bundle without its {missing[0]}.")
+        first, *others = (Path(archive.extract(members[name], scratch)) for name in names)
+        return Bundle(path.name, about, [first, *filter(_has_rows, others)])
 
 
-def _recipe(name: str, described: bytes) -> dict[str, Any]:
-    """Keep just the settings that retraining and predicting go by."""
+def _has_rows(table: Path) -> bool:
+    with table.open("rb") as file:
+        file.readline()
+        return bool(file.read(1))
+
+
+def _about(name: str, described: bytes) -> dict[str, Any]:
     try:
         about = json.loads(described)
-        if about["format"] > FORMAT:
-            raise InputError(name, None, "is a bundle of a newer format. Upgrade Headtail.")
-        recipe = {key: about["recipe"][key] for key in {"max_rank", "names"} & {*about["recipe"]}}
-        recipe["run_seed"] = about["run"]["seed"] if about["run"] else 0
-        numbers = (recipe["run_seed"], recipe.get("max_rank", 1))
-        is_sound = all(type(number) is int and 0 <= number < 2**32 for number in numbers)
-        if is_sound and recipe.get("names", "auto") in NAME_RULES:
-            return recipe
+        is_newer = about["format"] > FORMAT
     except (ValueError, KeyError, TypeError):
-        pass
-    raise InputError(name, None, f"has a damaged {ABOUT}. Export the bundle again.")
+        raise damaged(name) from None
+    if is_newer:
+        raise InputError(name, None, "is a bundle of a newer format. Upgrade Headtail.")
+    return about

@@ -1,13 +1,16 @@
 """Reading a file of labels or judgments, and checking it against itself and against a study."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from simcore.files.cells import BLANKS, ungrouped
 from simcore.files.rows import LINE, Layout, Rows, read_rows
-from simcore.judging.labels import VOTES
+from simcore.judging.answers import FALSE, TRUE, read_answers
+from simcore.judging.bundle import Bundle
+from simcore.judging.labels import PAIR, VOTES, Records, as_labels, labelled
 from simcore.terms import (
     EASES,
     EVERY_VARIABLE,
@@ -25,7 +28,7 @@ NUMBERS = ("Ms", "Sequence", "Guidelines")
 LAYOUT = Layout(
     {"Head": ("word1", "w1"), "Tail": ("word2", "w2")},
     {
-        "Sense": (),
+        "Sense": ("label", "judgment", "judgement"),
         "Annotator": (),
         **dict.fromkeys(
             ("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *EVERY_VARIABLE), ()
@@ -33,25 +36,49 @@ LAYOUT = Layout(
     },
     header_is_optional=True,
     expected={"Sense": SENSES},
+    keeps_others=True,
 )
+PAIR_COLUMNS = [*PAIR, "Random", *EVERY_VARIABLE]
 TEST_SHARE = 0.2
-_TRUE, _FALSE = ("true", "1", "yes", "t"), ("false", "0", "no", "f")
 
 
-def read_labels(path: Path, encoding: str | None = None) -> Rows:
-    """Return one checked row for each pair and annotator. Annotator is "" on a ready-made label."""
-    rows = read_rows(path, LAYOUT, encoding)
+def pairs_frame(records: Records, also: Sequence[str] = ()) -> pl.DataFrame:
+    """One row for each pair, labelled or not, in the study's order."""
+    pairs = as_labels(labelled(records))
+    return pairs.select(name for name in (*PAIR_COLUMNS, *also) if name in pairs)
+
+
+def read_labels(
+    path: Path, encoding: str | None = None, header: bool | None = None, start_only: bool = False
+) -> Rows:
+    return check_labels(read_rows(path, LAYOUT, encoding, header=header, start_only=start_only))
+
+
+def read_bundle(bundle: Bundle, start_only: bool = False) -> Rows:
+    """Return a bundle's pairs, in their order, and then its judgments."""
+    tables = [read_labels(path, "utf-8", start_only=start_only) for path in bundle.tables]
+    return Rows(
+        " and ".join(rows.name for rows in tables),
+        pl.concat([rows.frame for rows in tables], how="diagonal_relaxed"),
+        "a bundle",
+        is_whole=all(rows.is_whole for rows in tables),
+    )
+
+
+def check_labels(rows: Rows) -> Rows:
+    """Return one checked row for each pair and annotator.
+
+    Annotator is "" on a ready-made label. A row without Sense only says that there is such a pair.
+    """
     rows.require(*WORDS)
-    # Else it is a plain list of pairs.
-    is_labelled = any(map(rows.fills, ("Sense", "Ease", "Annotator")))
-    for column in (*WORDS, "Annotator"):
-        too_long = pl.col(column).str.len_chars() > MOST_WORD_LENGTH
-        rows.forbid(
-            too_long, f"{column} {{{column}}} is past the limit of {MOST_WORD_LENGTH} characters."
-        )
     _forbid_doubtful_na(rows)
+    read_answers(rows)
+    rows.forbid(
+        pl.col("Annotator").str.len_chars() > MOST_WORD_LENGTH,
+        f"Annotator {{Annotator}} is past the limit of {MOST_WORD_LENGTH} characters.",
+    )
     flags = {
-        name: rows.choices(name, _TRUE + _FALSE).is_in(_TRUE).fill_null(default)
+        name: rows.choices(name, TRUE + FALSE).is_in(TRUE).fill_null(default)
         for name, default in FLAGS.items()
     }
     rows.frame = rows.frame.drop(name for name in WIDER if not rows.fills(name))
@@ -59,7 +86,6 @@ def read_labels(path: Path, encoding: str | None = None) -> Rows:
     rows.frame = rows.frame.with_columns(
         *(_counts(rows, n, 2**53) if n in WHOLE_VARIABLES else rows.numbers(n) for n in variables),
         *(_counts(rows, name, 2**31 - 1).cast(pl.Int64, strict=False) for name in NUMBERS),
-        rows.choices("Sense", SENSES, required=is_labelled),
         rows.choices("Ease", EASES),
         rows.choices("Split", SPLITS),
         rows.choices("Kind", KINDS),
@@ -166,9 +192,5 @@ def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> int:
     drawn = (
         pl.when(pl.col("either_way").is_in(test)).then(pl.lit("test")).otherwise(pl.lit("train"))
     )
-    rows.frame = (
-        frame.with_columns(Split=pl.coalesce("Split", drawn))
-        .drop("settled", "either_way")
-        .sort(LINE)
-    )
+    rows.frame = frame.with_columns(Split=pl.coalesce("Split", drawn)).drop("settled", "either_way")
     return len(open_pairs)

@@ -9,14 +9,6 @@ from simcore.widening.spaces import Spaces
 from simcore.widening.variables import wider_variables
 
 
-def rows_of(table: Table, pairs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Return the heads' and tails' rows, for the pairs whose words the table knows."""
-    rows = pairs.select(
-        pl.col("Head", "Tail").cast(pl.Enum(table.words), strict=False).to_physical().cast(pl.Int64)
-    ).drop_nulls()
-    return rows["Head"].to_numpy(), rows["Tail"].to_numpy()
-
-
 def wider_frame(
     table: Table,
     spaces: Spaces | None,

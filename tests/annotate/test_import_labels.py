@@ -3,9 +3,14 @@ import pytest
 from django.core.management import CommandError
 
 from annotate.models import Judgment, Pair, Study
+from annotate.services.building.tables import keep_table
 from annotate.services.labelling import annotators, known, records, studies
+from annotate.services.labelling.importing import check_import
+from simcore import rank
+from simcore.errors import HeadtailError
 from simcore.files import batches
 from simcore.files.export import FORMATS
+from simcore.progress import silent
 from tests.support.work import Judge
 
 HEADER = "Head\tTail\tSense\tEase\tSplit\tAnnotator\n"
@@ -83,7 +88,6 @@ def test_a_missing_split_is_drawn_80_to_20(command, reference):
     ("row", "cause"),
     [
         ("c\td\tfine\tsure\ttrain\tx", "line 3: Sense is “fine”"),
-        ("c\td\t\t\ttrain\t", "line 3: Sense is empty"),
         ("c\td\tgood\tNA\ttrain\tNA", "line 3: Annotator “NA” may be a name or"),
         ("\td\tgood\tsure\ttrain\tx", "line 3: Head is empty"),
         ("b\ta\tgood\tsure\ttest\tx", "line 3: .* other split"),
@@ -239,3 +243,140 @@ def test_an_export_is_the_same_in_batches_of_any_size(
 
     assert round_trip("parts") == whole
     assert whole.count("\n") == 102 and "\tRandom\tSim\t" in whole
+
+
+def stored_judgments():
+    return sorted(Judgment.objects.values_list("pair__head", "annotator__name", "sense"))
+
+
+SPELLINGS = [("good", "bad"), ("1", "0"), ("1.0", "0.0"), ("TRUE", "False"), ("Yes", "no")]
+
+
+@pytest.mark.parametrize(("good", "bad"), SPELLINGS)
+def test_a_column_for_each_annotator_is_read_as_their_judgments(load, good, bad):
+    done = load(
+        "Head,Tail,r1,r{2},majority,note\n"
+        f"apple,pear,{good},,{good},hm\ndesk,idea,{bad},{good},{bad},\ncat,dog,NA,,,\n"
+    )
+
+    expected = [("apple", "r1", "good"), ("desk", "r1", "bad"), ("desk", "r{2}", "good")]
+    assert stored_judgments() == expected
+    assert (done["pairs"], done["labels"], done["ignored"]) == (3, 0, ["majority", "note"])
+
+
+@pytest.mark.parametrize(("good", "bad"), SPELLINGS)
+def test_labels_are_read_in_any_usual_spelling(load, good, bad):
+    load(f"word1,word2,label\napple,pear,{good}\ndesk,idea,{bad}\ncat,dog,\n")
+
+    given = Pair.objects.order_by("serial").values_list("given_sense", flat=True)
+    assert list(given) == ["good", "bad", ""]
+
+
+@pytest.mark.parametrize("missing", ["", "None", "NA", "nan"])
+def test_a_missing_answer_is_no_judgment(load, missing):
+    done = load(f"Head,Tail,Annotator,Sense\na,b,r1,good\na,b,r2,{missing}\nc,d,r2,{missing}\n")
+
+    assert stored_judgments() == [("a", "r1", "good")]
+    assert done["pairs"] == 2 and "2 rows have no answer" in done["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Head,Tail,x,y\na,b,good,bad\nc,d,good,godd\ne,f,bad,bad", "line 3: y is “godd”"),
+        ("Head,Tail,x,y\na,b,good,1\nc,d,good,1\ne,f,bad,0", "spell their answers alike"),
+        ("Head,Tail,x,y\na,b,1,5\nc,d,4,3\ne,f,6,0", "no column is named Sense"),
+        ("Head,Tail,is_noun\na,b,1\nc,d,0", "no column is named Sense"),
+    ],
+)
+def test_columns_that_may_not_be_answers_are_refused(load, text, cause):
+    with pytest.raises(CommandError, match=cause):
+        load(text)
+
+
+def test_yes_and_no_beside_a_label_are_not_judgments(load):
+    done = load("Head,Tail,Sense,checked,frequent\na,b,good,no,no\n")
+
+    assert (done["labels"], done["judgments"]) == (1, 0)
+
+
+def test_an_annotators_rows_on_check_pairs_are_skipped(load, study):
+    known.add_known(study=study, role="check", head="cat", tail="dog", sense="good")
+
+    done = load("Head,Tail,Sense,Annotator\na,b,good,x\ncat,dog,bad,x\n", study="pilot")
+
+    assert stored_judgments() == [("a", "x", "good")]
+    assert "Skipped 1 rows" in done["message"]
+
+
+def test_exported_labels_do_not_bring_back_what_was_taken_away(command, study, owner, tmp_path):
+    slipped, ruled, *others = study.pairs.values_list("id", flat=True)[:6]
+    rushed, careful = Judge(study, "rushed"), Judge(study, "careful")
+    rushed.answer(others)
+    careful.answer([slipped])
+    study.pairs.get(pk=ruled).rulings.create(sense="bad")
+    assert command("export", "labels", "pilot", "--out", tmp_path / "l.tsv")["rows"] == 6
+    annotators.exclude(annotator=rushed.annotator, by=owner, reason="rushed")
+    careful.send(slips=[slipped])
+    study.pairs.get(pk=ruled).rulings.create(sense="")
+
+    command("import_labels", "pilot", tmp_path / "l.tsv")
+
+    assert command("export", "labels", "pilot", "--out", tmp_path / "l.tsv")["rows"] == 0
+
+
+def test_a_studys_labels_import_even_where_they_overrule_a_ready_made_one(load, command, tmp_path):
+    load("Head,Tail,Sense,Annotator\na,b,good,\na,b,bad,x\n")
+    command("export", "labels", "s", "--out", tmp_path / "l.tsv")
+
+    assert command("import_labels", "s", tmp_path / "l.tsv")["labels"] == 0
+
+
+@pytest.fixture
+def labels_and_other_table(command, judged_study, owner, table, tmp_path):
+    keep_table(owner, "other", table.counts, rank(table.counts.open(), "cosine"), silent)
+    command("export", "labels", "pilot", "--out", tmp_path / "l.tsv")
+    return tmp_path / "l.tsv"
+
+
+def test_a_study_that_lost_its_table_takes_only_an_equal_one(command, labels_and_other_table):
+    Study.objects.update(table=None)
+
+    with pytest.raises(CommandError, match="did not come from the table other"):
+        command("import_labels", "pilot", labels_and_other_table, "--table", "other")
+    assert Study.named("pilot").recipe["table"]["name"] == "toy"
+
+    command("import_labels", "pilot", labels_and_other_table, "--table", "toy")
+    assert Study.named("pilot").table.name == "toy"
+
+
+def test_a_files_variables_give_way_to_those_of_the_table(command, labels_and_other_table):
+    bare = labels_and_other_table.with_name("bare.tsv")
+    read(labels_and_other_table)[["Head", "Tail", "Split"]].to_csv(bare, sep="\t", index=False)
+
+    done = command("import_labels", "a", labels_and_other_table, "--table", "other")
+    command("import_labels", "b", bare, "--table", "other")
+
+    a, b = (records.records_of(Study.named(name)).pairs["Sim", "Rank"] for name in "ab")
+    assert a.equals(b) and "not those of other" in done["message"]
+
+
+def test_the_check_refuses_what_the_import_would_and_stores_nothing(load, tmp_path):
+    load(f"{HEADER}a\tb\tgood\tsure\ttrain\tx\n")
+    (clash := tmp_path / "2.tsv").write_text(f"{HEADER}a\tb\tbad\tsure\ttrain\tx\n")
+
+    with pytest.raises(HeadtailError, match="never overwritten"):
+        check_import(name="s", path=clash)
+
+    assert check_import(name="new", path=clash).frame["Sense"].to_list() == ["bad"]
+    assert Study.objects.count() == 1
+
+
+@pytest.mark.parametrize("what", ["pairs.csv", "labels.tsv", "judgments.xlsx", "bundle.zip"])
+def test_a_long_word_is_imported_as_it_was_exported(load, command, tmp_path, what):
+    load(f"Head,Tail,Sense\n{'a' * 301},b,good\n")
+
+    command("export", what.partition(".")[0], "s", "--out", tmp_path / what)
+    command("import_labels", "copy", tmp_path / what)
+
+    assert Study.named("copy").pairs.get().head == "a" * 301

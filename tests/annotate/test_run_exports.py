@@ -75,7 +75,6 @@ def test_pairs_past_the_sampled_ranks_are_not_validated(run, exported):
         (["rates", "r.tex", "--run", 0], "has no run 0"),
         (["labels", "l.tsv", "--real-names"], "does not apply to labels"),
         (["bundle", "b.tar"], "Name it b.zip"),
-        (["bundle", "b.zip"], "no judgments or labels"),
     ],
 )
 def test_a_refused_export_says_why_and_writes_nothing(command, study, tmp_path, arguments, cause):
@@ -165,7 +164,10 @@ ABOUT = {"format": 1, "recipe": {}, "run": {"seed": 1}}
         ({"bundle.json": ABOUT}, "without its judgments.tsv"),
         ({"bundle.json": [], "judgments.tsv": ""}, "damaged bundle.json"),
         ({"bundle.json": ABOUT | {"run": {"seed": "x"}}, "judgments.tsv": ""}, "damaged bundle"),
-        ({"in/bundle.json": ABOUT | {"format": 2}, "in/judgments.tsv": ""}, "newer format"),
+        ({"bundle.json": ABOUT | {"settings": {"overlap": 0}}, "judgments.tsv": ""}, "damaged"),
+        ({"bundle.json": ABOUT | {"annotators": [{"kind": 1}]}, "judgments.tsv": ""}, "damaged"),
+        ({"bundle.json": ABOUT | {"format": 2}, "judgments.tsv": ""}, "without its pairs.tsv"),
+        ({"in/bundle.json": ABOUT | {"format": 3}, "in/judgments.tsv": ""}, "newer format"),
     ],
 )
 def test_a_damaged_bundle_is_refused(command, tmp_path, members, cause):

@@ -5,10 +5,12 @@ from typing import Any
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Study, Table
 from annotate.services.results.destinations import check_destination
+from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 
 # What can be exported, and the options that each takes.
 OPTIONS = {
+    "pairs": (),
     "labels": (),
     "judgments": (),
     "rates": ("run",),
@@ -27,7 +29,11 @@ class Command(HeadtailCommand):
         formats = "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle"
         add("--out", required=True, type=Path, metavar="FILE", help=f"ending in {formats}")
         add("--run", type=int, metavar="N", help="default: the latest")
-        add("--threshold", type=float, help="predictions: the least probability to keep (0.5)")
+        add(
+            "--threshold",
+            type=float,
+            help=f"predictions: the least probability to keep ({THRESHOLD})",
+        )
         add("--max-rank", type=int, metavar="N", help="predictions: default as sampled")
         add("--real-names", action="store_true", default=None, help="bundle: no pseudonyms")
 

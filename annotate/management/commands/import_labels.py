@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,9 @@ class Command(HeadtailCommand):
             "--kind", choices=KINDS, help="who labelled, where the file does not say (imported)"
         )
         parser.add_argument("--seed", type=int, default=0, help="for drawing a missing Split")
+        parser.add_argument(
+            "--header", action=BooleanOptionalAction, help="whether the first row names the columns"
+        )
         add_encoding(parser)
 
     def run(self, table: str | None, **options: Any) -> dict[str, Any]:

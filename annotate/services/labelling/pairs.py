@@ -7,7 +7,7 @@ import polars as pl
 from django.db.models import F, Max
 
 from annotate.limits import MOST_STUDY_PAIRS
-from annotate.models import Pair, Study
+from annotate.models import Pair, Study, UnfinishedImport
 from annotate.services.sql import insert_frame
 from simcore.errors import HeadtailError
 
@@ -18,7 +18,6 @@ _DEFAULTS = {
     "GivenEase": "",
     "GivenKind": "",
     "Feedback": "",
-    "Votes": 0,  # the valid judgments that the caller is about to add
 }
 # Multiples of the golden ratio fall evenly on [0, 1), so any stretch of serials gives its share.
 _GOLDEN = 0.6180339887498949
@@ -39,25 +38,25 @@ def check_pair_count(count: int) -> None:
         raise HeadtailError(f"{count:,} pairs are past the limit of {MOST_STUDY_PAIRS:,} a study.")
 
 
-def add_pairs(
+def new_ids(count: int) -> np.ndarray:
+    # JavaScript holds whole numbers exactly up to 2**53.
+    return (np.frombuffer(os.urandom(8 * count), np.uint64) >> 11).astype(np.int64)
+
+
+def pair_rows(
     study: Study, frame: pl.DataFrame, variables: list[str], role: str = "sample"
-) -> pl.Series:
-    """Insert pairs inside `sql.changing`, and return their ids in the frame's order."""
+) -> pl.DataFrame:
+    """Return the database's rows for pairs that are to follow the study's own, in this order."""
     first = study.pairs.filter(role=role).aggregate(last=Max("serial", default=0))["last"] + 1
     check_pair_count(first + len(frame) - 1)
     serials = np.arange(first, first + len(frame))
-    wanted = wanted_for(study, serials) * (role == "sample")
-    # JavaScript holds whole numbers exactly up to 2**53.
-    ids = pl.Series(
-        "pair", (np.frombuffer(os.urandom(8 * len(frame)), np.uint64) >> 11).astype(np.int64)
-    )
+    wanted = wanted_for(study, serials) if role == "sample" else np.zeros_like(serials)
     frame = frame.with_columns(
         pl.col(name).fill_null(value) if name in frame else pl.lit(value).alias(name)
         for name, value in _DEFAULTS.items()
     )
-    missing = wanted - frame["Votes"].cast(pl.Int64).to_numpy()
-    rows = frame.select(
-        id=ids,
+    return frame.select(
+        id=new_ids(len(frame)),
         study_id=study.pk,
         role=pl.lit(role),
         serial=serials,
@@ -71,13 +70,21 @@ def add_pairs(
         given_kind="GivenKind",
         feedback="Feedback",
         wanted=wanted,
-        missing=missing,
+        missing=wanted,
         held=0,
     )
+
+
+def add_pairs(
+    study: Study, frame: pl.DataFrame, variables: list[str], role: str = "sample"
+) -> pl.Series:
+    """Insert pairs inside `sql.changing`, and return their ids in the frame's order."""
+    UnfinishedImport.refuse_for(study)
+    rows = pair_rows(study, frame, variables, role)
     insert_frame(Pair, rows.sort("id"))
     Study.objects.filter(pk=study.pk).update(
-        open_pairs=F("open_pairs") + int(np.count_nonzero(missing > 0)),
-        open_places=F("open_places") + int(missing.clip(0).sum()),
+        open_pairs=F("open_pairs") + (rows["missing"] > 0).sum(),
+        open_places=F("open_places") + rows["missing"].sum(),
     )
     study.refresh_from_db(fields=["open_pairs", "open_places"])
-    return ids
+    return rows["id"].alias("pair")

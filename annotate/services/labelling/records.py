@@ -8,6 +8,7 @@ from django.db.models import Exists, Max, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotate.models import Judgment, Pair, Ruling, Slip, Study
+from annotate.services.labelling.stepwise import whole
 from annotate.services.sql import read_frame
 from simcore.files.batches import BATCH
 from simcore.judging.labels import Records
@@ -53,28 +54,47 @@ _ANNOTATOR: Columns = {
 
 def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool = False) -> Records:
     """`notes` adds each judgment's time, guidelines and lateness."""
-    # Judgments first: a pair is never removed, so each of them finds its pair.
-    judgments = judgments_of(study, notes)
-    return Records(pairs_of(study, variables), judgments)
+    with whole(study):
+        pairs = _with_variables(study, _sampled(study), variables)
+        return Records(pairs, _judgments(study, _own_judgments(study), notes))
 
 
 def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
     """As `records_of`, a batch of pairs at a time."""
-    sampled = _sampled(study)
-    for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
-        pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
-        judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
-        yield Records(_with_variables(study, pairs, VARIABLES), judgments)
+    with whole(study):
+        sampled = _sampled(study)
+        for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
+            pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
+            judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
+            yield Records(_with_variables(study, pairs, VARIABLES), judgments)
 
 
 def votes_of(study: Study) -> Records:
     """Just what makes the labels, without the pairs' words and variables."""
-    judgments = judgments_of(study)
-    return Records(_pairs(study, _sampled(study), _PLACE), judgments)
+    with whole(study):
+        pairs = _pairs(study, _sampled(study), _PLACE)
+        return Records(pairs, _judgments(study, _own_judgments(study), notes=False))
 
 
 def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
-    return _with_variables(study, _sampled(study), variables)
+    with whole(study):
+        return _with_variables(study, _sampled(study), variables)
+
+
+def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
+    """The judgments of sampled pairs, in the order they came."""
+    with whole(study):
+        return _judgments(study, _own_judgments(study), notes)
+
+
+def rulings_of(study: Study) -> pl.DataFrame:
+    """Every ruling that was ever made, as pair and Ruling, in order. A withdrawal is empty."""
+    # Rulings are few. As a join, SQLite would look for one under each of the study's pairs.
+    rulings = read_frame(
+        Ruling.objects.filter(Exists(study.pairs.filter(pk=OuterRef("pair")))),
+        {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
+    )
+    return rulings.sort("id").drop("id")
 
 
 def _sampled(study: Study) -> QuerySet[Pair]:
@@ -96,27 +116,15 @@ def _with_variables(study: Study, chosen: QuerySet[Pair], variables: Iterable[st
 
 
 def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFrame:
-    pairs = read_frame(chosen, columns)
-    # Rulings are few. As a join, SQLite would look for one under each of the study's pairs.
-    rulings = read_frame(
-        Ruling.objects.filter(Exists(study.pairs.filter(pk=OuterRef("pair")))),
-        {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
-    )
-    pairs = pairs.join(
-        rulings.sort("id").unique("pair", keep="last").drop("id"),
-        on="pair",
-        how="left",
-        maintain_order="left",
-    )
+    latest = rulings_of(study).unique("pair", keep="last")
+    pairs = read_frame(chosen, columns).join(latest, on="pair", how="left", maintain_order="left")
     # An empty ruling withdraws the one before it.
     optional = pl.col("GivenSense", "GivenEase", "GivenKind", "Ruling")
     return pairs.with_columns(optional.replace("", None))
 
 
-def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
-    """The judgments of sampled pairs, in the order they came."""
-    own = Judgment.objects.filter(annotator__in=study.annotators.values("id"))
-    return _judgments(study, own, notes)
+def _own_judgments(study: Study) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(annotator__in=study.annotators.values("id"))
 
 
 def _judgments(study: Study, chosen: QuerySet[Judgment], notes: bool) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""A bundle: one archive with all that is needed to publish a study and to reproduce its rates."""
+"""A bundle: one archive with all that is needed to move or publish a study, and to retrain it."""
 
 import io
 import json
@@ -9,15 +9,18 @@ import polars as pl
 from django.template.loader import render_to_string
 
 from annotate.models import Run, Study
+from annotate.services.labelling.moving import describe
 from annotate.services.labelling.records import records_of
-from annotate.services.results import runs, wider
+from annotate.services.labelling.variables import with_wider
+from annotate.services.results import runs
 from annotate.services.results.exports import rates_frame
 from simcore import figures
 from simcore.errors import HeadtailError
 from simcore.files.export import write_frame
 from simcore.files.streams import writing
 from simcore.judging.agreement import agreement
-from simcore.judging.bundle import JUDGMENTS, write_bundle
+from simcore.judging.bundle import JUDGMENTS, PAIRS, write_bundle
+from simcore.judging.files import pairs_frame
 from simcore.judging.labels import Records, judgments_frame, labelled, labels_frame, standing, valid
 from simcore.learning import report
 from simcore.learning.drawing import drawings
@@ -39,22 +42,22 @@ def save(
         raise HeadtailError(f"A bundle is a zip archive. Name it {path.stem}.zip.")
     progress("Reading labels", 0)
     records = records_of(study, notes=True)
-    if records.judgments.is_empty() and not records.pairs["GivenSense"].count():
-        raise HeadtailError(f"{study} has no judgments or labels to bundle yet.")
     with writing(path) as stream:
         found, note = _run_on(study, records, run, progress)
         names = {} if real_names else _pseudonyms(study)
         judgments = records.judgments.with_columns(pl.col("Annotator").replace(names))
-        records = Records(wider.with_wider(study, records.pairs), judgments)
-        about, labels = _about(study, found, real_names), labels_frame(records)
+        records = Records(with_wider(study, records.pairs), judgments)
+        about, labels = _about(study, found, names, real_names), labels_frame(records)
         files = {
             "README.md": _card(study, found, records, labels, about).encode(),
             "labels.tsv": _tsv(labels),
+            PAIRS: _tsv(pairs_frame(records, also=["Ruling"])),
             JUDGMENTS: _tsv(judgments_frame(records)),
         }
         write_bundle(stream, about, files | (_files_of(found, names, progress) if found else {}))
     number = found and found.number
-    message = f"Wrote the bundle to {path}" + f", with run {number}" * bool(found) + f". {note}"
+    with_run = f", with run {number}" if found else ""
+    message = f"Wrote the bundle to {path}{with_run}. {note}"
     return {"run": number, "labels": len(labels), "note": note, "message": message.strip()}
 
 
@@ -85,14 +88,16 @@ def _pseudonyms(study: Study) -> dict[str, str]:
     return {name: f"annotator-{number}" for number, name in enumerate(names, 1)}
 
 
-def _about(study: Study, run: Run | None, real_names: bool) -> dict[str, Any]:
+def _about(
+    study: Study, run: Run | None, names: dict[str, str], real_names: bool
+) -> dict[str, Any]:
     # A file of labels is often named after the person who made it.
     recipe = {key: v for key, v in study.recipe.items() if real_names or key != "imported_from"}
     return {
         "study": study.name,
         "pseudonymised": not real_names,
         "recipe": recipe | {"overlap": study.overlap, "overlap_share": study.overlap_share},
-        "guidelines": list(study.guidelines.order_by("version").values("version", "text")),
+        **describe(study, names),
         "run": run and {"number": run.number, "created": run.created.isoformat(), **run.settings},
     }
 

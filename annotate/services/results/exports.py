@@ -9,12 +9,13 @@ import polars as pl
 
 from annotate.models import Counts, Study, Table
 from annotate.services.labelling.records import records_in_parts
+from annotate.services.labelling.variables import stored_wider
+from annotate.services.results.label_changes import labels_changed, result_of
 from annotate.services.results.runs import run_of
-from annotate.services.results.wider import stored_wider
 from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
-from simcore.judging.files import WORDS
+from simcore.judging.files import PAIR_COLUMNS, WORDS, pairs_frame
 from simcore.judging.labels import (
     JUDGMENT_COLUMNS,
     LABEL_COLUMNS,
@@ -22,9 +23,10 @@ from simcore.judging.labels import (
     judgments_frame,
     labels_frame,
 )
-from simcore.learning.report import Result, as_latex, rate_records
+from simcore.learning.report import Result, as_latex, changed_since, rate_records
 
 _OF_A_STUDY = {
+    "pairs": (pairs_frame, PAIR_COLUMNS),
     "labels": (labels_frame, LABEL_COLUMNS),
     "judgments": (judgments_frame, JUDGMENT_COLUMNS),
 }
@@ -43,7 +45,7 @@ def rows_of(
 
         yield table_frame(source.open()).lazy()
     elif what == "rates":
-        yield rates_frame(run_of(source, run).result).lazy()
+        yield rates_frame(result_of(run_of(source, run))).lazy()
     else:
         frame_of, columns = _OF_A_STUDY[what]
         with spooled(map(frame_of, _parts(source, notes=what == "judgments"))) as rows:
@@ -63,16 +65,34 @@ def rates_frame(result: Result) -> pl.DataFrame:
 
 
 def rates_latex(study: Study, run: int | None = None) -> bytes:
-    return as_latex(run_of(study, run).result).encode()
+    return as_latex(result_of(run_of(study, run))).encode()
 
 
 def save(
     what: str, source: Study | Counts | Table, path: Path, run: int | None = None
 ) -> dict[str, Any]:
-    if what == "rates" and isinstance(source, Study) and ending(path) == ".tex":
+    if what == "rates" and isinstance(source, Study):
+        return _save_rates(source, path, run)
+    return _save_rows(what, source, path, run)
+
+
+def _save_rates(study: Study, path: Path, run: int | None) -> dict[str, Any]:
+    done: dict[str, Any]
+    if ending(path) == ".tex":
         with writing(path) as stream:
-            stream.write(rates_latex(source, run))
-        return {"message": f"Wrote the rates to {path}, as LaTeX tables."}
+            stream.write(rates_latex(study, run))
+        done = {"message": f"Wrote the rates to {path}, as LaTeX tables."}
+    else:
+        done = _save_rows("rates", study, path, run)
+    found = run_of(study, run)
+    if has_changed := labels_changed(found):
+        done["message"] += f" {changed_since(found.number)}"
+    return done | {"labels_changed": has_changed}
+
+
+def _save_rows(
+    what: str, source: Study | Counts | Table, path: Path, run: int | None
+) -> dict[str, Any]:
     format_of(path)
     with rows_of(what, source, run) as rows:
         save_frame(rows, path)
