@@ -3,12 +3,10 @@
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.db.models import Count
-from django.utils import timezone
 
 from annotate.models import Annotator, Hold, Judgment, Study
 from annotate.services.labelling import annotators, known, pool, studies
@@ -16,15 +14,6 @@ from annotate.services.labelling.sampling import extend
 from annotate.services.labelling.together import committed
 from annotate.services.labelling.watching import dashboard_of
 from tests.support.work import Judge
-
-
-@pytest.fixture
-def later(monkeypatch):
-    def move(minutes):
-        then = timezone.now() + timedelta(minutes=minutes)
-        monkeypatch.setattr(timezone, "now", lambda: then)
-
-    return move
 
 
 def judgments_a_pair(study):
@@ -63,39 +52,78 @@ def test_each_annotator_has_an_order_of_their_own(new_study):
     assert sum(a == b for a, b in zip(first, second, strict=True)) < 15
 
 
-def test_holds_lapse_without_a_judgment_and_a_late_answer_still_counts(study, later):
+def test_holds_are_reserved_only_while_their_holder_answers(study, later):
+    idle = Judge(study, "idle")
+    held = idle.take(100)
+    later(seconds=40)
+    idle.take(100)  # Polling renews nothing.
+    assert Hold.objects.filter(reserved=True).count() == 100
+
+    later(seconds=30)
+    taken = Judge(study, "eager").take(100)
+
+    assert sorted(taken) == sorted(held)
+    assert idle.take(100) == held[:1]
+
+
+def test_a_late_answer_still_counts_and_its_pair_leaves_the_other_queue(study, later):
     idle, eager = Judge(study, "idle"), Judge(study, "eager")
     held = idle.take(100)
-    later(6)
-    idle.take(100)  # Polling renews nothing.
-    assert eager.send(want=60)["state"] == "waiting"
+    later(seconds=70)
+    eager.take(100)
 
-    later(5)
-    taken = eager.take(60)
-    late = idle.answer(taken[:1])
-
-    assert taken and set(taken) <= set(held)
-    assert late["saved"] == taken[:1]
-    assert taken[0] not in eager.take(60)
+    assert idle.answer(held[:1])["saved"] == held[:1]
+    assert held[0] not in eager.take(100)
 
 
-def test_a_judgment_renews_the_holds(study, later):
-    slow, other = Judge(study, "slow"), Judge(study, "other")
-    held = slow.take(100)
-    later(6)
-    slow.answer(held[:1])
-    later(6)
+def test_someone_who_comes_back_keeps_the_pairs_that_are_still_free(study, later):
+    slow = Judge(study, "slow")
+    held = slow.take(10)
+    later(seconds=600)
 
-    assert other.take() == []
+    assert slow.take(10) == held
+    assert not set(Judge(study, "other").take(60)) & set(held)
+    assert [pair["id"] for pair in slow.answer(held[:1], want=9)["pairs"]] == held[1:]
+    assert not slow.annotator.holds.filter(reserved=False).exists()
 
 
-def test_near_the_end_each_gets_a_fair_share(new_study):
-    study = new_study(train=12, test=0)
-    team = [Judge(study, name) for name in "abc"]
-    for judge in team:
-        judge.send()
+@pytest.mark.parametrize(
+    ("people", "pairs", "overlap"), [(12, 500, 1), (3, 60, 2), (7, 8, 1), (5, 3, 2)]
+)
+def test_everyone_in_a_class_gets_pairs_at_once(new_study, people, pairs, overlap):
+    study = new_study(train=pairs, test=0, overlap=overlap)
+    team = [Judge(study, f"student{k}") for k in range(people)]
 
-    assert [len(judge.take()) for judge in team] == [4, 4, 4]
+    first = [judge.take() for judge in team]
+
+    assert all(first)
+    assert [judge.take()[0] for judge in team] == [held[0] for held in first]
+    assert max(Counter(Hold.objects.values_list("pair", flat=True)).values()) <= overlap
+
+
+def test_those_who_read_the_guide_for_long_still_get_a_pair(new_study, later):
+    study = new_study(train=10, test=0)
+    reader, quick = Judge(study, "reader"), Judge(study, "quick")
+    reader.take(1)
+    later(seconds=300)
+    quick.answer(reader.take(1), want=60)
+
+    reply = reader.answer(reader.take(), want=60)
+
+    assert reply["done"] == 1 and len(reply["pairs"]) == 4
+
+
+def test_a_quota_holds_after_a_lapse_and_when_it_is_lowered(study, later):
+    judge = Judge(study, "a", quota=5)
+    before = judge.take()
+    later(seconds=700)
+    Judge(study, "other").take(100)
+    annotators.set_quota(annotator=judge.annotator, quota=3)
+
+    reply = judge.answer({*before, *judge.take()}, want=60)
+
+    assert (reply["done"], reply["state"], len(reply["saved"])) == (3, "finished", 3)
+    assert all("quota" in refusal["reason"] for refusal in reply["refused"])
 
 
 def test_a_quota_ends_the_work(study):
@@ -187,19 +215,24 @@ def test_running_totals_match_a_recount_after_any_history(new_study, owner, late
             before = set(Hold.objects.values_list("id", flat=True))
             hand = judge.take(rng.randrange(8))
             for hold in Hold.objects.exclude(id__in=before):
-                valid = hold.pair.judgments.filter(pool.VALID).count()
-                assert valid + hold.pair.holds.count() <= hold.pair.wanted
+                valid = hold.pair.judgments.filter(pool.FILLS_A_PLACE).count()
+                assert valid + hold.pair.holds.filter(reserved=True).count() <= hold.pair.wanted
             judge.answer(hand[: rng.randrange(3)])
         elif chance < 0.65:
             judge.answer(rng.sample(ids, 2))
-        elif chance < 0.85:
+        elif chance < 0.8:
             judge.send(slips=rng.sample(ids, 4))
+        elif chance < 0.87:
+            annotators.revoke(annotator=judge.annotator)
+            judge.answer(rng.sample(ids, 2))
+            judge.annotator.refresh_from_db()
+            annotators.restore(annotator=judge.annotator)
         elif chance < 0.92:
             annotators.exclude(
                 annotator=judge.annotator, by=owner, reason="r", excluded=rng.random() < 0.4
             )
         else:
-            later(7)
+            later(seconds=40)
         kept = totals(study)
         pool.recount(study)
         assert totals(study) == kept
@@ -241,3 +274,11 @@ def test_one_failure_in_a_shared_transaction_spares_the_others(study):
 
     assert [bool(future.exception()) for future in done] == [k % 4 == 0 for k in range(16)]
     assert sorted(int(a.name) for a in study.annotators.all()) == [k for k in range(16) if k % 4]
+
+
+def test_practice_that_is_added_before_the_first_answer_comes_first(study):
+    judge = Judge(study, "a")
+    judge.take()
+    known.add_known(study=study, role="practice", head="cup", tail="mug", sense="good")
+
+    assert judge.send(want=60)["pairs"][0]["head"] == "cup"

@@ -8,7 +8,7 @@ from django.test import Client
 
 from annotate.models import Judgment, Ruling
 from annotate.services import demo
-from annotate.services.labelling import annotators
+from annotate.services.labelling import annotators, crowd
 from annotate.services.labelling.watching import dashboard_of, disputes_of
 from tests.support.work import Judge
 
@@ -71,8 +71,8 @@ def test_a_participant_needs_an_id_and_cannot_pose_as_an_invited_annotator(
 def test_crowd_sign_ups_are_limited_and_the_link_can_be_closed(
     client, crowd_path, command, monkeypatch
 ):
-    monkeypatch.setattr(annotators, "MOST_CROWD_SIGN_UPS", 2)
-    assert [client.get(crowd_path, {"participant": p}).status_code for p in "abca"] == [
+    monkeypatch.setattr(crowd, "MOST_CROWD_SIGN_UPS", 2)
+    assert [Client().get(crowd_path, {"participant": p}).status_code for p in "abca"] == [
         302,
         302,
         429,
@@ -81,7 +81,7 @@ def test_crowd_sign_ups_are_limited_and_the_link_can_be_closed(
 
     command("study", "pilot", "--crowd", "closed")
 
-    assert client.get(crowd_path, {"participant": "a"}).status_code == 404
+    assert client.get(crowd_path, {"participant": "d"}).status_code == 404
 
 
 def test_a_completion_address_cannot_be_a_script(command, study):
@@ -130,7 +130,7 @@ def test_known_pairs_come_from_a_file_and_never_repeat_a_sampled_one(signed_in, 
     refused = signed_in.post(
         "/studies/pilot/guide/", form | {"head": sampled.tail, "tail": sampled.head}
     )
-    signed_in.post(f"/studies/pilot/guide/{study.pairs.get(head='cup').pk}/remove/")
+    signed_in.post(f"/studies/pilot/guide/{study.pairs.get(head='cup').pk}/")
 
     assert b"already in the study" in refused.content
     assert [pair.head for pair in study.pairs.filter(role="check")] == ["sky"]

@@ -83,6 +83,12 @@ class Judge:
 
         (self.annotator,) = invite(study=study, names=[name], **invitation)
 
+    @classmethod
+    def of(cls, annotator):
+        judge = cls.__new__(cls)
+        judge.annotator = annotator
+        return judge
+
     def send(self, judgments=(), slips=(), want=None):
         from annotate.services.labelling.exchange import exchange
 

@@ -48,7 +48,7 @@ def rulings_of(study: Study) -> list[ListedRuling]:
 
 def record_missing_votes(study: Study) -> None:
     """An imported ruling comes without its votes. Note them before an exclusion changes them."""
-    lacking = _of_study(study).filter(votes=None)
+    lacking = _of_study(study).filter(votes__isnull=True)
     votes, rulings = _votes(lacking.values("pair")), list(lacking)
     for ruling in rulings:
         ruling.votes = votes[ruling.pair_id]

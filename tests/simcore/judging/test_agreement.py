@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from simcore.judging.agreement import agreement
+from simcore.judging.agreement import agreement, report
 from simcore.judging.conduct import conduct
 from simcore.judging.labels import Records
 
@@ -79,7 +79,12 @@ def test_the_interval_does_not_depend_on_the_order_of_the_judgments():
 
 def test_agreement_with_others_leaves_out_slips_and_excluded_others():
     judgments = with_gaps(1).with_columns(
-        Ms=1000, Slip=pl.int_range(pl.len()) % 9 == 0, Excluded=pl.col("Annotator") == "d"
+        Ms=1000,
+        Sequence=None,
+        Revoked=False,
+        Kind=pl.lit("person"),
+        Slip=pl.int_range(pl.len()) % 9 == 0,
+        Excluded=pl.col("Annotator") == "d",
     )
     rows = judgments.filter(~pl.col("Slip")).to_dicts()
 
@@ -94,3 +99,49 @@ def test_agreement_with_others_leaves_out_slips_and_excluded_others():
             if own["Annotator"] == who and own["pair"] == other["pair"] and not other["Excluded"]
         ]
         assert found[who] == pytest.approx(sum(same) / len(same))
+
+
+def with_notes(judgments, **notes):
+    usual = {"Slip": False, "Excluded": False, "Revoked": False, "Kind": pl.lit("person")}
+    return judgments.with_columns(**usual | notes)
+
+
+def test_people_and_models_are_reported_apart():
+    is_model = pl.col("Annotator") > "b"
+    kind = pl.when(is_model).then(pl.lit("model")).otherwise(pl.lit("person"))
+    judgments = with_notes(with_gaps(2), Kind=kind)
+    everyone = {(k["a"], k["b"]): k for k in agreement(judgments)["sense"]["cohen"]}
+
+    found = report(judgments)
+
+    assert found["sense"] == agreement(judgments.filter(~is_model))["sense"]
+    assert found["models"] == agreement(judgments.filter(is_model))
+    assert found["with_models"]["sense"] == [everyone[a, b] for a in "ab" for b in "cd"]
+    assert not found["model_labelled"]
+    assert report(judgments.filter(is_model))["model_labelled"]
+
+
+def test_a_large_crowd_gets_cohens_kappa_for_its_busiest_only(monkeypatch):
+    judgments = with_gaps(3)
+    whole = agreement(judgments)["sense"]
+    monkeypatch.setattr("simcore.judging.agreement.MOST_COMPARED", 2)
+    monkeypatch.setattr("simcore.judging.agreement.MOST_KAPPAS", 2)
+
+    found = agreement(judgments)["sense"]
+
+    (kappa,) = found["cohen"]
+    busiest = judgments["Annotator"].value_counts(sort=True)["Annotator"][:2]
+    assert {kappa["a"], kappa["b"]} == set(busiest) and kappa in whole["cohen"]
+    assert (found["alpha"], found["cohen_left_out"]) == (whole["alpha"], 2)
+
+
+@pytest.mark.parametrize(
+    ("sequence", "is_flagged"),
+    [(None, False), (pl.col("pair"), True), (pl.col("pair") * 41 % 80, False)],
+    ids=["no order", "as listed", "mixed"],
+)
+def test_a_run_of_one_key_needs_a_real_order(sequence, is_flagged):
+    rows = [(pair, "a", "bad" if pair < 40 else "good", "sure") for pair in range(80)]
+    judgments = with_notes(pl.DataFrame(rows, SCHEMA, orient="row"), Ms=1000, Sequence=sequence)
+
+    assert conduct(Records(pl.DataFrame(), judgments))["one_key"].item() == is_flagged

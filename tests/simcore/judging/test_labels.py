@@ -40,6 +40,34 @@ def test_judgments_make_a_label(keys, ruling, given, label):
     answers = pl.DataFrame(
         [ANSWERS[key] for key in keys], {"Sense": pl.String, "Ease": pl.String}, orient="row"
     )
-    judgments = answers.with_columns(pair=1, Kind=pl.lit("person"), Slip=False, Excluded=False)
+    judgments = answers.with_columns(
+        pair=1, Kind=pl.lit("person"), Slip=False, Excluded=False, Revoked=False
+    )
 
     assert labelled(Records(pairs, judgments)).select("Sense", "Ease").row(0) == label
+
+
+@pytest.mark.parametrize(
+    ("people", "models", "given_by", "label"),
+    [
+        ("", "kk", None, ("good", "model", 2)),
+        ("d", "kk", None, ("bad", "person", 1)),
+        ("d", "k", None, ("bad", "person", 1)),
+        ("dk", "k", None, (None, "person", 2)),  # A model does not break a tie.
+        ("", "kk", "person", ("bad", "person", 0)),
+        ("", "kk", "model", ("good", "model", 2)),
+    ],
+)
+def test_a_model_labels_only_what_no_person_has(people, models, given_by, label):
+    given = {"GivenSense": given_by and "bad", "GivenEase": None, "GivenKind": given_by}
+    given["Ruling"] = None
+    pairs = pl.DataFrame([given], dict.fromkeys(given, pl.String)).with_columns(pair=1)
+    rows = [(*ANSWERS[key], "person") for key in people]
+    rows += [(*ANSWERS[key], "model") for key in models]
+    judgments = pl.DataFrame(rows, ["Sense", "Ease", "Kind"], orient="row").with_columns(
+        pair=1, Slip=False, Excluded=False, Revoked=False
+    )
+
+    found = labelled(Records(pairs, judgments))
+
+    assert found.select("Sense", "Kind", "Judgments").row(0) == label

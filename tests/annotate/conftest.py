@@ -1,0 +1,3 @@
+from tests.support.clock import later
+
+__all__ = ["later"]
