@@ -1,31 +1,28 @@
 """What an uploaded table looks like to Headtail, before anything is stored."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import Any
+
+import polars as pl
 
 from annotate.models import Job
 from annotate.services.background.jobs import arguments_of
+from annotate.services.labelling import known
+from annotate.services.labelling.importing import check_import
+from simcore.counting import files as count_files
 from simcore.errors import HeadtailError
+from simcore.evaluation.kinds import FILE_KINDS
+from simcore.evaluation.lmf import Opening, opening_of
+from simcore.files.headers import NoHeader
+from simcore.files.rows import LINE, Layout, Rows, read_rows
+from simcore.judging.files import FLAGS
+from simcore.similarity import files as table_files
 from simcore.terms import WIDER
-
-if TYPE_CHECKING:
-    from simcore.files.rows import Layout
 
 SHOWN_ROWS = 10
 SHOWN_LETTERS = 80
-# Each task that waits as a draft, and the layout by which it reads its `path`.
-# The task that imports gold standards has one for each kind.
-_LAYOUTS = {
-    "evaluation.golds.import_gold associations": "simcore.evaluation.associations:LAYOUT",
-    "evaluation.golds.import_gold ratings": "simcore.evaluation.ratings:LAYOUT",
-    "building.tables.import_counts": "simcore.counting.files:LAYOUT",
-    "building.tables.import_table": "simcore.similarity.files:LAYOUT",
-    "labelling.importing.import_labels": "simcore.judging.files:LAYOUT",
-    "labelling.known.import_known": "annotate.services.labelling.known:LAYOUT",
-}
 
 
 @dataclass
@@ -36,53 +33,87 @@ class Preview:
     columns: Sequence[str] = ()
     rows: Sequence[tuple[str, ...]] = ()
     ignored: Sequence[str] = ()
-    lacks: Sequence[str] = ()  # columns that such a file usually fills
+    remark: str = ""  # what the import will make of the rows
     total: int | None = None  # of rows, if the file was short enough to read whole
+    has_header: bool | None = None  # unknown if the file could not be read
+    asks_about_header: bool = False
 
 
 def preview_of(job: Job) -> Preview:
+    """Run the import's own checks on the start of the file."""
+    header = None
     try:
         given = arguments_of(job)
-        task = (
-            f"{job.task} {given['kind']}"
-            if job.task == "evaluation.golds.import_gold"
-            else job.task
-        )
-        paths = given.get("paths") or [given["path"]]
-        if task == "evaluation.golds.import_gold wordnet":
-            return _of_wordnet(paths)
-        return _of_table(paths[0], resolve_name(_LAYOUTS[task]), given.get("encoding"))
+        header = given.get("header")
+        preview = _PREVIEWS[job.task](given)
     except HeadtailError as error:
-        return Preview(str(error))
+        is_in_doubt = header is not None or isinstance(error, NoHeader)
+        preview = Preview(str(error), has_header=header, asks_about_header=is_in_doubt)
+    return replace(preview, asks_about_header=False) if job.task == _CONTROL_PAIRS else preview
 
 
-def _of_table(path: Path, layout: "Layout", encoding: str | None) -> Preview:
-    import polars as pl
+def set_header(job: Job, header: bool | None) -> None:
+    """Record whether the first row of a draft's file is a header. None leaves it to the reader."""
+    if job.task in _PREVIEWS and job.task != _CONTROL_PAIRS:
+        arguments = job.arguments | {"header": {"value": header}}
+        Job.objects.filter(pk=job.pk, state=Job.State.DRAFT).update(arguments=arguments)
 
-    from simcore.files.rows import LINE, read_rows
-    from simcore.judging.bundle import unbundled
-    from simcore.judging.labels import VOTES
 
-    with unbundled(path) as (source, _):
-        rows = read_rows(source, layout, encoding, start_only=True)
-    shown = (name for name in (*layout.required, *layout.optional) if name not in WIDER)
-    filled = [name for name in shown if (rows.frame[name] != "").any()]
-    first = rows.frame.head(SHOWN_ROWS)
+def _shown(rows: Rows, remark: str = "") -> Preview:
+    columns = rows.frame.drop(*WIDER, *rows.others, strict=False)
+    texts = columns.select(pl.all().cast(pl.String).fill_null(""))
+    filled = [column.name for column in texts if (column != "").any()]
     return Preview(
         file=rows.name,
         read_as=rows.how_read,
-        columns=[LINE, *filled],
-        rows=first.select(LINE, pl.col(filled).str.head(SHOWN_LETTERS)).rows(),
-        ignored=[name for name in rows.ignored if name not in VOTES],
-        lacks=[name for name in layout.expected if name not in filled],
-        total=len(rows.frame) if rows.is_whole else None,
+        columns=filled,
+        rows=texts.head(SHOWN_ROWS).select(pl.col(filled).str.head(SHOWN_LETTERS)).rows(),
+        ignored=rows.ignored,
+        remark=remark,
+        total=rows.frame[LINE].n_unique() if rows.is_whole else None,
+        has_header=bool(rows.spelling),
+        asks_about_header=rows.header_is_in_doubt,
     )
+
+
+def _start_of(given: dict[str, Any], layout: Layout) -> Rows:
+    encoding, header = given.get("encoding"), given.get("header")
+    return read_rows(given["path"], layout, encoding, header, start_only=True)
+
+
+def _of_counts(given: dict[str, Any]) -> Preview:
+    rows = _start_of(given, count_files.LAYOUT)
+    count_files.check_counts(replace(rows))
+    return _shown(rows)
+
+
+def _of_table(given: dict[str, Any]) -> Preview:
+    rows = _start_of(given, table_files.LAYOUT)
+    return _shown(rows, table_files.first_list_of(rows, given.get("better")))
+
+
+def _of_labels(given: dict[str, Any]) -> Preview:
+    rows = check_import(**given, start_only=True)
+    usual = [name for name, default in FLAGS.items() if (rows.frame[name] == default).all()]
+    rows.frame = rows.frame.drop(usual)
+    unlabelled = "These rows have no Sense, so they come in as pairs to be labelled."
+    return _shown(rows, unlabelled if rows.frame["Sense"].is_null().all() else "")
+
+
+def _of_control_pairs(given: dict[str, Any]) -> Preview:
+    return _shown(_start_of(given, known.LAYOUT))
+
+
+def _of_gold(given: dict[str, Any]) -> Preview:
+    kind, paths = FILE_KINDS[given["kind"]], given["paths"]
+    if not kind.is_table:
+        return _of_wordnet(paths)
+    encoding, header = given.get("encoding"), given.get("header")
+    return _shown(kind.rows_reader(paths[0], encoding, header, start_only=True))
 
 
 def _of_wordnet(sources: Sequence[Path | str]) -> Preview:
     """A source that is no path names an installed lexicon."""
-    from simcore.evaluation.lmf import Opening, opening_of
-
     rows = [
         opening_of(one) if isinstance(one, Path) else Opening("installed", one, "", "", "", "")
         for one in sources[:SHOWN_ROWS]
@@ -93,3 +124,14 @@ def _of_wordnet(sources: Sequence[Path | str]) -> Preview:
         columns=[name.replace("_", " ") for name in Opening._fields],
         rows=[tuple(cell[:SHOWN_LETTERS] for cell in row) for row in rows],
     )
+
+
+_CONTROL_PAIRS = "labelling.known.import_known"  # Their file always has a header.
+# Each task that waits as a draft.
+_PREVIEWS: dict[str, Callable[[dict[str, Any]], Preview]] = {
+    "building.tables.import_counts": _of_counts,
+    "building.tables.import_table": _of_table,
+    "evaluation.golds.import_gold": _of_gold,
+    "labelling.importing.import_labels": _of_labels,
+    _CONTROL_PAIRS: _of_control_pairs,
+}
