@@ -2,6 +2,7 @@
 
 import sqlite3
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -64,8 +65,11 @@ def _installed_lexicons() -> Iterator[dict[str, Any]]:
     wn.config.allow_multithreading = True
     database = wn.config.database_path
     try:
-        # Asking wn would create its database if there is none.
-        yield {one.specifier(): one for one in wn.lexicons()} if database.is_file() else {}
+        # wn warns of lenders that are not installed, which may yet be given as files.
+        with warnings.catch_warnings(action="ignore", category=wn.WnWarning):
+            # Asking wn would create its database if there is none.
+            found = wn.lexicons() if database.is_file() else []
+        yield {lexicon.specifier(): lexicon for lexicon in found}
     except (wn.Error, sqlite3.Error) as error:
         cause = f"cannot be read ({error}). Give the wordnet's WN-LMF file instead."
         raise InputError(database.name, None, cause) from None

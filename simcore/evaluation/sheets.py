@@ -206,11 +206,12 @@ def sweep_notes(report: Result, gold: str) -> list[str]:
 
 
 def sweep_latex(report: Result) -> str:
-    return "\n".join(
-        sheet.as_latex(f"{gold}: ")
-        for gold in report["golds"]
-        for sheet in sweep_sheets(report, gold)
-    )
+    """Return a LaTeX table for each sheet, with the notes on each gold standard as comments."""
+    parts = []
+    for gold in report["golds"]:
+        parts += [f"% {latex.cell(note)}" for note in sweep_notes(report, gold)]
+        parts += [sheet.as_latex(f"{gold}: ") for sheet in sweep_sheets(report, gold)]
+    return "\n".join(parts)
 
 
 def sweep_frame(report: Result) -> "pl.DataFrame":

@@ -74,6 +74,13 @@ def test_a_changed_file_is_a_new_gold_standard(command, table, files):
     assert (found["gold"], found["spearman"]) == ("rated-2", pytest.approx(-1))
 
 
+def test_a_folder_or_a_pattern_stands_for_its_files(command, table, files, tmp_path):
+    (folder := tmp_path / "usf").mkdir()
+    path = files["associations"].rename(folder / "norms.csv")
+    found = [command("evaluate", "toy", "--associations", p) for p in (folder, folder / "*", path)]
+    assert found[0] == found[1] == found[2] and Gold.objects.count() == 1
+
+
 def test_one_bad_file_stores_nothing(command, table, files, options):
     files["ratings"].write_text("word1,word2,score\na,b,x\n")
     with pytest.raises(CommandError, match="rated.csv, line 2"):

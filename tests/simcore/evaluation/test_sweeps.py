@@ -155,6 +155,7 @@ def test_latex_and_the_frame_hold_the_reports_figures(toy_table, golds):
     first = [result["precision"]["1"] for result in report["golds"]["associations"]["results"]]
     frame = simcore.sweep_frame(report).filter(Figure="Precision", K=1, Items="shared")
     assert frame["Value"].to_list() == first
+    assert "assumed to be nouns" in sheets.sweep_latex(report)
     assert rf"a\_b & dice & ppmi & \textbf{{{max(first):.3f}}}" in sheets.sweep_latex(report)
 
 
