@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from simcore import Counts, HeadtailError, rank, read_counts
+from simcore import Counts, HeadtailError, rank, read_counts, read_table
 from simcore.counting.counts import MOST_COUNT
 from simcore.counting.files import counts_frame
 from simcore.files import text
@@ -46,6 +46,20 @@ def test_byblos_compact_rows_are_read_without_what_it_filtered(written):
         ("pear", "dobj:eat", 2),
     ]
     assert counts.report["dropped"][0]["count"] == 2
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "readable"),
+    [
+        (read_counts, "a.events", "a.events.strings"),
+        (read_counts, "a.events.filtered", "a.events.filtered.strings"),
+        (read_table, "a.sims", "a.sims.neighbours.strings"),
+        (read_table, "a.sims.neighbours", "a.sims.neighbours.strings"),
+    ],
+)
+def test_byblos_number_coded_files_are_refused(written, read, name, readable):
+    with pytest.raises(HeadtailError, match=f"numbers in place of words. Use {readable},"):
+        read(written("1\t1\t3\t2\t7\n1\t3\t2\t-1\t1\n", name))
 
 
 def test_a_tag_does_not_make_a_word_a_name(written):
