@@ -20,7 +20,6 @@ from simcore.words import has_letter_or_digit, lower_case, normal
 _ABBREVIATION = r"\b[[A-Z]--[AEIOU]][[a-z]--[aeiouy]]{1,2}\.|\b(?:\p{L}\.){2,}"  # Mrs.  e.g.
 _WORD = r"\d+(?:[.,]\d+)+|[\w--_]+(?:['’-][\w--_]+)*"
 _STOP = r"""[.!?…]+["'”’»)\]]*(?:\s|$)|[。！？।؟\n]"""
-_TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
 
 _spacy_lock = threading.Lock()
 
@@ -52,10 +51,10 @@ def _split(block: Block, recipe: CountRecipe, is_turkic: bool) -> Tokens:
     is_word = forms.test(has_letter_or_digit)
     starts = np.append(True, ~is_word[:-1])[is_word]
     forms = forms.at(is_word)
-    spellings = (
-        [f.translate(_TURKIC_CAPITALS) for f in forms.strings] if is_turkic else forms.strings
-    )
-    lemmas = Column(forms.ids, [lemma(form) if form else "" for form in spellings])
+    spellings = distinct.str.strip_chars().str.replace_all("’", "'")
+    if is_turkic:
+        spellings = spellings.str.replace_many({"I": "ı", "İ": "i"})
+    lemmas = Column(forms.ids, [lemma(form) if form else "" for form in spellings.to_list()])
     return Tokens(lemmas, starts, forms, capitals=forms.test(lambda form: form[0].isupper()))
 
 

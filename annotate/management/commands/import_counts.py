@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,9 @@ class Command(CountsCommand):
             "path", metavar="FILE", type=Path, help="rows of word, attribute and count"
         )
         add_encoding(parser)
+        parser.add_argument(
+            "--header", action=BooleanOptionalAction, help="whether the first row is a header"
+        )
 
     def run(self, **options: Any) -> dict[str, Any]:
         return self.summary(

@@ -26,6 +26,10 @@ def test_a_short_word_before_a_full_stop_ends_its_sentence(count):
     assert following(count("a.txt", "Ask Tom. Go on.", "sentence")) == {"ask→tom", "go→on"}
 
 
+def test_curly_and_straight_apostrophes_give_one_word(count):
+    assert following(count("a.txt", "I don't. I don’t.", "sentence")) == {"don't→i"}
+
+
 def test_wrapped_lines_join_up_to_an_empty_one(count):
     assert following(count("a.txt", "a\nb\n\nc d", "sentence", wrapped=True)) == {"a→b", "c→d"}
 
