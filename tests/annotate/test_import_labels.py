@@ -4,7 +4,7 @@ from django.core.management import CommandError
 
 from annotate.models import Judgment, Pair, Study
 from annotate.services.building.tables import keep_table
-from annotate.services.labelling import annotators, known, records, studies
+from annotate.services.labelling import annotators, known, records, rulings
 from annotate.services.labelling.importing import check_import
 from simcore import rank
 from simcore.errors import HeadtailError
@@ -58,12 +58,12 @@ def test_slips_exclusions_rulings_and_kinds_survive_the_round_trip(
     c.answer(pairs)
     a.send(slips=pairs[:1])
     annotators.exclude(annotator=c.annotator, by=owner, reason="rushed")
-    studies.rule(pair=Pair.objects.get(pk=pairs[1]), sense="bad", by=owner)
+    rulings.rule(pair=Pair.objects.get(pk=pairs[1]), sense="bad", by=owner)
 
     command("export", "judgments", "pilot", "--out", tmp_path / f"j.{ending}")
     command("import_labels", "copy", tmp_path / f"j.{ending}")
 
-    for what, rows in (("judgments", 15), ("labels", 2)):
+    for what, rows in (("judgments", 15), ("labels", 5)):
         for name in ("pilot", "copy"):
             assert command("export", what, name, "--out", tmp_path / f"{name}.tsv")["rows"] == rows
         assert (tmp_path / "copy.tsv").read_text() == (tmp_path / "pilot.tsv").read_text()

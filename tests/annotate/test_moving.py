@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from annotate.models import Judgment, Study
-from annotate.services.labelling import annotators, known, studies
+from annotate.services.labelling import annotators, known, rulings, studies
 from tests.support.work import Judge
 
 SETTINGS = {"consent": "I agree.", "check_every": 4, "crowd_quota": 30, "pass_mark": 50}
@@ -27,7 +27,7 @@ def half_labelled(new_study, owner):
     maija.send(slips=[check.pk, pairs[0].pk])
     rushed.answer([pair.pk for pair in pairs[:3]], "bad")
     annotators.exclude(annotator=rushed.annotator, by=owner, reason="Pekka rushed")
-    studies.rule(pair=study.pairs.get(role="sample", serial=1), sense="bad", by=owner)
+    rulings.rule(pair=study.pairs.get(role="sample", serial=1), sense="bad", by=owner)
     Study.objects.update(**SETTINGS, **SECRETS)
     return Study.named("pilot")
 

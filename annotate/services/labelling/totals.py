@@ -5,6 +5,7 @@ from django.db.models import Count, F, QuerySet, Sum
 from annotate.models import Annotator, Hold, Pair, Study
 from annotate.services import sql
 from annotate.services.labelling import pool
+from annotate.services.labelling.exchange_sql import drop_holds_on
 
 
 def correct_totals(study: Study) -> None:
@@ -29,7 +30,7 @@ def _correct_pairs(study: Study, pairs: QuerySet[Pair]) -> None:
     Study.objects.filter(pk=study.pk).update(**changes)
     needless = Hold.objects.filter(pair__in=pairs, pair__missing__lte=0)
     if filled := list(needless.values_list("pair", flat=True).distinct()):
-        pool.drop_holds(f"pair_id IN ({sql.slots(filled)})", *filled)
+        drop_holds_on(filled)
 
 
 def _correct_annotators(study: Study) -> None:

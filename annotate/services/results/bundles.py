@@ -18,10 +18,10 @@ from simcore import figures
 from simcore.errors import HeadtailError
 from simcore.files.export import write_frame
 from simcore.files.streams import writing
-from simcore.judging.agreement import agreement
+from simcore.judging import agreement
 from simcore.judging.bundle import JUDGMENTS, PAIRS, write_bundle
 from simcore.judging.files import pairs_frame
-from simcore.judging.labels import Records, judgments_frame, labelled, labels_frame, standing, valid
+from simcore.judging.labels import Records, judgments_frame, labelled, labels_frame, standing
 from simcore.learning import report
 from simcore.learning.drawing import drawings
 from simcore.learning.plots import summary_plots
@@ -134,7 +134,7 @@ def _card(
         "good": (labels["Sense"] == "good").sum(),
         "sure": (labels["Ease"] == "sure").sum(),
         "kinds": sorted(kinds.rows()),
-        "agreement": agreement(valid(records.judgments)),
+        "agreement": agreement.report(records.judgments),
         "variables": {name: text for name, text in EVERY_VARIABLE.items() if name in labels},
         "rate_names": RATES.values(),
     }

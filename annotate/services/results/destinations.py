@@ -5,7 +5,6 @@ from pathlib import Path
 
 from django.db import connection
 
-from annotate.services.keeping.backups import MANIFEST
 from simcore.errors import HeadtailError
 
 _KEY = "secret-key"  # Every data folder has this file.
@@ -44,4 +43,4 @@ def _may_be_backup(path: Path) -> bool:
             names = archive.namelist()
     except (zipfile.BadZipFile, OSError):
         return True
-    return MANIFEST in names or not any(name in names for name in _EXPORT_MEMBERS)
+    return not any(name in names for name in _EXPORT_MEMBERS)
