@@ -23,13 +23,14 @@ class _Output(io.FileIO):
 
 def prepare_streams() -> None:
     """Print words of any script, and let the work finish even if nobody reads what it prints."""
-    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
+    sys.stdout = _prepared(sys.stdout, sys.__stdout__)
+    sys.stderr = _prepared(sys.stderr, sys.__stderr__)
 
 
-def _prepared(stream: TextIO | None) -> TextIO:
+def _prepared(stream: TextIO | None, original: object) -> TextIO:
     if stream is None:  # The command was started with this stream closed.
         stream = io.TextIOWrapper(io.FileIO(os.devnull, "w"))
-    elif not stream.isatty() and (stream is sys.__stdout__ or stream is sys.__stderr__):
+    elif stream is original and not stream.isatty():
         stream = io.TextIOWrapper(io.BufferedWriter(_Output(stream.fileno(), "w", closefd=False)))
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)

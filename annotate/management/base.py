@@ -16,6 +16,7 @@ from annotate.management.arguments import GIVEN, StoreOnce
 from annotate.server.address import server_address
 from annotate.server.database import create_installation, require_installation, upgrade_database
 from annotate.server.failures import words_for
+from annotate.services.labelling import stepwise
 from simcore.progress import Progress
 
 _DJANGO_OPTIONS = (
@@ -63,6 +64,9 @@ class HeadtailCommand(BaseCommand):
         else:
             create_installation()
         upgrade_database()
+        # A server leaves this to its worker, and a backup changes nothing.
+        if self.command_name not in ("serve", "worker", "backup"):
+            stepwise.clear_interrupted()
 
     def run(self, *args: Any, **options: Any) -> dict[str, Any]:
         raise NotImplementedError

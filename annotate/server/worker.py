@@ -16,10 +16,11 @@ from contextlib import suppress
 from django.db import Error, connection
 
 from annotate.limits import MOST_JOBS_AT_ONCE
-from annotate.models import Job
+from annotate.models import Job, UnfinishedImport
 from annotate.services.background import attempts
 from annotate.services.background.attempts import Outcome
 from annotate.services.keeping import leftovers
+from annotate.services.labelling import stepwise
 from simcore.progress import silent
 
 log = logging.getLogger(__name__)
@@ -144,6 +145,9 @@ class Worker:
         if now > self.next_check:
             self.next_check = now + BEAT_SECONDS
             attempts.mark_abandoned(busy)
+            if UnfinishedImport.objects.exists():
+                # Undoing a large import takes long, and the heartbeats must go on meanwhile.
+                threading.Thread(target=_clear_interrupted_imports, daemon=True).start()
         if now > self.next_clearing:
             self.next_clearing = now + CLEARING_SECONDS
             leftovers.clear_all()
@@ -161,6 +165,15 @@ class Worker:
                 if runner.job:
                     attempts.finish(runner.job, runner.outcome or stopped)
             leftovers.clear_store()
+
+
+def _clear_interrupted_imports() -> None:
+    try:
+        stepwise.clear_interrupted()
+    except (Error, OSError) as error:
+        log.warning("An interrupted import cannot be cleared away yet: %s", error)
+    finally:
+        connection.close()
 
 
 def work_once() -> bool:

@@ -25,6 +25,7 @@ from django.utils import timezone
 from annotate.server import schema
 from annotate.services.keeping.checking import damaged_work
 from annotate.services.keeping.leftovers import store_kept_whole
+from annotate.services.sql import snapshot
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 
@@ -145,23 +146,8 @@ def _remove_drafts(path: Path) -> None:
         draft.unlink()
 
 
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """One view of the database that makes no writer wait, as `atomic` would on SQLite."""
-    if connection.in_atomic_block:
-        yield
-        return
-    how = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ"
-    with connection.cursor() as cursor:
-        cursor.execute(f"BEGIN {how}")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
-
-
 def _write_database(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Any]:
-    with _snapshot():
+    with snapshot():
         loader = MigrationLoader(connection)
         migrations, tables = schema.applied(loader), {}
         kept = schema.kept_models(loader, migrations)

@@ -4,10 +4,8 @@ import logging
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from django.db import models, transaction
-from django.db.models.deletion import get_candidate_relations_to_delete
+from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
@@ -17,6 +15,7 @@ from annotate.models.work import Work
 from annotate.services.background import jobs
 from annotate.services.evaluation.sweeps import inputs_of
 from annotate.services.keeping.leftovers import unsettled
+from annotate.services.labelling import stepwise
 from annotate.services.results import prepared
 from annotate.services.sql import changing
 from simcore.errors import HeadtailError
@@ -91,12 +90,16 @@ def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
     return list(filter(needs_work, Sweep.objects.filter(finished=None)))
 
 
-def _loss_of_study(study: Study) -> Loss:
-    labour = {
+def _labour_of(study: Study) -> dict[str, int]:
+    return {
         "judgment": Judgment.objects.filter(annotator__study=study).count(),
         "imported label": study.pairs.filter(role="sample").exclude(given_sense="").count(),
         "ruling": Ruling.objects.filter(pair__study=study).count(),
     }
+
+
+def _loss_of_study(study: Study) -> Loss:
+    labour = _labour_of(study)
     goes = [
         *(text for noun, number in labour.items() for text in _some(number, noun)),
         *_some(study.pairs.count(), "pair"),
@@ -127,12 +130,15 @@ def _loss_of_stored(work: Stored) -> Loss:
 
 def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> Deleted:
     """`labour` is how many judgments, labels and rulings the researcher has agreed to lose."""
-    _refuse_surprises(work, labour)
+    if obstacle := loss_of(work).obstacle:
+        raise HeadtailError(obstacle)
     if isinstance(work, Study):
         progress("Deleting", 0)
+        stepwise.settle(work)  # This waits for any import into the study.
         with changing(work.pk):
-            _refuse_surprises(work, labour)
-            _erase(Study.objects.filter(pk=work.pk))
+            _refuse_new_labour(work, labour)
+            stepwise.hide(work)
+        stepwise.settle(work)  # This erases its rows, in short transactions.
         shutil.rmtree(prepared.folder_of(work), ignore_errors=True)
     else:
         kept = _make_studies_independent(work, progress)
@@ -146,13 +152,10 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
     return Deleted(str(work._meta.verbose_name), work.name)
 
 
-def _refuse_surprises(work: Deletable, labour: int) -> None:
-    loss = loss_of(work)
-    if loss.obstacle:
-        raise HeadtailError(loss.obstacle)
-    if loss.labour > labour:
+def _refuse_new_labour(study: Study, agreed: int) -> None:
+    if sum(_labour_of(study).values()) > agreed:
         raise HeadtailError(
-            f"{work} has gained judgments since you were asked, so nothing was deleted. Close the "
+            f"{study} has gained judgments since you were asked, so nothing was deleted. Close the "
             "study, look at them, and ask to delete it again."
         )
 
@@ -164,22 +167,3 @@ def _make_studies_independent(work: Stored, progress: Progress) -> list[Study]:
     for study in studies:
         keep_wider_variables(study=study, progress=progress)
     return studies
-
-
-def _relations_to(model: type[models.Model]) -> Iterable[Any]:
-    return get_candidate_relations_to_delete(model._meta)
-
-
-def _dependents(relation: models.ForeignObjectRel, rows: object) -> models.QuerySet:
-    return relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": rows})
-
-
-def _erase(rows: models.QuerySet) -> None:
-    """Delete rows and all that hangs on them, protected or not, without loading any."""
-    for relation in _relations_to(rows.model):
-        dependents = _dependents(relation, rows)
-        if relation.on_delete is models.SET_NULL:
-            dependents.update(**{relation.field.name: None})
-        else:
-            _erase(dependents)
-    rows._raw_delete(rows.db)
