@@ -1,10 +1,9 @@
 """A run whose labels have changed says so wherever it is shown."""
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Pair, Ruling, Study
+from annotate.models.imports import UnfinishedImport
 from annotate.services import tokens
 from annotate.services.keeping.deleting import delete
 from annotate.services.labelling import annotators
@@ -27,7 +26,7 @@ def exclude(study, excluded=True):
 
 
 def test_pages_and_the_api_say_that_the_labels_have_changed(signed_in, owner, run):
-    pages = ["runs/", "runs/1/", "runs/compare/?first=1&second=1", "variables/"]
+    pages = ["runs/", "runs/1/", "runs/compare/?first=1&second=1", "variables/", "export/"]
     pages = [f"/studies/pilot/{page}" for page in pages]
     pages += ["/tables/toy/word/?word=w007", "/tables/toy/pair/?head=w007&tail=w037"]
     token = {"Authorization": f"Bearer {tokens.make(owner=owner, name='script')}"}
@@ -43,6 +42,14 @@ def test_pages_and_the_api_say_that_the_labels_have_changed(signed_in, owner, ru
     assert marks() == {True}
     exclude(run.study, excluded=False)
     assert marks() == {False}
+
+
+def test_exported_rates_say_that_the_labels_have_changed(command, run, tmp_path):
+    exclude(run.study)
+
+    for name, mark in {"rates.jsonl": '"labels_changed":true', "rates.tex": CHANGED}.items():
+        assert CHANGED in command("export", "rates", "pilot", "--out", tmp_path / name, text=True)
+        assert mark in (tmp_path / name).read_text("utf-8")
 
 
 def test_predictions_say_that_the_labels_have_changed(command, run, tmp_path):
@@ -81,12 +88,14 @@ def test_only_what_changes_a_label_counts(new_study, command, tmp_path):
     assert labels_changed(run)
 
 
-def test_an_unchanged_study_is_not_read_again(run):
+def test_a_study_is_not_read_again_while_unchanged_or_half_imported(run, monkeypatch):
     labels_changed(run)
-    with CaptureQueriesContext(connection) as queries:
-        labels_changed(run)
+    monkeypatch.delattr("annotate.services.labelling.records.records_of")
 
-    assert all(query["sql"].startswith("SELECT COUNT(*)") for query in queries)
+    assert not labels_changed(run)
+    UnfinishedImport.objects.create(study=run.study)
+    Ruling.objects.create(pair=run.study.pairs.first(), sense="bad")
+    assert not labels_changed(run)
 
 
 @pytest.mark.parametrize("was_looked_up", [False, True])

@@ -19,25 +19,38 @@ CACHED_SECONDS = 300
 
 @dataclass(frozen=True)
 class _Reading:
+    """The digest of a study's labels, and what the study had just before they were read."""
+
     digest: str
-    judgments: int  # how many the study had when it was read
+    judgments: int
+    decisions: list[int]
 
 
 def outdated_runs(study: Study, runs: Collection[Run]) -> set[int]:
     """Return the numbers of those runs whose labels are no longer the study's."""
     if not runs:
         return set()
-    # The counts are taken before the study is read, so that nothing added meanwhile is missed.
-    key, judgments = _cache_key(study), Judgment.objects.filter(annotator__study=study).count()
+    key = f"labels-{study.pk}-{study.created.timestamp()}-{study.runs.count()}"
     reading: _Reading | None = cache.get(key)
-    # New judgments can outdate a run. They are not expected to bring its labels back, so while
-    # annotators work, a study whose runs are all outdated is not read again for every page.
-    if reading is None or (
-        reading.judgments != judgments and any(run.labels_digest == reading.digest for run in runs)
-    ):
-        reading = _Reading(_digest_of(study), judgments)
+    judgments = Judgment.objects.filter(annotator__study=study).count()
+    decisions = _count_decisions(study)
+    if reading is None or _needs_renewal(reading, study, runs, judgments, decisions):
+        reading = _Reading(_digest_of(study), judgments, decisions)
         cache.set(key, reading, CACHED_SECONDS)
     return {run.number for run in runs if run.labels_digest != reading.digest}
+
+
+def _needs_renewal(
+    reading: _Reading, study: Study, runs: Collection[Run], judgments: int, decisions: list[int]
+) -> bool:
+    if UnfinishedImport.objects.filter(study=study, is_stored=False).exists():
+        return False  # Its rows do not count yet, and reading the study would wait for it.
+    if decisions != reading.decisions:
+        return True
+    # New judgments can outdate a run, but hardly ever bring its labels back. So while annotators
+    # work, a study whose runs are all outdated is not read again for every page.
+    is_any_current = any(run.labels_digest == reading.digest for run in runs)
+    return is_any_current and judgments != reading.judgments
 
 
 def labels_changed(run: Run) -> bool:
@@ -57,18 +70,15 @@ def _digest_of(study: Study) -> str:
     return labels_digest(labelled(records_of(study, ())))
 
 
-def _cache_key(study: Study) -> str:
-    """Count the runs, and all that can change a label apart from new judgments."""
+def _count_decisions(study: Study) -> list[int]:
+    """Count the slips, rulings, exclusions and ready-made labels. These are only ever added."""
     # Slips and rulings are few. As a join, SQLite would look for one under every judgment or pair.
     judgment = Judgment.objects.filter(pk=OuterRef("judgment"), annotator__study=study)
     pair = study.pairs.filter(pk=OuterRef("pair"))
     records = (
-        study.runs.all(),
         Slip.objects.filter(Exists(judgment)),
         Ruling.objects.filter(Exists(pair)),
         Exclusion.objects.filter(annotator__study=study),
         study.pairs.filter(given_kind__gt=""),
-        UnfinishedImport.objects.filter(study=study),
     )
-    counts = "-".join(str(rows.count()) for rows in records)
-    return f"labels-{study.pk}-{study.created.timestamp()}-{counts}"
+    return [rows.count() for rows in records]
