@@ -20,8 +20,10 @@ class StudyOut(Schema):
     )
     overlap: int = Field(description="Judgments wanted for a pair.")
     pairs: int
-    judgments: int = Field(description="By annotators who are not excluded, slips included.")
-    model_labelled: bool = Field(description="Whether a model is among the annotators.")
+    judgments: int = Field(description="The valid judgments, by people and models.")
+    model_labelled: bool = Field(
+        description="Whether a model made any of its judgments or ready-made labels."
+    )
 
     @staticmethod
     def resolve_pairs(study: Study) -> int:

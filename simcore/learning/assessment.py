@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from simcore.defaults import THRESHOLD
-from simcore.judging.labels import valid
+from simcore.judging.labels import is_peer, valid
 from simcore.learning.rates import Rates, mcnemar, success_rates, wilson
 from simcore.terms import ABSENT, SENSES, SPLITS, SUBSETS
 
@@ -52,10 +52,12 @@ def assess(
 def annotators_against_others(judgments: pl.DataFrame) -> list[dict[str, Any]]:
     """Rate each annotator as if a model, with the other annotators' majority as the label.
 
-    Pairs on which the others tie, or that nobody else judged, do not count.
+    Pairs on which the others tie, or that nobody else judged, do not count. Models are among the
+    others only where `is_peer` says so, and thus never outvote people.
     """
     vote = pl.when(pl.col("Sense") == "good").then(1).otherwise(-1)
-    others = vote.sum().over("pair") - vote
+    vote_of_peer = pl.when(is_peer()).then(vote).otherwise(0)
+    others = vote_of_peer.sum().over("pair") - vote_of_peer
     cells = valid(judgments).with_columns(others=others, cell=2 * (others > 0) + (vote > 0))
     tables = (
         cells.filter(pl.col("others") != 0)

@@ -74,13 +74,18 @@ def test_an_annotator_is_rated_against_the_others_majority_without_their_own_vot
         {"pair": pair, "Annotator": name, "Sense": "good" if vote == "g" else "bad"}
         for pair, said in votes.items()
         for name, vote in zip("abc", said, strict=False)
-    ).with_columns(Kind=pl.lit("person"), Slip=False, Excluded=False)
+    ).with_columns(Kind=pl.lit("person"), Slip=False, Excluded=False, Revoked=False)
+    model = judgments.filter(Annotator="a").with_columns(
+        Annotator=pl.lit("m"), Kind=pl.lit("model")
+    )
+    judgments = pl.concat([judgments, model])
 
     rates = {found["annotator"]: found for found in annotators_against_others(judgments)}
 
     assert [rates["a"][cell] for cell in CELLS] == [1, 1, 0, 0]  # The others tie on pair 1.
     assert [rates["b"][cell] for cell in CELLS] == [1, 0, 0, 0]
     assert [rates["c"][cell] for cell in CELLS] == [1, 0, 1, 0]
+    assert [rates["m"][cell] for cell in CELLS] == [1, 1, 0, 2]  # It has no vote against people.
 
 
 def test_precision_is_estimated_on_random_pairs_only():
