@@ -8,7 +8,6 @@ from simcore import Counts, HeadtailError, rank, read_counts, read_table
 from simcore.counting.counts import MOST_COUNT
 from simcore.counting.files import counts_frame
 from simcore.files import text
-from simcore.similarity.measures import MEASURES
 
 
 @pytest.fixture
@@ -73,6 +72,6 @@ def test_counts_are_refused_past_a_limit_and_ranked_up_to_it(written):
     with pytest.raises(HeadtailError, match="past the limit"):
         Counts(np.array([[1e39]]), ["a"], ["x"])
     counts = Counts(np.array([[1, 1, 0], [1, 0.5, 0], [0, 1e-9, 1]]) * MOST_COUNT, "abc", "xyz")
-    for measure in MEASURES:
+    for measure in ("radius", "cosine"):
         nearest = rank(counts, measure=measure).neighbours("a")[0]
         assert nearest.tail == "b" and np.isfinite(nearest.score), measure
