@@ -87,7 +87,9 @@ def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
         except HeadtailError:  # It has lost another input already.
             return False
 
-    return list(filter(needs_work, Sweep.objects.filter(finished=None)))
+    unfinished = Sweep.objects.filter(finished=None).select_related("owner")
+    # Looking for the name first spares the queries for the inputs of unrelated sweeps.
+    return [sweep for sweep in unfinished if work.name in str(sweep.recipe) and needs_work(sweep)]
 
 
 def _labour_of(study: Study) -> dict[str, int]:
