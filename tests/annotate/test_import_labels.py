@@ -260,7 +260,7 @@ def test_a_column_for_each_annotator_is_read_as_their_judgments(load, good, bad)
     )
 
     expected = [("apple", "r1", "good"), ("desk", "r1", "bad"), ("desk", "r{2}", "good")]
-    assert stored_judgments() == expected
+    assert stored_judgments() == expected and done["rows"] == 3
     assert (done["pairs"], done["labels"], done["ignored"]) == (3, 0, ["majority", "note"])
 
 

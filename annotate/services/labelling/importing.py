@@ -18,7 +18,7 @@ from annotate.services.labelling.pairs import as_json, check_pair_count, pair_ro
 from annotate.services.labelling.records import judgments_of
 from annotate.services.labelling.variables import new_wider
 from simcore.errors import HeadtailError, quoted, require_choice
-from simcore.files.rows import Rows
+from simcore.files.rows import LINE, Rows
 from simcore.judging.bundle import unbundled
 from simcore.judging.files import WORDS, read_bundle, read_labels
 from simcore.progress import Progress, silent
@@ -68,6 +68,8 @@ def import_labels(
     known = _known_study(name, into, must_be_new)
     progress("Reading", 0)
     rows, moved = _read(path, kind, encoding, header)
+    # A line with a column for each annotator has become several rows.
+    lines = len(rows.frame) if moved else rows.frame.n_unique(LINE)
     study = known or (moved.study if moved else Study())
     if not known:
         study.owner, study.name = owner, stepwise.hidden_name()
@@ -89,7 +91,7 @@ def import_labels(
                 study.name = Study.free_name(name)
                 study.save(update_fields=["name"])
     study.refresh_from_db()
-    return _report(study, rows, new, is_moved=bool(moved and not known))
+    return _report(study, rows, lines, new, is_moved=bool(moved and not known))
 
 
 def check_import(
@@ -237,7 +239,7 @@ def _exclude(study: Study, names: pl.Series, file: str) -> None:
             pool.release(annotator)
 
 
-def _report(study: Study, rows: Rows, new: Additions, is_moved: bool) -> Imported:
+def _report(study: Study, rows: Rows, lines: int, new: Additions, is_moved: bool) -> Imported:
     notes = (
         (new.splits_drawn, f"Split was drawn for {new.splits_drawn:,} pairs."),
         (new.without_variables, f"{new.without_variables:,} pairs have no variables."),
@@ -251,7 +253,7 @@ def _report(study: Study, rows: Rows, new: Additions, is_moved: bool) -> Importe
     return Imported(
         study=study,
         read_as=rows.how_read,
-        rows=len(rows.frame),
+        rows=lines,
         pairs=len(new.pairs),
         judgments=len(new.judgments),
         labels=new.pairs["GivenSense"].count() + len(new.labels),

@@ -60,13 +60,12 @@ def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool =
 
 
 def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
-    """As `records_of`, a batch of pairs at a time."""
-    with whole(study):
-        sampled = _sampled(study)
-        for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
-            pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
-            judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
-            yield Records(_with_variables(study, pairs, VARIABLES), judgments)
+    """As `records_of`, a batch of pairs at a time. Read them all inside `stepwise.whole`."""
+    sampled = _sampled(study)
+    for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
+        pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
+        judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
+        yield Records(_with_variables(study, pairs, VARIABLES), judgments)
 
 
 def votes_of(study: Study) -> Records:

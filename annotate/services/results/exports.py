@@ -1,7 +1,7 @@
 """What can be taken away, as frames and as files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from annotate.models import Counts, Study, Table
 from annotate.services.labelling.records import records_in_parts
+from annotate.services.labelling.stepwise import whole
 from annotate.services.labelling.variables import stored_wider
 from annotate.services.results.label_changes import labels_changed, result_of
 from annotate.services.results.runs import run_of
@@ -48,7 +49,10 @@ def rows_of(
         yield rates_frame(result_of(run_of(source, run))).lazy()
     else:
         frame_of, columns = _OF_A_STUDY[what]
-        with spooled(map(frame_of, _parts(source, notes=what == "judgments"))) as rows:
+        parts = map(frame_of, _parts(source, notes=what == "judgments"))
+        with ExitStack() as kept:
+            with whole(source):
+                rows = kept.enter_context(spooled(parts))
             yield rows.select(sorted(rows.collect_schema(), key=columns.index))
 
 
