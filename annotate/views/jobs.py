@@ -11,7 +11,6 @@ from annotate.models import Job
 from annotate.server.failures import disk_has_room
 from annotate.services.background import jobs
 
-
 _HEADER_CHOICES = {"True": True, "False": False}
 
 

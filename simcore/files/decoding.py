@@ -1,6 +1,7 @@
 """Turning the bytes of any text file that users bring into UTF-8."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -8,6 +9,7 @@ from typing import IO
 
 import chardet
 import numpy as np
+import polars as pl
 
 from simcore.errors import HeadtailError, InputError, quoted
 
@@ -68,12 +70,14 @@ class Decoder:
             yield b"\n"
 
     def _recoded(self, decoder: codecs.IncrementalDecoder, data: bytes) -> bytes:
+        # Large files are mostly UTF-8, and checking that is far quicker than recoding it.
+        is_plain = self.encoding == "utf-8" and not decoder.getstate()[0] and _is_utf_8(data)
         try:
-            text = decoder.decode(data, final=not data)
+            piece = data if is_plain else decoder.decode(data, final=not data).encode()
         except UnicodeError as error:
             raise self._refusal(error) from None
-        # Files that were joined end to end keep their byte-order marks.
-        piece = text.replace("\ufeff", "").encode()
+        if b"\xef" in piece:  # Files that were joined end to end keep their byte-order marks.
+            piece = piece.replace(codecs.BOM_UTF8, b"")
         if not self.words and not piece.isascii():
             words = _non_ascii_words(piece)[:SHOWN_WORDS]
             self.words = [word.decode(errors="ignore")[:20] for word in words]
@@ -98,8 +102,12 @@ def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
+def _is_utf_8(data: bytes) -> bool:
+    return not pl.Series([data]).cast(pl.String, strict=False).has_nulls()
+
+
 def _non_ascii_words(data: bytes) -> list[bytes]:
-    lines = (line for line in data.splitlines() if not line.isascii())
+    lines = (line for line in io.BytesIO(data) if not line.isascii())
     words = (found[0] for line in lines for found in _NON_ASCII_WORD.finditer(line))
     return list(dict.fromkeys(islice(words, _SAMPLE_WORDS)))
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -100,8 +101,14 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     return lines.lazy().filter(_TEXT != "").with_columns(split).collect(engine="streaming")
 
 
-def _csv_reader(lines: Iterable[str], separator: str) -> "Reader":
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+def _csv_readers(lines: list[str], separator: str) -> Iterator["Reader"]:
+    """Yield a strict reader for each way of quoting, the usual one first."""
+    end = f"(?:[{separator}]|$)"
+    # R's write.table spells a quotation mark as \", though a word may also end in a backslash.
+    # People leave spaces after a closing mark.
+    for old, new in [("", ""), (r'\\"', '""'), (rf'\\"(?!{end})', '""'), (f'" +(?={end})', '"')]:
+        repaired = (re.sub(old, new, line) for line in lines) if old else lines
+        yield csv.reader(repaired, delimiter=separator, skipinitialspace=True, strict=True)
 
 
 def _split_quoted(
@@ -124,27 +131,27 @@ def _quoted_rows(
     file: str, lines: pl.DataFrame, separator: str, may_go_on: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return each row's line and cells, and the lines that are left over."""
-    texts, broken = (lines["text"].str.strip_chars(" ") + "\n").to_list(), 0
-    end = f"[{separator}\n]"
-    # R's write.table spells a quotation mark as \", though a word may also end in a backslash.
-    # People leave spaces after a closing mark.
-    repairs = [("", ""), (rf'\\"(?!{end})', '""'), (r'\\"', '""'), (f'" +(?={end})', '"')]
-    for old, new in repairs:
-        reader = _csv_reader((re.sub(old, new, t) for t in texts) if old else texts, separator)
+    texts = (lines["text"].str.strip_chars(" ") + "\n").to_list()
+    broken, best = 0, None
+    for reader in _csv_readers(texts, separator):
         rows, starts = [], [0]
         try:
             for row in reader:
                 rows.append("\0".join(row))  # polars takes strings far faster than lists.
                 starts.append(reader.line_num)
         except csv.Error:
-            if not may_go_on or reader.line_num < len(texts):
-                broken = max(broken, lines[LINE][starts[-1]])
-                continue
-        numbers = lines[LINE].gather(starts[:-1])
-        frame = pl.DataFrame([numbers, pl.Series("text", rows, pl.String)])
-        return _split(frame, "\0"), lines.slice(starts[-1])
-    cause = 'a quotation mark is not closed, or has text after it. Write the word " as """".'
-    raise InputError(file, broken, cause)
+            broken = max(broken, lines[LINE][starts[-1]])
+            if may_go_on and reader.line_num == len(texts):
+                best = best or (rows, starts)
+        else:
+            best = rows, starts
+            break
+    if not best:
+        cause = 'a quotation mark is not closed, or has text after it. Write the word " as """".'
+        raise InputError(file, broken, cause)
+    rows, starts = best
+    frame = pl.DataFrame([lines[LINE].gather(starts[:-1]), pl.Series("text", rows, pl.String)])
+    return _split(frame, "\0"), lines.slice(starts[-1])
 
 
 def _one_pair_a_row(rows: pl.DataFrame) -> pl.DataFrame:
@@ -163,16 +170,17 @@ def _one_pair_a_row(rows: pl.DataFrame) -> pl.DataFrame:
     is_filled = (pl.col("other") != "") | (pl.col("number") != "")
     is_first = pl.col(LINE).is_first_distinct()
     row = pl.concat_list("word", "other", "number", pl.when(is_first).then("spill"))
-    return pairs.filter(is_filled | is_first).select(LINE, text=row)
+    return pairs.filter(is_filled | is_first).select(LINE, text=row.list.drop_nulls())
 
 
 def _trial_row(line: str, separator: str) -> list[str]:
     if re.match(_WRAPPER, line):
         return []
-    try:
-        row: list[str] = next(_csv_reader([line], separator), [])
-    except csv.Error:
-        row = [cell.strip().strip('"') or cell for cell in line.split(separator)]
+    row = line.split(separator)
+    for reader in _csv_readers([line], separator):
+        with suppress(csv.Error):
+            row = next(reader, row)
+            break
     return [cell.strip() for cell in row[: MOST_COLUMNS + 1] if separator != " " or cell]
 
 

@@ -51,7 +51,8 @@ def absent_header(file: str, top: Sequence[Sequence[str]], layout: Layout) -> He
                 raise NoHeader(file, line, f"{cause} {_SAY_WHICH}")
             return Header(line - 1, (), {name: at for at, name in enumerate(layout.required)})
         # Only a title may be skipped: any other line might be a broken row.
-        if sum(map(bool, row)) > 1 and not is_comment:
+        opens_a_quote = row[0].startswith('"') and row[0].count('"') == 1
+        if opens_a_quote or (sum(map(bool, row)) > 1 and not is_comment):
             break
     line, row = min(rows, key=lambda numbered: len(layout.missing(numbered[1])))
     if len(layout.missing(row)) == len(layout.required):

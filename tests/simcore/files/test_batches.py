@@ -25,7 +25,9 @@ def test_batches_hold_the_rows_of_the_whole(read, tmp_path, monkeypatch, separat
 def test_a_compact_row_is_a_row_for_each_of_its_pairs(read):
     long = "".join(f"\tx{k}\t{k}" for k in range(3000))
 
-    rows = read(f"a\tb\t1\tc\t2\t\nd\te\t3\nf{long}\n", layout=COUNTS).frame.drop("note").rows()
+    rows = (
+        read(f"a\tb\t1\tc\t2\t\nd\te\t3\nf{long}\n   \n", layout=COUNTS).frame.drop("note").rows()
+    )
 
     assert rows[:4] == [
         (1, "a", "b", "1"),

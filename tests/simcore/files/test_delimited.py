@@ -102,6 +102,13 @@ def test_what_r_writes_reads_as_r_had_it(path):
     assert not rows.ignored
 
 
+@pytest.mark.parametrize(
+    "content", ['"Head";"Tail"\n"1";"a,b";"5\\" disk"\n', '"a,b","5\\" disk"\n']
+)
+def test_r_may_escape_a_quotation_mark_in_any_row(read, content):
+    assert read(content, layout=LIST).frame["Head", "Tail"].rows() == [("a,b", '5" disk')]
+
+
 def test_short_utf_8_is_not_taken_for_another_encoding(read):
     assert read('Head\tTail\n"\t\U00018cd6\n').frame["Tail"].item() == "\U00018cd6"
 
@@ -192,6 +199,7 @@ def test_a_plain_list_of_pairs_needs_no_header(read, content):
         ("a\tb\nc\td\tgood\n", "line 2: does not have 2 cells"),
         ("Head,Tial\na,b\n", "no column is named Tail"),
         ("a-b,Good\nc-d,bad\n", "second column holds Sense"),
+        ('"apple\nsecond line",b\nc,d\n', "no column is named Head"),
         ("apple\npear\n", "no column is named Head"),
         ("a,b\nhead,tail\nc,d\n", "line 2: .*rows stand above it"),
     ],
