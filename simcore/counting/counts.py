@@ -98,12 +98,12 @@ class Counts:
         if self.dropped_words:
             parts |= self.dropped_words.parts()
             about["dropped_for"] = self.dropped_words.reasons
-        save_folder(Path(folder), about, arrays | parts)
+        save_folder(folder, about, arrays | parts)
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         """Open saved counts, memory-mapped. They were checked when they were made."""
-        stored, counts = Folder(Path(folder)), cls.__new__(cls)
+        stored, counts = Folder(folder), cls.__new__(cls)
         arrays = tuple(stored.array(name) for name in ("data", "indices", "indptr"))
         counts.matrix = sparse.csr_array(arrays, shape=tuple(stored.about["shape"]))
         counts.matrix.has_canonical_format = True
