@@ -103,7 +103,11 @@ def count_lines(data: bytes) -> int:
 
 
 def _is_utf_8(data: bytes) -> bool:
-    return not pl.Series([data]).cast(pl.String, strict=False).has_nulls()
+    try:
+        pl.Series([data]).cast(pl.String)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def _non_ascii_words(data: bytes) -> list[bytes]:
