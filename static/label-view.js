@@ -10,15 +10,17 @@ export function say(id, text) {
   if ($(id).textContent !== text) $(id).textContent = text;
 }
 
+// Tone down the marks between the parts of a compound, as simcore/words.py defines them.
 function spell(element, word) {
-  const parts = word.split("#");
-  if (parts.includes("")) return element.replaceChildren(word);
-  const mark = () => {
-    const span = Object.assign(document.createElement("span"), { className: "mark", textContent: "#" });
+  const isMark = (piece) => /^[#|_]+$/.test(piece);
+  const pieces = word.split(/([#|_]+)/).filter(Boolean);
+  const nodes = pieces.flatMap((piece, k) => {
+    if (!isMark(piece) || k === 0 || k === pieces.length - 1) return piece;
+    const span = Object.assign(document.createElement("span"), { className: "mark", textContent: piece });
     span.setAttribute("aria-hidden", "true");
-    return span;
-  };
-  element.replaceChildren(...parts.flatMap((part, k) => (k ? [mark(), document.createElement("wbr"), part] : part)));
+    return [span, document.createElement("wbr")];
+  });
+  element.replaceChildren(...nodes);
 }
 
 // Shrink the words until each fits on one line, since a broken word looks like two words.

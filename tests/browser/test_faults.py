@@ -28,7 +28,7 @@ def test_the_server_is_killed_in_mid_stream(typist, site):
     typist.type("dfjk" * 3)
     site.kill()
     typist.type("kjfd" * 3)
-    expect(typist.page.locator("#trouble")).to_contain_text("cannot be reached")
+    expect(typist.page.locator("#trouble")).to_contain_text("Do not reload")
     waiting = int(typist.page.text_content("#saving").split()[0])
     assert waiting >= len(typist.given) - len(typist.stored()) >= 12
 
@@ -162,8 +162,8 @@ def test_one_invalid_judgment_in_a_batch(typist):
     assert typist.stored() == typist.given
     with page.expect_download() as download:
         page.get_by_role("button", name="Download them").click()
-    (refused,) = json.loads(download.value.path().read_text())
-    assert (refused["head"], refused["tail"], refused["sense"]) == (head, tail, "so-so")
+    refused = json.loads(download.value.path().read_text())
+    assert (refused["Head"], refused["Tail"], refused["Sense"]) == (head, tail, "so-so")
 
 
 def test_finished_is_said_only_when_nothing_waits(page, new_study):

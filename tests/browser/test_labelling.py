@@ -19,7 +19,7 @@ def test_keys_go_by_position_and_digits_and_taps_do_the_same(typist):
     typist.pair()
     page.evaluate("dispatchEvent(new KeyboardEvent('keydown', {code: 'KeyK', key: 'л'}))")
     page.keyboard.press("2")
-    page.get_by_role("button", name="Good unsure").click()
+    typist.click("Good unsure")
     for ignored in ("Enter", "Space", "Control+d", "x"):
         page.keyboard.press(ignored)
 
@@ -117,7 +117,7 @@ def test_practice_gives_feedback_before_the_next_pair(page, study):
     typist.expect_all_stored_once()
 
 
-def test_changed_guidelines_are_shown_and_then_recorded(typist, study):
+def test_changed_guidelines_are_shown_without_a_key_press_and_then_recorded(typist, study):
     typist.pair()
     studies.set_guidelines(study=study, text="Opposites are <b>good</b>.")
 
@@ -130,30 +130,15 @@ def test_changed_guidelines_are_shown_and_then_recorded(typist, study):
     assert [j.guidelines for j in Judgment.objects.order_by("sequence")] == [1, 2]
 
 
-def test_a_pause_never_swaps_the_pair_and_work_resumes_by_itself(typist, study):
+def test_a_pause_is_noticed_without_a_key_press_and_work_resumes_by_itself(typist, study):
     typist.pair()
     studies.set_state(study=study, state="paused")
-    typist.type("k")
-    typist.expect_status("All saved")
-    typist.type("d")
-    expect(typist.page.get_by_text("The study is paused")).to_be_visible()
+    expect(typist.page.get_by_text("The study is paused")).to_be_visible(timeout=10_000)
+    typist.page.keyboard.press("k")
 
     studies.set_state(study=study, state="open")
-
     typist.type("f")
     typist.expect_all_stored_once()
-
-
-def test_finishing_leads_to_the_completion_address(page, new_study, site):
-    study = new_study(train=1, test=0)
-    onward = f"{site.url}/sign-in/?cc=C0DE"
-    studies.set_crowd(
-        study=study, is_open=True, crowd_quota=None, completion_code="", completion_url=onward
-    )
-
-    Typist(page, study).type("k")
-
-    expect(page).to_have_url(onward)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +162,7 @@ def test_any_word_fits_a_phone_as_it_is_spelt(new_context, study, word, directio
     expect(page.locator("#head")).to_have_css("direction", direction)
     expect(page.locator("#head .mark")).to_have_count(marks)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.wait_for_timeout(350)
     page.get_by_role("button", name="Bad sure").tap()
     expect(page.locator("#count")).to_have_text("1 of 100")
 

@@ -34,6 +34,12 @@ class Typist:
             self.given.append((*self.pair(), *ANSWERS[key]))
             self.page.keyboard.press(key)
 
+    def click(self, name):
+        """Look at the pair first, as a person does."""
+        self.pair()
+        self.page.wait_for_timeout(350)
+        self.page.get_by_role("button", name=name).click()
+
     def expect_status(self, text):
         expect(self.page.locator("#saving")).to_have_text(text)
 

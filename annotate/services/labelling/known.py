@@ -12,7 +12,7 @@ from annotate.services.labelling.exchange_sql import drop_holds_on
 from annotate.services.labelling.pairs import add_pairs
 from annotate.services.sql import changing, read_frame
 from simcore.errors import HeadtailError, require_choice
-from simcore.files.rows import Layout, read_rows
+from simcore.files.rows import Layout, Rows, read_rows
 from simcore.judging.files import either_way
 from simcore.progress import Progress, silent
 from simcore.terms import MOST_WORD_LENGTH, SENSES
@@ -36,6 +36,11 @@ class Added:
 
 def import_known(*, study: Study, role: str, path: Path, progress: Progress = silent) -> Added:
     rows = read_rows(path, LAYOUT)
+    check_known(rows)
+    return _add(study, role, rows.frame)
+
+
+def check_known(rows: Rows) -> None:
     rows.require("Head", "Tail")
     rows.frame = rows.frame.with_columns(rows.choices("Sense", SENSES, required=True))
     rows.forbid(
@@ -43,7 +48,6 @@ def import_known(*, study: Study, role: str, path: Path, progress: Progress = si
         "{Head} and {Tail} have another Sense above.",
     )
     rows.refuse_if_wrong()
-    return _add(study, role, rows.frame)
 
 
 def add_known(

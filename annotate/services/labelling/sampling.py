@@ -2,11 +2,11 @@
 
 import polars as pl
 from django.contrib.auth.models import User
-from django.db import transaction
 
 import simcore
 from annotate.models import Study, Table
-from annotate.services.labelling.pairs import add_pairs, check_pair_count
+from annotate.services.labelling import stepwise
+from annotate.services.labelling.pairs import add_pairs, check_pair_count, pair_rows
 from annotate.services.labelling.studies import check_overlap
 from annotate.services.sql import changing
 from simcore.defaults import MAX_RANK
@@ -36,16 +36,20 @@ def sample(
     pairs = simcore.sample(table.open(), train, test, max_rank, seed, names)
     recipe = {"train": train, "test": test, "max_rank": max_rank, "seed": seed, "names": names}
     progress("Saving", 0.5)
-    with transaction.atomic():
-        study = Study.objects.create(
-            owner=owner,
-            name=name,
-            table=table,
-            overlap=overlap,
-            overlap_share=overlap_share,
-            recipe=recipe | table.provenance,
-        )
-        add_pairs(study, pairs, list(VARIABLES))
+    study = Study(
+        owner=owner,
+        name=stepwise.hidden_name(),
+        table=table,
+        overlap=overlap,
+        overlap_share=overlap_share,
+        recipe=recipe | table.provenance,
+    )
+    with stepwise.importing(study, progress) as steps:
+        rows = pair_rows(study, pairs, list(VARIABLES)).with_columns(missing=0)
+        steps.add(study.pairs.all(), rows.sort("id"))
+        with steps.last():
+            Study.objects.filter(pk=study.pk).update(name=Study.free_name(name))
+    study.refresh_from_db()
     return study
 
 
