@@ -37,7 +37,10 @@ def read_answers(rows: Rows) -> None:
         unused = ["Ease"] if rows.fills("Ease") and not frame["Sense"].count() else []
         rows.ignored = [name for name in rows.ignored if name not in annotators.values()] + unused
         rows.how_read += f", a column for each of the annotators {_listed(annotators)}"
-        frame = pl.concat([frame, *(part.drop_nulls("Sense") for part in judgments)])
+        # The line itself stays if it has a ready-made label, or if it is all there is of its pair.
+        is_answered = pl.any_horizontal(given.is_not_null() for given in answers)
+        lines = frame.filter(pl.col("Sense").is_not_null() | ~is_answered)
+        frame = pl.concat([lines, *(part.drop_nulls("Sense") for part in judgments)])
         frame = frame.sort(LINE, maintain_order=True)
     rows.frame, rows.others = frame, {}
 
