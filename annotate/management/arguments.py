@@ -17,7 +17,8 @@ class StoreOnce(Action):
         option_string: str | None = None,
     ) -> None:
         given = vars(namespace).setdefault(GIVEN, {})
-        if given.setdefault(self.dest, values) != values:
+        # Compared as text, since nan does not equal itself.
+        if repr(given.setdefault(self.dest, values)) != repr(values):
             raise ArgumentError(
                 self, f"given more than once ({given[self.dest]}, then {values}). Give it once."
             )

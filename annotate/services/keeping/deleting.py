@@ -93,10 +93,12 @@ def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
 
 
 def _labour_of(study: Study) -> dict[str, int]:
+    """Annotators wait while this is counted, so no count walks through the study's pairs."""
+    own_pair = study.pairs.filter(pk=models.OuterRef("pair"))
     return {
         "judgment": Judgment.objects.filter(annotator__study=study).count(),
-        "imported label": study.pairs.filter(role="sample").exclude(given_sense="").count(),
-        "ruling": Ruling.objects.filter(pair__study=study).count(),
+        "imported label": study.pairs.filter(given_kind__gt="").count(),
+        "ruling": Ruling.objects.filter(models.Exists(own_pair)).count(),
     }
 
 
