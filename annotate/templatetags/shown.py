@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from simcore.defaults import THRESHOLD
-from simcore.terms import ABSENT, RATES
+from simcore.terms import RATES
 from simcore.words import compound_marks, compound_parts
 
 register = template.Library()
@@ -33,11 +33,6 @@ def rate(value: float | None, places: int = 3) -> str:
 @register.filter
 def percent(value: float | None) -> str:
     return f"{value:.0%}" if isinstance(value, int | float) and value == value else "–"
-
-
-@register.filter
-def variable(value: float, top: int) -> str:
-    return f">{top}" if value == ABSENT else number(value)
 
 
 @register.filter

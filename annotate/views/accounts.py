@@ -18,8 +18,8 @@ from annotate.models.tokens import Token
 from annotate.server.logs import client_of
 from annotate.services import tokens
 from annotate.services.accounts import is_guessing, owner_of_link
+from annotate.views.annotator_session import KEYS
 from annotate.views.errors import refusal
-from annotate.views.labelling import SEATS
 from annotate.views.shared import form_page, posted, researcher
 from simcore.errors import HeadtailError
 
@@ -84,10 +84,10 @@ def welcome(request: HttpRequest, purpose: str, user_id: int, token: str) -> Htt
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
     """An annotator's sign-in in the same browser stays."""
-    seats = request.session.get(SEATS)
+    keys = request.session.get(KEYS)
     auth.logout(request)
-    if seats:
-        request.session[SEATS] = seats
+    if keys:
+        request.session[KEYS] = keys
     return redirect("sign_in")
 
 

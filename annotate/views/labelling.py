@@ -18,11 +18,8 @@ from annotate.services.labelling import annotators, crowd, exchange_sql
 from annotate.services.labelling.exchange import exchange
 from annotate.services.labelling.recording import is_pair_id
 from annotate.views import annotator_session
-from annotate.views.annotator_session import KEYS as SEATS
 from annotate.views.errors import refusal
 from simcore.errors import HeadtailError
-
-__all__ = ["SEATS"]
 
 # Prolific's name comes first; the others are Mechanical Turk's and a plain one.
 PARTICIPANT = ("prolific_pid", "workerid", "participant")

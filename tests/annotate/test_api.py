@@ -12,7 +12,7 @@ from django.test import Client
 from annotate.models import Job
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
-from annotate.services.labelling import studies
+from annotate.services.labelling import colleagues, studies
 from annotate.services.results import prepared
 from tests.support.processes import ROOT
 from tests.support.work import Judge
@@ -140,7 +140,7 @@ def test_a_refusal_names_its_cause_in_json(script, study, path, body, status, ca
 
 
 def test_a_token_opens_shared_work_until_it_is_unshared(command, study):
-    studies.add_colleague(study=study, name="colleague")
+    colleagues.add_colleague(study=study, name="colleague")
     script = script_with(command("token", "make", "x", "--researcher", "colleague")["token"])
 
     def names():

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotate.services.keeping.backups import MANIFEST, back_up
 from annotate.services.keeping.checking import damaged_work
-from annotate.services.labelling import studies
+from annotate.services.labelling import colleagues, rulings, studies
 from benchmarks.visitor import Visitor
 from tests.support.processes import in_threads
 from tests.support.work import Judge
@@ -33,9 +33,9 @@ def test_a_backup_among_working_annotators_restores_to_the_moment_it_began(
     judge = Judge(study, "second")
     judge.answer(pairs := judge.take(3))
     judge.send(slips=pairs[:1], want=5)
-    studies.rule(pair=study.pairs.first(), sense="bad", by=owner)
+    rulings.rule(pair=study.pairs.first(), sense="bad", by=owner)
     studies.set_guidelines(study=study, text="One\nline\\.\n\\.\n")
-    studies.add_colleague(study=study, name="colleague")
+    colleagues.add_colleague(study=study, name="colleague")
     token = command("token", "make", "script")["token"]
     call_command(*DUMP, stdout=(before := io.StringIO()))
     saved = []

@@ -9,7 +9,7 @@ from annotate.server.worker import work_once
 from annotate.services.accounts import researcher_named
 from annotate.services.background import jobs
 from annotate.services.keeping import leftovers
-from annotate.services.labelling import studies
+from annotate.services.labelling import colleagues, rulings, studies
 from tests.support.work import Judge
 
 PAGE = "/studies/pilot/delete/"
@@ -55,9 +55,9 @@ def test_a_study_goes_with_all_its_records_and_no_other(command, new_study, owne
     judge.answer_all()
     judge.send(slips=[study.pairs.first().pk])
     Judge(study, "second").take()
-    studies.rule(pair=study.pairs.last(), sense="bad", by=owner)
+    rulings.rule(pair=study.pairs.last(), sense="bad", by=owner)
     studies.set_guidelines(study=study, text="Be quick.")
-    studies.add_colleague(study=study, name="colleague")
+    colleagues.add_colleague(study=study, name="colleague")
     command("annotator", "pilot", "second", "--exclude", "A reason")
     command("retrain", "pilot")
 

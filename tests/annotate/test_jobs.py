@@ -16,7 +16,7 @@ from annotate.server.worker import work_once
 from annotate.services.accounts import researcher_named
 from annotate.services.background import attempts, jobs
 from annotate.services.keeping import leftovers
-from annotate.services.labelling import studies
+from annotate.services.labelling import colleagues, studies
 from simcore.errors import HeadtailError
 
 
@@ -106,7 +106,7 @@ def test_a_queue_has_a_limit(owner, monkeypatch):
 
 
 def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
-    studies.add_colleague(study=study, name="colleague")
+    colleagues.add_colleague(study=study, name="colleague")
     job = jobs.start(
         "Extend", "labelling.sampling.extend", study.colleagues.get(), study=study, train=5
     )

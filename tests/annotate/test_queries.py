@@ -9,7 +9,7 @@ from annotate.services.accounts import researcher_named
 from annotate.services.background import jobs
 from annotate.services.building import tables
 from annotate.services.evaluation import golds, sweeps
-from annotate.services.labelling import annotators, sampling, studies
+from annotate.services.labelling import annotators, colleagues, sampling, studies
 from annotate.services.results import runs
 from simcore.progress import silent
 from tests.support.addresses import RULES, Lab, routes
@@ -29,7 +29,7 @@ def add_more_of_everything(lab, name, folder):
     for excluded in (True, False):
         annotators.exclude(annotator=lab.annotator, by=owner, reason=name, excluded=excluded)
     studies.set_guidelines(study=study, text=name)
-    studies.add_colleague(study=study, name=researcher_named(name)[0].username)
+    colleagues.add_colleague(study=study, name=researcher_named(name)[0].username)
     runs.retrain(study=study)
     gold = golds.import_gold(owner=owner, name=name, kind="ratings", paths=[folder / "ratings.tsv"])
     golds.evaluate(owner=owner, table=lab.table, standards=[gold])

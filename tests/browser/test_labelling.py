@@ -119,9 +119,10 @@ def test_practice_gives_feedback_before_the_next_pair(page, study):
 
 def test_changed_guidelines_are_shown_without_a_key_press_and_then_recorded(typist, study):
     typist.pair()
+    typist.type("k")
+    typist.expect_status("All saved")
     studies.set_guidelines(study=study, text="Opposites are <b>good</b>.")
 
-    typist.type("k")
     expect(typist.page.get_by_text("Opposites are <b>good</b>.")).to_be_visible()
     typist.page.keyboard.press("Enter")
     typist.type("k")

@@ -4,11 +4,12 @@ import os
 import shutil
 import signal
 import subprocess
+from contextlib import contextmanager
 from glob import glob
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
+from marionette_driver.marionette import Marionette
 from selenium import webdriver
 from selenium.webdriver.common.utils import is_connectable
 
@@ -24,42 +25,51 @@ def program(*names):
     return found
 
 
+@contextmanager
+def running(command, port, home):
+    environment = os.environ | {"HOME": str(home), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+    process = subprocess.Popen(command, env=environment, start_new_session=True)
+    try:
+        wait_until(lambda: is_connectable(port, "127.0.0.1"))
+        yield
+    finally:
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
 @pytest.fixture
-def firefox(monkeypatch):
-    path = program("firefox-esr", "firefox")
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    with sync_playwright() as playwright:
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-        # Debian's Firefox cannot emulate media features, which Playwright would do by default.
-        features = ("color_scheme", "contrast", "forced_colors", "reduced_motion")
-        page = browser.new_page(**dict.fromkeys(features, "null"))
-        yield SimpleNamespace(open=page.goto, press=page.keyboard.press, evaluate=page.evaluate)
-        browser.close()
+def firefox(tmp_path):
+    """Debian has no geckodriver, so Firefox is driven through its own protocol, Marionette."""
+    path, port = program("firefox-esr", "firefox"), free_port()
+    (tmp_path / "user.js").write_text(f'user_pref("marionette.port", {port});')
+    with running([path, "--headless", "--marionette", "--profile", tmp_path], port, tmp_path):
+        client = Marionette("127.0.0.1", port=port)
+        client.start_session()
+        keyboard = client.actions.sequence
+        yield SimpleNamespace(
+            open=client.navigate,
+            press=lambda key: keyboard("key", "keyboard").send_keys(key).perform(),
+            evaluate=lambda expression: client.execute_script(f"return {expression}"),
+        )
+        client.delete_session()
 
 
 @pytest.fixture
 def webkit(tmp_path):
     port = free_port()
     start = [program("xvfb-run"), "--auto-servernum", program("WebKitWebDriver"), f"--port={port}"]
-    environment = os.environ | {"HOME": str(tmp_path), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
-    process = subprocess.Popen(start, env=environment, start_new_session=True)
-    try:
-        wait_until(lambda: is_connectable(port, "127.0.0.1"))
-        options = webdriver.WebKitGTKOptions()
-        options.binary_location = glob("/usr/lib/*/webkit2gtk-*/MiniBrowser")[0]
-        options.add_argument("--automation")
-        with webdriver.Remote(f"http://127.0.0.1:{port}", options=options) as driver:
-            keys = {"Enter": webdriver.Keys.RETURN}
-            yield SimpleNamespace(
-                open=driver.get,
-                press=lambda key: (
-                    webdriver.ActionChains(driver).send_keys(keys.get(key, key)).perform()
-                ),
-                evaluate=lambda expression: driver.execute_script(f"return {expression}"),
-            )
-    finally:
-        os.killpg(process.pid, signal.SIGTERM)
-        process.wait()
+    options = webdriver.WebKitGTKOptions()
+    options.binary_location = glob("/usr/lib/*/webkit2gtk-*/MiniBrowser")[0]
+    options.add_argument("--automation")
+    with (
+        running(start, port, tmp_path),
+        webdriver.Remote(f"http://127.0.0.1:{port}", options=options) as driver,
+    ):
+        yield SimpleNamespace(
+            open=driver.get,
+            press=lambda key: webdriver.ActionChains(driver).send_keys(key).perform(),
+            evaluate=lambda expression: driver.execute_script(f"return {expression}"),
+        )
 
 
 @pytest.mark.parametrize("name", ["firefox", "webkit"])
@@ -76,7 +86,7 @@ def test_label_lose_the_server_and_recover(name, request, site, study):
 
     browser.open(site.url + invite(study=study, names=["a"])[0].path)
     wait_until(lambda: text("head"))
-    browser.press("Enter")
+    browser.press(webdriver.Keys.RETURN)
     label("dfjk")
     wait_until(lambda: text("saving") == "All saved")
     site.kill()

@@ -12,7 +12,7 @@ from annotate.services import accounts
 from annotate.services.background import jobs
 from annotate.services.building import tables
 from annotate.services.evaluation import golds, sweeps
-from annotate.services.labelling import annotators, sampling, studies
+from annotate.services.labelling import annotators, colleagues, crowd, rulings, sampling, studies
 from annotate.services.results import prepared, runs
 from simcore.progress import silent
 from tests.support.work import Judge
@@ -170,12 +170,12 @@ class Lab:
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP)
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP, excluded=False)
         studies.set_guidelines(study=study, text=MARKUP)
-        studies.set_crowd(
+        crowd.set_crowd(
             study=study, is_open=True, crowd_quota=5, completion_code=MARKUP, completion_url=""
         )
-        studies.add_colleague(study=study, name="colleague")
+        colleagues.add_colleague(study=study, name="colleague")
         self.pair = study.pairs.first()
-        studies.rule(pair=self.pair, sense="good", by=owner)
+        rulings.rule(pair=self.pair, sense="good", by=owner)
         self.run = runs.retrain(study=study)
         prepared.bundle(study=study)
         rated = [f"{p.head}\t{p.tail}\t{p.serial % 7}\n" for p in study.pairs.all()]

@@ -101,7 +101,9 @@ def _of_labels(given: dict[str, Any]) -> Preview:
 
 
 def _of_control_pairs(given: dict[str, Any]) -> Preview:
-    return _shown(_start_of(given, known.LAYOUT))
+    rows = _start_of(given, known.LAYOUT)
+    known.check_known(rows)
+    return _shown(rows)
 
 
 def _of_gold(given: dict[str, Any]) -> Preview:

@@ -77,12 +77,3 @@ def set_comprehension_check(*, study: Study, pass_mark: int | None, screened_out
     if pass_mark and not study.pairs.filter(role=Pair.Role.PRACTICE, retired=False).exists():
         raise HeadtailError("A comprehension check needs practice pairs. Add those first.")
     change_study(study, pass_mark=pass_mark or None, screened_out_code=screened_out_code)
-
-
-def __getattr__(name: str) -> object:
-    from pkgutil import resolve_name
-
-    moved = {"rule": "rulings", "add_colleague": "colleagues", "set_crowd": "crowd"}
-    if name not in moved:
-        raise AttributeError(name)
-    return resolve_name(f"annotate.services.labelling.{moved[name]}:{name}")
