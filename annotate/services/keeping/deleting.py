@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
@@ -94,11 +95,11 @@ def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
 
 def _labour_of(study: Study) -> dict[str, int]:
     """Annotators wait while this is counted, so no count walks through the study's pairs."""
-    own_pair = study.pairs.filter(pk=models.OuterRef("pair"))
+    own_pair = study.pairs.filter(pk=OuterRef("pair"))
     return {
         "judgment": Judgment.objects.filter(annotator__study=study).count(),
         "imported label": study.pairs.filter(given_kind__gt="").count(),
-        "ruling": Ruling.objects.filter(models.Exists(own_pair)).count(),
+        "ruling": Ruling.objects.filter(Exists(own_pair)).count(),
     }
 
 
