@@ -1,15 +1,16 @@
 """The labelling page in Firefox and in WebKit, as Debian packages them."""
 
+import json
 import os
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from glob import glob
 from types import SimpleNamespace
 
 import pytest
-from marionette_driver.marionette import Marionette
+import websocket
 from selenium import webdriver
 from selenium.webdriver.common.utils import is_connectable
 
@@ -39,19 +40,42 @@ def running(command, port, home):
 
 @pytest.fixture
 def firefox(tmp_path):
-    """Debian has no geckodriver, so Firefox is driven through its own protocol, Marionette."""
-    path, port = program("firefox-esr", "firefox"), free_port()
-    (tmp_path / "user.js").write_text(f'user_pref("marionette.port", {port});')
-    with running([path, "--headless", "--marionette", "--profile", tmp_path], port, tmp_path):
-        client = Marionette("127.0.0.1", port=port)
-        client.start_session()
-        keyboard = client.actions.sequence
+    """Debian has no geckodriver, so this speaks WebDriver BiDi to Firefox directly."""
+    port = free_port()
+    start = [program("firefox-esr", "firefox"), "--headless", "--profile", tmp_path]
+    with running([*start, f"--remote-debugging-port={port}"], port, tmp_path):
+        address = f"ws://127.0.0.1:{port}/session"
+        socket = wait_until(lambda: connected(address))
+
+        def call(method, **params):
+            socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+            return json.loads(socket.recv())["result"]
+
+        def press(key):
+            strokes = [{"type": move, "value": key} for move in ("keyDown", "keyUp")]
+            keyboard = {"type": "key", "id": "keyboard", "actions": strokes}
+            call("input.performActions", context=tab, actions=[keyboard])
+
+        def evaluate(expression):
+            given = {"expression": expression, "target": {"context": tab}, "awaitPromise": False}
+            return call("script.evaluate", **given)["result"]["value"]
+
+        call("session.new", capabilities={})
+        tab = call("browsingContext.create", type="tab")["context"]
         yield SimpleNamespace(
-            open=client.navigate,
-            press=lambda key: keyboard("key", "keyboard").send_keys(key).perform(),
-            evaluate=lambda expression: client.execute_script(f"return {expression}"),
+            open=lambda url: call(
+                "browsingContext.navigate", context=tab, url=url, wait="complete"
+            ),
+            press=press,
+            evaluate=evaluate,
         )
-        client.delete_session()
+        socket.close()
+
+
+def connected(address):
+    """Firefox opens its port a moment before it answers there."""
+    with suppress(websocket.WebSocketBadStatusException):
+        return websocket.create_connection(address, timeout=60, suppress_origin=True)
 
 
 @pytest.fixture
