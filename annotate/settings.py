@@ -61,7 +61,7 @@ MIDDLEWARE = [
     "annotate.server.access.ResearchersOnly",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "annotate.server.repeats.FormsActOnce",
+    "annotate.server.repeated_forms.FormsActOnce",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotate.urls"
@@ -72,7 +72,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.templatetags.static",
-                "annotate.templatetags.shown",
+                "annotate.templatetags.formatting",
                 "annotate.templatetags.form_ids",
             ],
             "context_processors": [

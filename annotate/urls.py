@@ -1,15 +1,16 @@
-"""Each module of views lists its own addresses. A view needs a researcher unless it says not."""
+"""Every address of the site. A view needs a signed-in researcher unless it says otherwise."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from annotate import views
 from annotate.views import errors
 
 urlpatterns = [
     pattern
-    # Labelling comes first, since its endpoint takes nearly all the requests.
-    for module in sorted(iter_modules(views.__path__), key=lambda m: m.name != "labelling")
-    for pattern in getattr(import_module(f"annotate.views.{module.name}"), "urlpatterns", [])
+    for module in sorted(
+        walk_packages(views.__path__, "annotate.views."), key=lambda m: "labelling" not in m.name
+    )
+    for pattern in getattr(import_module(module.name), "urlpatterns", [])
 ]
 handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.fault

@@ -21,7 +21,7 @@ from benchmarks.installation import Installation
 from benchmarks.synthetic import synthetic_matrix
 from benchmarks.timing import best_of, print_table
 from benchmarks.wordnet_loop import Loop, installed
-from simcore.counting.files import counts_frame
+from simcore.counts.files import counts_frame
 from simcore.evaluation.wordnet import KS, Wordnet
 from simcore.files.export import save_frame
 

@@ -25,7 +25,7 @@ from benchmarks.installation import ROOT, Installation
 from benchmarks.researcher import Researcher
 from benchmarks.synthetic import as_counts, synthetic_matrix
 from benchmarks.timing import peak_memory, print_table
-from simcore.counting.files import counts_frame
+from simcore.counts.files import counts_frame
 
 PAIRS = {"demo": 500, "thesis": 500, "tenfold": 5_000, "hundredfold": 50_000}
 LIBRARY = """

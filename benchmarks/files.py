@@ -17,9 +17,9 @@ import polars as pl
 from benchmarks.synthetic import as_counts, synthetic_matrix
 from benchmarks.timing import Timing, peak_memory, print_table
 from simcore import rank, sample
-from simcore.counting.files import counts_frame
+from simcore.counts.files import counts_frame
 from simcore.files.export import FORMATS, save_frame
-from simcore.terms import WIDER
+from simcore.terms import FEATURES
 
 WORDS, ATTRIBUTES, TOP = 17_835, 50_000, 100
 TARGETS = {"sample": 3, "import": 3, "export": 2}  # seconds for 50,000 pairs
@@ -84,8 +84,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         judged = prepare(Path(scratch), max(options.pairs))
         if options.wider:
-            values = np.random.default_rng(0).random((len(WIDER), len(judged))).round(6)
-            judged = judged.with_columns(map(pl.Series, WIDER, values))
+            values = np.random.default_rng(0).random((len(FEATURES), len(judged))).round(6)
+            judged = judged.with_columns(map(pl.Series, FEATURES, values))
         first: dict[str, float] = {}
         for size in options.pairs:
             runs = measure(Path(scratch), judged.head(size), options.formats, options.repeat)

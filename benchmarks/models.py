@@ -17,10 +17,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.installation import ROOT, Installation
 from benchmarks.retraining import speed
 from benchmarks.timing import print_table
-from simcore.learning.cleaning import least_sure
-from simcore.learning.learners import Learner, kernel
-from simcore.learning.training import train
-from simcore.learning.validation import Validated
+from simcore.runs.classifiers import Learner, kernel
+from simcore.runs.prediction import least_sure
+from simcore.runs.training import train
+from simcore.runs.validation import Validated
 from simcore.terms import EVERY_VARIABLE, MODELS, SIX_TREES, SUBSETS
 
 # All are model-labelled. The variables and the models' settings were developed on the first two;

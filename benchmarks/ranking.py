@@ -19,7 +19,7 @@ from benchmarks.synthetic import as_counts, matrix_of
 from benchmarks.timing import Timing, best_of, peak_memory, print_table
 from simcore import Counts, Table, rank
 from simcore.progress import in_threads
-from simcore.similarity.measures import MEASURES
+from simcore.tables.measures import MEASURES
 
 TOP, THREADS, BLAS_ROWS = 100, 2, 500
 FULL = 0.05  # the share of filled cells past which BLAS is the faster peer

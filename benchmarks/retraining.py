@@ -13,10 +13,10 @@ from benchmarks.installation import Installation
 from benchmarks.synthetic import synthetic_matrix
 from benchmarks.timing import best_of, peak_memory, print_table
 from simcore import Counts
-from simcore.counting.files import counts_frame
-from simcore.judging.files import either_way
-from simcore.learning.training import learners_for, train, usable
-from simcore.learning.validation import Validated
+from simcore.counts.files import counts_frame
+from simcore.runs.training import learners_for, train, usable
+from simcore.runs.validation import Validated
+from simcore.studies.files import either_way
 from simcore.terms import SIX_TREES
 
 RELATIONS = 40

@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simcore.counting.corpus import count_corpus as count_corpus
-    from simcore.counting.counts import Counts as Counts
-    from simcore.counting.files import read_counts as read_counts
+    from simcore.counts.counting import count_corpus as count_corpus
+    from simcore.counts.files import read_counts as read_counts
+    from simcore.counts.matrix import Counts as Counts
     from simcore.errors import HeadtailError as HeadtailError
     from simcore.evaluation.associations import read_associations as read_associations
     from simcore.evaluation.comparison import compare as compare
@@ -20,38 +20,38 @@ if TYPE_CHECKING:
     from simcore.evaluation.grid import grid as grid
     from simcore.evaluation.pairs import labels_as_gold as labels_as_gold
     from simcore.evaluation.ratings import read_ratings as read_ratings
-    from simcore.evaluation.sheets import sweep_frame as sweep_frame
+    from simcore.evaluation.report import sweep_frame as sweep_frame
     from simcore.evaluation.sweeps import sweep as sweep
     from simcore.evaluation.taxonomy import read_wordnet as read_wordnet
-    from simcore.learning.rates import success_rates as success_rates
-    from simcore.learning.tree import PrunedTree as PrunedTree
-    from simcore.similarity.files import read_table as read_table
-    from simcore.similarity.ranking import rank as rank
-    from simcore.similarity.sampling import sample as sample
-    from simcore.similarity.table import Table as Table
+    from simcore.runs.rates import success_rates as success_rates
+    from simcore.runs.tree import PrunedTree as PrunedTree
+    from simcore.studies.sampling import sample as sample
+    from simcore.tables.files import read_table as read_table
+    from simcore.tables.ranking import rank as rank
+    from simcore.tables.table import Table as Table
 
 _MODULES = {
-    "Counts": "counting.counts",
+    "Counts": "counts.matrix",
     "HeadtailError": "errors",
-    "PrunedTree": "learning.tree",
+    "PrunedTree": "runs.tree",
     "Setting": "evaluation.grid",
-    "Table": "similarity.table",
+    "Table": "tables.table",
     "compare": "evaluation.comparison",
-    "count_corpus": "counting.corpus",
+    "count_corpus": "counts.counting",
     "deciles": "evaluation.distributions",
     "evaluate": "evaluation.gold",
     "grid": "evaluation.grid",
     "labels_as_gold": "evaluation.pairs",
-    "rank": "similarity.ranking",
+    "rank": "tables.ranking",
     "read_associations": "evaluation.associations",
-    "read_counts": "counting.files",
+    "read_counts": "counts.files",
     "read_ratings": "evaluation.ratings",
-    "read_table": "similarity.files",
+    "read_table": "tables.files",
     "read_wordnet": "evaluation.taxonomy",
-    "sample": "similarity.sampling",
-    "success_rates": "learning.rates",
+    "sample": "studies.sampling",
+    "success_rates": "runs.rates",
     "sweep": "evaluation.sweeps",
-    "sweep_frame": "evaluation.sheets",
+    "sweep_frame": "evaluation.report",
     "zipf_plot": "evaluation.distributions",
 }
 __all__ = list(_MODULES)

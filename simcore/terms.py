@@ -4,7 +4,7 @@ SENSES = ("bad", "good")
 EASES = ("sure", "unsure")
 SPLITS = ("train", "test")
 SUBSETS = ("all", "sure")
-KINDS = ("person", "model", "imported")
+ANNOTATOR_KINDS = ("person", "model", "imported")
 
 MOST_WORD_LENGTH = 300  # in a study
 ABSENT = 1_000_000  # the Rank or Knar of a word that is not on the other's list
@@ -40,7 +40,7 @@ _IN_A_SPACE = {
 }
 LINKED_SPACES = ("Pmi", "Peer")
 _LINKED = "Log of how much the words' 20 nearest neighbours are coordinated with each other, by {}"
-WIDER = {
+FEATURES = {
     **{s + end: text.format(by) for s, by in SPACES.items() for end, text in _IN_A_SPACE.items()},
     **{f"{space}Linked": _LINKED.format(SPACES[space]) for space in LINKED_SPACES},
     "Spelling": "How alike the words are spelt, by their sequences of 2 to 5 characters",
@@ -55,11 +55,11 @@ WIDER = {
     "PeakLow": "Share of a word's counts on its commonest attribute: the lower of the two",
     "PeakHigh": "Share of a word's counts on its commonest attribute: the higher of the two",
 }
-EVERY_VARIABLE = VARIABLES | WIDER
+EVERY_VARIABLE = VARIABLES | FEATURES
 # The variables that spread over orders of magnitude, each with the value at which it is capped.
 LOG_SCALED = {
     **dict.fromkeys(("NShared", "NHead", "NTail", "TotalLow", "TotalHigh", "Relations"), 1e30),
-    **dict.fromkeys(("Rank", "Knar", *(name for name in WIDER if "Rank" in name)), 200.0),
+    **dict.fromkeys(("Rank", "Knar", *(name for name in FEATURES if "Rank" in name)), 200.0),
 }
 _FAMILIES = {
     **{space: [space + end for end in _IN_A_SPACE] for space in SPACES},

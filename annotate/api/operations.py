@@ -11,13 +11,13 @@ from ninja import Router, Status
 
 from annotate.api import shapes
 from annotate.models import Counts, Job, Run, Study, Table
-from annotate.services.background import jobs
-from annotate.services.labelling import watching
-from annotate.services.labelling.progress import with_progress
-from annotate.services.results import prepared
-from annotate.services.results.label_changes import outdated_runs, result_of
-from annotate.views.downloads import download, prepared_file
-from annotate.views.shared import researcher
+from annotate.services.jobs import queue
+from annotate.services.runs import export_jobs
+from annotate.services.runs.label_changes import outdated_runs, result_of
+from annotate.services.studies import dashboard
+from annotate.services.studies.progress import with_progress
+from annotate.views.form_pages import researcher
+from annotate.views.runs.exports import download, prepared_file
 from simcore.errors import require_choice
 from simcore.files.export import FORMATS
 
@@ -34,7 +34,7 @@ def _studies(request: HttpRequest) -> QuerySet[Study]:
 
 
 def _queued(request: HttpRequest, title: str, task: str, study: Study, options: dict) -> Status:
-    return Status(202, jobs.start(title, task, researcher(request), study=study, **options))
+    return Status(202, queue.start(title, task, researcher(request), study=study, **options))
 
 
 @router.get("/studies", response=list[shapes.StudyOut], tags=["Studies"])
@@ -52,20 +52,20 @@ def read_study(request: HttpRequest, name: str) -> Study:
 @router.get("/studies/{name}/progress", response=shapes.ProgressOut, tags=["Studies"])
 def read_progress(request: HttpRequest, name: str) -> dict[str, Any]:
     """What the dashboard shows."""
-    return watching.dashboard_of(_study(request, name))
+    return dashboard.dashboard_of(_study(request, name))
 
 
 @router.get("/studies/{name}/agreement", response=shapes.AgreementOut, tags=["Studies"])
 def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
     """How far the annotators agree, as from `headtail agreement --json`."""
-    return watching.agreement_of(_study(request, name))
+    return dashboard.agreement_of(_study(request, name))
 
 
 @router.post("/studies/{name}/retrain", response={202: shapes.JobOut}, tags=["Retraining"])
 def retrain(request: HttpRequest, name: str, options: shapes.RetrainIn | None = None) -> Status:
     """Queue a retraining. Follow the job's `url` until it is done, then fetch its `run`."""
     study, given = _study(request, name), (options or shapes.RetrainIn()).model_dump()
-    return _queued(request, f"Retrain {study}", "results.runs.retrain", study, given)
+    return _queued(request, f"Retrain {study}", "runs.training.retrain", study, given)
 
 
 @router.get("/jobs/{uuid:key}", response=shapes.JobOut, tags=["Retraining"])
@@ -77,7 +77,7 @@ def read_job(request: HttpRequest, key: UUID) -> Job:
 @router.post("/jobs/{uuid:key}/cancel", response=shapes.JobOut, tags=["Retraining"])
 def cancel_job(request: HttpRequest, key: UUID) -> Job:
     """Stop a job that is waiting or running."""
-    jobs.cancel(read_job(request, key))
+    queue.cancel(read_job(request, key))
     return read_job(request, key)
 
 
@@ -131,13 +131,13 @@ def export_predictions(
     request: HttpRequest, name: str, options: shapes.PredictionsIn | None = None
 ) -> Status:
     """Queue the predictions for the study's whole table. The file then appears under `ready`."""
-    from annotate.services.results.runs import run_of
+    from annotate.services.runs.training import run_of
 
     study, given = _study(request, name), (options or shapes.PredictionsIn()).model_dump()
     run = run_of(study, given["run"])
     given |= {"run": run.number, "max_rank": given["max_rank"] or run.max_rank}
     return _queued(
-        request, f"Export the predictions of {study}", "results.prepared.predictions", study, given
+        request, f"Export the predictions of {study}", "runs.export_jobs.predictions", study, given
     )
 
 
@@ -148,7 +148,7 @@ def export_bundle(
     """Queue the study's bundle. The file then appears under `ready`."""
     study, given = _study(request, name), (options or shapes.BundleIn()).model_dump()
     return _queued(
-        request, f"Export the bundle of {study}", "results.prepared.bundle", study, given
+        request, f"Export the bundle of {study}", "runs.export_jobs.bundle", study, given
     )
 
 
@@ -158,7 +158,7 @@ def list_ready(request: HttpRequest, name: str) -> list[dict[str, Any]]:
     here = request.path.removesuffix("/")
     return [
         {"name": f.path.name, "made": f.made, "bytes": f.size, "url": f"{here}/{f.path.name}"}
-        for f in prepared.files_of(_study(request, name))
+        for f in export_jobs.files_of(_study(request, name))
     ]
 
 

@@ -99,7 +99,7 @@ class JobOut(Schema):
 
     @staticmethod
     def resolve_run(job: Job) -> str | None:
-        is_run = job.task == "results.runs.retrain" and job.result
+        is_run = job.task == "runs.training.retrain" and job.result
         return f"/api{job.result.removesuffix('/')}" if is_run else None
 
 

@@ -102,8 +102,8 @@ class SweepForm(EvaluateForm):
     folded = {"Cut-offs": ["min_cells", "min_row_sums"]}
 
     def __init__(self, user: User, **bound: Any) -> None:
-        from simcore.similarity.measures import MEASURES
-        from simcore.similarity.weights import WEIGHTS
+        from simcore.tables.measures import MEASURES
+        from simcore.tables.weights import WEIGHTS
 
         super().__init__(user, **bound)
         cast(NameField, self.fields["name"]).owner = user

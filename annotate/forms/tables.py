@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 
 from annotate.forms.fields import Choice, FilesField, Form, NameField, described, encoding_field
 from annotate.models import Counts, Table
+from simcore.counts.recipe import CONTEXTS, OPTIONS, CountRecipe, Option
 from simcore.errors import HeadtailError
-from simcore.recipes import CONTEXTS, OPTIONS, CountRecipe, Option
 
 
 def _field_for(option: Option) -> forms.Field:
@@ -80,8 +80,8 @@ class RankForm(Form):
     field_order = ["name", "measure", "weight", "top"]
 
     def __init__(self, **bound: Any) -> None:
-        from simcore.similarity.measures import MEASURES
-        from simcore.similarity.weights import WEIGHTS
+        from simcore.tables.measures import MEASURES
+        from simcore.tables.weights import WEIGHTS
 
         super().__init__(**bound)
         self.measures = MEASURES

@@ -12,11 +12,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
 from annotate.cli import FIRST_COMMANDS, SUMMARIES
+from annotate.failures import words_for
 from annotate.management.arguments import GIVEN, StoreOnce
 from annotate.server.address import server_address
 from annotate.server.database import create_installation, require_installation, upgrade_database
-from annotate.server.failures import words_for
-from annotate.services.labelling import stepwise
+from annotate.services.studies import stepwise
 from simcore.progress import Progress
 
 _DJANGO_OPTIONS = (

@@ -10,7 +10,7 @@ def digest_the_labels_of_runs(apps: Any, schema_editor: Any) -> None:
         # Imported here, because every command loads this file and few of them need polars.
         import polars as pl
 
-        from simcore.learning.digest import DIGESTED, labels_digest
+        from simcore.runs.digest import DIGESTED, labels_digest
 
         labels = pl.read_parquet(io.BytesIO(run.labels), columns=DIGESTED)
         runs.filter(pk=run.pk).update(labels_digest=labels_digest(labels))

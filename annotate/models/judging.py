@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotate.models.studies import Pair, Study
 from annotate.models.work import one_of
-from simcore.terms import EASES, KINDS, MOST_WORD_LENGTH, SENSES
+from simcore.terms import ANNOTATOR_KINDS, EASES, MOST_WORD_LENGTH, SENSES
 
 
 def new_secret() -> str:
@@ -24,7 +24,7 @@ class Annotator(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="annotators", db_index=False)
     name = models.CharField(max_length=MOST_WORD_LENGTH)
-    kind = models.CharField(max_length=8, choices=one_of(KINDS), default="person")
+    kind = models.CharField(max_length=8, choices=one_of(ANNOTATOR_KINDS), default="person")
     # Set where a researcher labels their own study. They need their sign-in, and have no link.
     researcher = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"

@@ -1,4 +1,4 @@
-"""One retraining of a study, and the wider variables that it trains on."""
+"""One retraining of a study, and the additional features that it trains on."""
 
 from typing import Self
 
@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotate.models.studies import Study
 from simcore.defaults import MAX_RANK
-from simcore.learning.report import model_labelled
+from simcore.runs.report import model_labelled
 
 
 class Runs(models.QuerySet["Run"]):
@@ -48,7 +48,7 @@ class Run(models.Model):
 
 
 class WiderVariables(models.Model):
-    """The wider variables of some of a study's pairs, by Head and Tail. The first value stands.
+    """The additional features of some of a study's pairs, by Head and Tail. The first value stands.
 
     They lie apart from the pairs' own rows, which labelling reads and writes all the time.
     """

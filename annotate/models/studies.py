@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotate.models.stored import Table
 from annotate.models.work import Work, one_of
-from simcore.terms import EASES, KINDS, SENSES, SPLITS
+from simcore.terms import ANNOTATOR_KINDS, EASES, SENSES, SPLITS
 
 # A study's name starts with this while it is being imported or deleted. Nobody sees it then.
 HIDDEN = "~"
@@ -90,7 +90,7 @@ class Pair(models.Model):
     # A ready-made label, or the known answer of a practice or check pair.
     given_sense = models.CharField(max_length=4, choices=one_of(SENSES), blank=True)
     given_ease = models.CharField(max_length=6, choices=one_of(EASES), blank=True)
-    given_kind = models.CharField(max_length=8, choices=one_of(KINDS), blank=True)
+    given_kind = models.CharField(max_length=8, choices=one_of(ANNOTATOR_KINDS), blank=True)
     feedback = models.TextField(blank=True)
     retired = models.BooleanField(db_default=False)  # a practice or check pair that is out of use
 

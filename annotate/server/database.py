@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from annotate.home import make_home, secret_key
-from annotate.server.schema import is_behind
+from annotate.services.maintenance.schema import is_behind
 from simcore.errors import HeadtailError
 
 if TYPE_CHECKING:

@@ -20,13 +20,13 @@ REPORT_SECONDS = 0.05
 # What most jobs need, loaded while there is nothing to do.
 _USUAL = (
     "annotate.urls",
-    "annotate.services.results.runs",
-    "simcore.learning.training",
-    "annotate.services.labelling.sampling",
-    "annotate.services.labelling.importing",
-    "annotate.services.building.tables",
-    "simcore.similarity.ranking",
-    "simcore.counting.corpus",
+    "annotate.services.runs.training",
+    "simcore.runs.training",
+    "annotate.services.studies.sampling",
+    "annotate.services.studies.importing",
+    "annotate.services.tables",
+    "simcore.tables.ranking",
+    "simcore.counts.counting",
 )
 
 
@@ -56,7 +56,7 @@ class Runner:
         self.out.write(json.dumps(news) + "\n")
 
     def report(self, stage: str, share: float) -> None:
-        from annotate.services.background.attempts import Cancelled
+        from annotate.services.jobs.attempts import Cancelled
 
         if self.cancelled:
             raise Cancelled
@@ -76,7 +76,7 @@ class Runner:
         from django.db import connection
 
         from annotate.models import Job
-        from annotate.services.background import attempts
+        from annotate.services.jobs import attempts
 
         while True:
             job = Job.objects.filter(pk=self.jobs.get()).first()

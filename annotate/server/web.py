@@ -16,7 +16,7 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from annotate.limits import MOST_UPLOAD_BYTES
-from annotate.server.gate import Gate
+from annotate.server.upload_limit import Gate
 from annotate.server.worker import start_python
 from simcore import figures
 from simcore.errors import HeadtailError
@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 TIDYING_SECONDS = 30
 _FOR_PAGES = (
     "annotate.urls",
-    "annotate.services.labelling.watching",
-    "annotate.services.results.predictions",
+    "annotate.services.studies.dashboard",
+    "annotate.services.runs.predictions",
 )
 
 

@@ -17,10 +17,10 @@ from django.db import Error, connection
 
 from annotate.limits import MOST_JOBS_AT_ONCE
 from annotate.models import Job, UnfinishedImport
-from annotate.services.background import attempts
-from annotate.services.background.attempts import Outcome
-from annotate.services.keeping import leftovers
-from annotate.services.labelling import stepwise
+from annotate.services.jobs import attempts
+from annotate.services.jobs.attempts import Outcome
+from annotate.services.maintenance import cleanup
+from annotate.services.studies import stepwise
 from simcore.progress import silent
 
 log = logging.getLogger(__name__)
@@ -81,7 +81,7 @@ class _Runner:
         now, has_died = time.monotonic(), not self.listener.is_alive()
         if self.outcome or has_died:
             if has_died:
-                leftovers.clear_store()
+                cleanup.clear_store()
             killed = Outcome(Job.State.FAILED, attempts.KILLED)
             unheard = Outcome(Job.State.CANCELLED) if self.cancelled else killed
             attempts.finish(job, self.outcome or unheard)
@@ -150,7 +150,7 @@ class Worker:
                 threading.Thread(target=_clear_interrupted_imports, daemon=True).start()
         if now > self.next_clearing:
             self.next_clearing = now + CLEARING_SECONDS
-            leftovers.clear_all()
+            cleanup.clear_all()
 
     def _new_runner(self) -> _Runner:
         self.runners.append(_Runner(self.news))
@@ -164,7 +164,7 @@ class Worker:
             for runner in self.runners:
                 if runner.job:
                     attempts.finish(runner.job, runner.outcome or stopped)
-            leftovers.clear_store()
+            cleanup.clear_store()
 
 
 def _clear_interrupted_imports() -> None:

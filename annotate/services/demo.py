@@ -17,9 +17,9 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
     ready = settings.HOME / "demo-ready"
     if ready.exists():
         return
-    from annotate.services.building import tables
-    from annotate.services.labelling import importing, sampling
-    from annotate.services.results import runs
+    from annotate.services import tables
+    from annotate.services.runs import training
+    from annotate.services.studies import importing, sampling
 
     counts = Counts.objects.filter(name=NAME).first() or tables.import_counts(
         owner=owner, name=NAME, path=DATA / "counts.tsv.xz", progress=progress
@@ -31,7 +31,7 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
         owner=owner, name=FINISHED, path=DATA / "judgments.tsv", table=table
     ).study
     if not finished.runs.exists():
-        runs.retrain(study=finished, progress=progress)
+        training.retrain(study=finished, progress=progress)
     if not Study.objects.filter(name=FRESH).exists():
         sampling.sample(owner=owner, name=FRESH, table=table, seed=1)
     ready.touch()

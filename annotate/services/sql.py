@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _sqlite_turn = threading.RLock()
 BATCH = 20_000
 STEP = 3000  # rows that long work writes in one short turn
-ROOMY_KILOBYTES = 600_000
+LARGER_CACHE_KILOBYTES = 600_000
 _LONGEST_RETRY_SECONDS = 0.11  # A writer that waits for SQLite tries again at least this often.
 
 
@@ -37,7 +37,7 @@ def slots(values: Sequence[Any]) -> str:
 
 
 @contextmanager
-def changing(study_id: int) -> Iterator[None]:
+def locked_study(study_id: int) -> Iterator[None]:
     """A transaction that has the study to itself, across threads and processes."""
     is_sqlite = connection.vendor == "sqlite"
     with _sqlite_turn if is_sqlite else nullcontext(), transaction.atomic():
@@ -48,11 +48,11 @@ def changing(study_id: int) -> Iterator[None]:
 
 @contextmanager
 def short_turn(study_id: int) -> Iterator[None]:
-    """As `changing`, for one of many transactions in a row. It then lets other writers in.
+    """As `locked_study`, for one of many transactions in a row. It then lets other writers in.
 
     SQLite keeps no queue. A waiting writer retries at intervals of up to half its wait so far.
     """
-    with changing(study_id):
+    with locked_study(study_id):
         began = time.monotonic()
         yield
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
@@ -75,13 +75,13 @@ def snapshot() -> Iterator[None]:
 
 
 @contextmanager
-def roomy() -> Iterator[None]:
+def larger_cache() -> Iterator[None]:
     """Let SQLite keep a whole study in memory. Pairs lie in random order, and would be reread."""
     if connection.vendor != "sqlite":
         yield
         return
     ((usual,),) = rows("PRAGMA cache_size")
-    rows(f"PRAGMA cache_size = -{ROOMY_KILOBYTES}")
+    rows(f"PRAGMA cache_size = -{LARGER_CACHE_KILOBYTES}")
     try:
         yield
     finally:

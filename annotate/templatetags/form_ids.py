@@ -6,7 +6,7 @@ from django import template
 from django.template.defaulttags import CsrfTokenNode
 from django.utils.html import format_html
 
-from annotate.server.repeats import FORM_ID
+from annotate.server.repeated_forms import FORM_ID
 
 register = template.Library()
 

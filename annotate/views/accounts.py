@@ -18,9 +18,9 @@ from annotate.models.tokens import Token
 from annotate.server.logs import client_of
 from annotate.services import tokens
 from annotate.services.accounts import is_guessing, owner_of_link
-from annotate.views.annotator_session import KEYS
 from annotate.views.errors import refusal
-from annotate.views.shared import form_page, posted, researcher
+from annotate.views.form_pages import form_page, posted, researcher
+from annotate.views.labelling.annotator_session import KEYS
 from simcore.errors import HeadtailError
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"

@@ -7,7 +7,7 @@ from django.urls import Resolver404, path, re_path, resolve
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
-from annotate.views.shared import site
+from annotate.views.form_pages import site
 
 
 @login_not_required

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from annotate.server.failures import words_for
+from annotate.failures import words_for
 from simcore.errors import HeadtailError
 
 log = logging.getLogger(__name__)

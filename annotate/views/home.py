@@ -5,8 +5,8 @@ from django.shortcuts import render
 from django.urls import path
 
 from annotate.models import Counts, Job, Study, Table
-from annotate.services.labelling.progress import with_progress
-from annotate.views.shared import researcher
+from annotate.services.studies.progress import with_progress
+from annotate.views.form_pages import researcher
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -7,27 +7,27 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from annotate.failures import disk_has_room
 from annotate.models import Job
-from annotate.server.failures import disk_has_room
-from annotate.services.background import jobs
+from annotate.services.jobs import queue
 
 _HEADER_CHOICES = {"True": True, "False": False}
 
 
 def job(request: HttpRequest, key: UUID) -> HttpResponse:
     # Previews load the numeric libraries, which would slow the start of every command.
-    from annotate.services.background.previews import preview_of, set_header
+    from annotate.services.jobs.previews import preview_of, set_header
 
     found = get_object_or_404(Job, pk=key, owner=request.user)
     if request.method == "POST":
         if "discard" in request.POST:
-            jobs.discard(found)
+            queue.discard(found)
             return redirect("home")
         # The form repeats what its page showed, in case another tab has changed that since.
         if "header" in request.POST:
             set_header(found, _HEADER_CHOICES.get(request.POST["header"]))
         if "preview" not in request.POST:
-            (jobs.cancel if "cancel" in request.POST else jobs.queue)(found)
+            (queue.cancel if "cancel" in request.POST else queue.queue)(found)
         return redirect(found)
     if found.state == Job.State.DONE:
         # The page's own polling must not use the message up.

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from simcore.corpus.tokens import Block, BrokenSentence, Reader, Tokens, after_last_line, column_of
+from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
-from simcore.recipes import CountRecipe
 from simcore.words import normal
 
 LINE = re.compile(r"^[^\t\n]+\t[^\t\n]+\t(?:\d+-\d+ *)+[\t ]*$", re.M)

@@ -14,8 +14,8 @@ import numpy as np
 from simcore.corpus.broken import Faults
 from simcore.corpus.scanner import Lines, scan
 from simcore.corpus.tokens import Block, Column, Reader, Tokens
+from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
-from simcore.recipes import CountRecipe
 from simcore.words import has_letter_or_digit
 
 CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

@@ -10,12 +10,12 @@ from simcore.corpus.finding import FORMAT_BY_ENDING
 from simcore.corpus.text import text_reader
 from simcore.corpus.tokens import Block, Reader
 from simcore.corpus.vertical import has_sentence_tags, has_token_lines, vertical_reader
+from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
 from simcore.files.decoding import Decoder, count_lines
 from simcore.files.limits import MOST_GROWTH
 from simcore.files.streams import ending, reading
 from simcore.progress import Progress
-from simcore.recipes import CountRecipe
 from simcore.words import split_tags
 
 BLOCK_BYTES = 2**23

@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from simcore.corpus.tokens import Block, Column, Reader, Tokens, after_last_line, column_of
+from simcore.counts.recipe import CountRecipe
 from simcore.errors import HeadtailError, InputError
-from simcore.recipes import CountRecipe
 from simcore.words import has_letter_or_digit, lower_case, normal
 
 # These patterns are for polars, where [a--b] means a character that is in a but not in b.

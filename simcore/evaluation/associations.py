@@ -9,10 +9,10 @@ import polars as pl
 from simcore.errors import HeadtailError, InputError
 from simcore.evaluation.bootstrap import ratios
 from simcore.evaluation.gold import Gold, Result, Seen
-from simcore.evaluation.matching import Vocabulary, distinct
+from simcore.evaluation.matching import WordMatcher, distinct
 from simcore.evaluation.sources import Paths, data_files
 from simcore.files.rows import Layout, Rows, read_rows
-from simcore.similarity.table import Table
+from simcore.tables.table import Table
 
 KS = (1, 5, 20, 50)
 LAYOUT = Layout(
@@ -96,7 +96,7 @@ def read_associations(
     # The USF norms write every word in capitals, so their letter case means nothing.
     in_capitals = sum(map(str.isupper, spelt)) > len(spelt) / 2
     words = distinct(map(str.lower, spelt) if in_capitals else spelt)
-    numbers = Vocabulary(words).numbers(spelt)
+    numbers = WordMatcher(words).numbers(spelt)
     cues, responses = (side.replace_strict(spelt, numbers).to_numpy() for side in pairs)
     codes = np.unique(cues * len(words) + responses)
     about = {"files": [path.name for path in files], "cues": len(np.unique(cues))}

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from simcore.errors import HeadtailError
-from simcore.evaluation.matching import Vocabulary
-from simcore.similarity.table import Table
+from simcore.evaluation.matching import WordMatcher
+from simcore.tables.table import Table
 from simcore.words import normal, split_tags
 
 MOST_TABLES = 6
@@ -59,9 +59,9 @@ def _memo(a: Table, b: Table) -> dict[Any, Any]:
     return _known.setdefault(a, WeakKeyDictionary()).setdefault(b, {})
 
 
-def _vocabulary(table: Table) -> Vocabulary:
+def _vocabulary(table: Table) -> WordMatcher:
     if "vocabulary" not in (memo := _memo(table, table)):
-        memo["vocabulary"] = Vocabulary(split_tags(table.words).words)
+        memo["vocabulary"] = WordMatcher(split_tags(table.words).words)
     return memo["vocabulary"]
 
 

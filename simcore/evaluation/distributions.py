@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simcore import figures
-from simcore.counting.counts import Counts
+from simcore.counts.matrix import Counts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from simcore.evaluation.kinds import KINDS
-from simcore.evaluation.matching import Vocabulary
+from simcore.evaluation.kinds import GOLD_KINDS
+from simcore.evaluation.matching import WordMatcher
 from simcore.files.store import Folder, save_folder
-from simcore.similarity.table import Table
+from simcore.tables.table import Table
 
 Result = dict[str, Any]
 LOW_COVERAGE = 0.1
@@ -42,8 +42,8 @@ class Gold:
         return f"<{type(self).__name__}: {len(self.words):,} words>"
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.words)
+    def vocabulary(self) -> WordMatcher:
+        return WordMatcher(self.words)
 
     def observe(self, table: Table, part_of_speech: str | None = None) -> Seen:
         """Score each item that the table covers. Only wordnets use `part_of_speech`."""
@@ -62,7 +62,7 @@ class Gold:
         if not matched or matched < LOW_COVERAGE * total:
             notes.insert(
                 0,
-                f"Only {matched:,} of {total:,} {KINDS[self.kind].unit} matched. Are the table and "
+                f"Only {matched:,} of {total:,} {GOLD_KINDS[self.kind].unit} matched. Are the table and "
                 "the gold standard in the same language, and lemmatised alike?",
             )
         share = matched / total if total else None

@@ -32,8 +32,8 @@ def grid(
 
     A measure with its own weights comes without one. A row sum is at least the smallest cell.
     """
-    from simcore.similarity.measures import measure_named
-    from simcore.similarity.weights import WEIGHTS
+    from simcore.tables.measures import measure_named
+    from simcore.tables.weights import WEIGHTS
 
     for weight in weights:
         require_choice("weight", weight, WEIGHTS)

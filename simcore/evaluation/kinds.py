@@ -140,4 +140,4 @@ LABELS = Kind(
 )
 
 FILE_KINDS = {kind.name: kind for kind in (ASSOCIATIONS, WORDNET, RATINGS)}
-KINDS: dict[str, Kind] = {**FILE_KINDS, LABELS.name: LABELS}
+GOLD_KINDS: dict[str, Kind] = {**FILE_KINDS, LABELS.name: LABELS}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from simcore.similarity.table import Table
+from simcore.tables.table import Table
 from simcore.words import compound_parts, normal, split_tags
 
 
@@ -22,7 +22,7 @@ def distinct(words: Iterable[str]) -> list[str]:
     return [chosen[key] for key in sorted(chosen)]
 
 
-class Vocabulary:
+class WordMatcher:
     """Numbered words. Spellings of one word (Apple, apple) get the first one's number."""
 
     def __init__(self, words: Sequence[str]) -> None:

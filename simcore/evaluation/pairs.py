@@ -9,9 +9,9 @@ import polars as pl
 
 from simcore.evaluation.bootstrap import area_under_curve, spearman
 from simcore.evaluation.gold import Gold, Result, Seen
-from simcore.evaluation.matching import Vocabulary
-from simcore.similarity import variables
-from simcore.similarity.table import Table
+from simcore.evaluation.matching import WordMatcher
+from simcore.tables import variables
+from simcore.tables.table import Table
 from simcore.words import split_tags
 
 
@@ -23,9 +23,9 @@ class _Pairs(Gold):
     judged: np.ndarray  # pairs × what people said of each
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> WordMatcher:
         """Pairs that were sampled from a tagged table have its tags, as in mouse#NN."""
-        return Vocabulary(split_tags(self.words).words)
+        return WordMatcher(split_tags(self.words).words)
 
     def observe(self, table: Table, part_of_speech: str | None = None) -> Seen:
         """Values are the score, signed so that larger is more similar, then the judged columns."""
@@ -76,7 +76,7 @@ class Ratings(_Pairs):
 
 
 @dataclass(eq=False, repr=False)
-class Labels(_Pairs):
+class LabelsAsGold(_Pairs):
     """`judged` says whether each pair is good, sure, and labelled by a model."""
 
     kind = "labels"
@@ -91,7 +91,7 @@ class Labels(_Pairs):
         return result
 
 
-def labels_as_gold(labels: pl.DataFrame) -> Labels:
+def labels_as_gold(labels: pl.DataFrame) -> LabelsAsGold:
     """Take a frame with Head, Tail and Sense, and perhaps Ease and Kind, as `export` writes it."""
     labels = labels.filter(pl.col("Sense").is_not_null())
     marks = [
@@ -99,4 +99,4 @@ def labels_as_gold(labels: pl.DataFrame) -> Labels:
         for column, value in (("Sense", "good"), ("Ease", "sure"), ("Kind", "model"))
     ]
     words, pairs = numbered(labels["Head"].to_list(), labels["Tail"].to_list())
-    return Labels(words, {"pairs": len(pairs)}, pairs, np.array(marks, float).T)
+    return LabelsAsGold(words, {"pairs": len(pairs)}, pairs, np.array(marks, float).T)

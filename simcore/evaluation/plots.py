@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from simcore import figures
-from simcore.evaluation.sheets import Sheet
+from simcore.evaluation.report import Sheet
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,17 +14,17 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 import simcore
-from simcore.counting.counts import Counts
-from simcore.counting.cutoffs import Cutoffs
+from simcore.counts.cutoffs import Cutoffs
+from simcore.counts.matrix import Counts
+from simcore.counts.recipe import CountRecipe
 from simcore.errors import HeadtailError
 from simcore.evaluation.associations import KS
 from simcore.evaluation.gold import Gold, Result, Seen, on_shared_items
 from simcore.evaluation.grid import Setting
 from simcore.files.store import Folder, save_folder
 from simcore.progress import Progress, silent
-from simcore.recipes import CountRecipe
-from simcore.similarity.measures import measure_named
-from simcore.similarity.table import Table
+from simcore.tables.measures import measure_named
+from simcore.tables.table import Table
 
 
 def sweep(

@@ -12,7 +12,7 @@ from simcore.errors import HeadtailError
 from simcore.evaluation import lexicons
 from simcore.evaluation.lexicons import Lexicon, Sense
 from simcore.evaluation.lmf import read_lexicons
-from simcore.evaluation.matching import Vocabulary, distinct
+from simcore.evaluation.matching import WordMatcher, distinct
 from simcore.evaluation.sources import Paths, as_paths
 from simcore.evaluation.wordnet import Wordnet
 from simcore.parts_of_speech import PARTS_OF_SPEECH
@@ -171,7 +171,7 @@ def _words_and_synsets(lexicon: Lexicon, senses: list[Sense]) -> dict[str, list[
         for position, form in enumerate(lexicon.forms[sense.entry])
     ]
     words = distinct(form for form, _, _ in uses)
-    numbers = Vocabulary(words).numbers(form for form, _, _ in uses).tolist()
+    numbers = WordMatcher(words).numbers(form for form, _, _ in uses).tolist()
     ranked = sorted(
         (number, is_inflected, form != words[number], sense.number, at)
         for at, (number, (form, is_inflected, sense)) in enumerate(zip(numbers, uses, strict=True))

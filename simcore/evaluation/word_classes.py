@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from simcore.errors import require_choice
 from simcore.parts_of_speech import PARTS_OF_SPEECH, UNKNOWN, WORD_CLASSES, word_class
-from simcore.similarity.table import Table
+from simcore.tables.table import Table
 from simcore.words import split_tags
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from simcore.evaluation.bootstrap import ratios
 from simcore.evaluation.gold import Gold, Result, Seen
-from simcore.evaluation.matching import Vocabulary, frequencies
+from simcore.evaluation.matching import WordMatcher, frequencies
 from simcore.evaluation.word_classes import WordClass, word_classes
 from simcore.parts_of_speech import PARTS_OF_SPEECH
-from simcore.similarity.table import Table
+from simcore.tables.table import Table
 from simcore.words import split_tags
 
 KS = (1, 5)
@@ -49,8 +49,8 @@ class Wordnet(Gold):
         return spans
 
     @cached_property
-    def _vocabularies(self) -> dict[str, Vocabulary]:
-        return {part: Vocabulary(self.words[span]) for part, span in self.spans.items()}
+    def _vocabularies(self) -> dict[str, WordMatcher]:
+        return {part: WordMatcher(self.words[span]) for part, span in self.spans.items()}
 
     def numbers(self, words: Sequence[str], part_of_speech: str) -> np.ndarray:
         """Return each word's number under one part of speech, or -1."""

@@ -13,8 +13,8 @@ import polars as pl
 
 from simcore.errors import InputError
 from simcore.files import cells
+from simcore.files.columns import LINE, SPILLS, UNNAMED, Grid, Header, Layout
 from simcore.files.headers import absent_header, named_header
-from simcore.files.layout import LINE, SPILLS, UNNAMED, Grid, Header, Layout
 from simcore.files.limits import MOST_COLUMNS, MOST_LINE_BYTES, MOST_TITLE_LINES, check_shape
 from simcore.files.streams import ending
 from simcore.files.text import Text

@@ -37,7 +37,7 @@ def write_frame(frame: Frame, stream: IO[bytes], format_name: str) -> None:
 
     rows = frame.lazy().cast({pl.Enum: pl.String, pl.Categorical: pl.String})
     if format_name == "xlsx":
-        from simcore.files.workbook import write_workbook
+        from simcore.files.xlsx_writing import write_workbook
 
         write_workbook(rows, stream)
     elif format_name == "parquet":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from simcore.errors import InputError, quoted
-from simcore.files.layout import Header, Layout
+from simcore.files.columns import Header, Layout
 
 _ROWS_THAT_SHOW_A_HABIT = 5
 _SAY_WHICH = "Say whether the first row is a header (--header or --no-header)."

@@ -9,8 +9,8 @@ import polars as pl
 
 from simcore.errors import InputError, quoted
 from simcore.files import cells
+from simcore.files.columns import LINE, NOT_TEXT, Grid, Layout
 from simcore.files.headers import keyed_header
-from simcore.files.layout import LINE, NOT_TEXT, Grid, Layout
 from simcore.files.limits import MOST_LINE_BYTES, START_ROWS, check_shape, check_size
 from simcore.files.text import Text
 

@@ -14,8 +14,8 @@ import polars as pl
 from simcore.errors import SHOWN_PROBLEMS, InputError, quoted, refuse_lines
 from simcore.files import cells
 from simcore.files.byblo import refuse_number_coded
+from simcore.files.columns import LINE, NOT_TEXT, SPILLS, UNNAMED, Grid, Layout
 from simcore.files.delimited import read_delimited
-from simcore.files.layout import LINE, NOT_TEXT, SPILLS, UNNAMED, Grid, Layout
 from simcore.files.limits import MOST_TITLE_LINES, check_shape
 from simcore.files.records import read_json_lines, read_parquet
 from simcore.files.streams import COMPRESSIONS, ending, reading
@@ -192,7 +192,7 @@ def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) ->
     if (is_parquet or is_zip) and path.suffix.lower() in COMPRESSIONS:
         raise InputError(path.name, None, "is compressed twice. Unpack it once.")
     if is_zip:
-        from simcore.files.sheets import read_workbook
+        from simcore.files.xlsx_reading import read_workbook
 
         yield read_workbook(path, layout, start_only)
     elif is_parquet:

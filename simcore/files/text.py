@@ -10,8 +10,8 @@ from typing import IO
 import polars as pl
 
 from simcore.errors import InputError
+from simcore.files.columns import LINE
 from simcore.files.decoding import BLOCK_BYTES, Decoder, count_lines
-from simcore.files.layout import LINE
 from simcore.files.limits import FREE_BYTES, MOST_LINE_BYTES, check_size
 from simcore.files.streams import START_BYTES, reading
 

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Study
 from annotate.services import tokens
-from annotate.services.labelling.annotators import invite
+from annotate.services.studies.annotators import invite
 from simcore import figures
 from simcore.errors import HeadtailError
 from simcore.files import latex

@@ -10,7 +10,7 @@ from django.test import Client
 
 from annotate.server.logs import WithoutSecrets
 from annotate.services import tokens
-from annotate.services.labelling.annotators import invite
+from annotate.services.studies.annotators import invite
 
 PASSWORD, NEW = "a quiet apple tree", "a louder pear tree"
 

@@ -12,8 +12,8 @@ from django.test import Client
 from annotate.models import Job
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
-from annotate.services.labelling import colleagues, studies
-from annotate.services.results import prepared
+from annotate.services.runs import export_jobs
+from annotate.services.studies import colleagues, study_settings
 from tests.support.processes import ROOT
 from tests.support.work import Judge
 
@@ -84,7 +84,7 @@ def test_predictions_and_bundles_are_made_by_jobs_and_go_with_their_study(
     assert script.get(predictions["url"]).getvalue() == (tmp_path / "p.tsv").read_bytes()
     assert len(script.get(bundle["url"]).getvalue()) == bundle["bytes"]
     command("delete", "study", "pilot", "--yes", "--with-judgments")
-    assert not prepared.folder_of(judged_study).exists()
+    assert not export_jobs.folder_of(judged_study).exists()
 
 
 def test_a_job_that_fails_says_why_and_one_that_waits_can_be_cancelled(script, study):
@@ -148,7 +148,7 @@ def test_a_token_opens_shared_work_until_it_is_unshared(command, study):
         return [row["name"] for kind in kinds for row in script.get(f"/api/{kind}").json()]
 
     assert names() == ["pilot", "toy", "toy"]
-    studies.remove_colleague(study=study, name="colleague")
+    study_settings.remove_colleague(study=study, name="colleague")
     assert names() == []
 
 

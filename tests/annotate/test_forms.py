@@ -8,9 +8,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from annotate.models import Job, Ruling, Study
-from annotate.server.repeats import SENT_BEFORE
+from annotate.server.repeated_forms import SENT_BEFORE
 from annotate.server.worker import work_once
-from annotate.services.background import jobs
+from annotate.services.jobs import queue
 from tests.support.processes import in_threads
 
 SETTINGS, GUIDE = "/studies/pilot/settings/", "/studies/pilot/guide/"
@@ -36,7 +36,7 @@ def test_a_second_click_leads_where_the_first_did_even_after_the_job(signed_in, 
 
 def test_a_second_click_waits_for_the_first(transactional_db, signed_in, study, monkeypatch):
     form = hidden_fields(signed_in.get(SETTINGS), "Add pairs") | {"train": 10}
-    start, both_inside = jobs.start, threading.Barrier(2)
+    start, both_inside = queue.start, threading.Barrier(2)
 
     def start_slowly(*arguments, **options):
         with pytest.raises(threading.BrokenBarrierError):
@@ -48,7 +48,7 @@ def test_a_second_click_waits_for_the_first(transactional_db, signed_in, study, 
         client.cookies.update(signed_in.cookies)
         return client.post(SETTINGS, form).url
 
-    monkeypatch.setattr(jobs, "start", start_slowly)
+    monkeypatch.setattr(queue, "start", start_slowly)
 
     assert in_threads(click, click) == [Job.objects.get().get_absolute_url()] * 2
 

@@ -4,13 +4,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Gold
-from annotate.services import tokens
+from annotate.services import tables, tokens
 from annotate.services.accounts import researcher_named
-from annotate.services.background import jobs
-from annotate.services.building import tables
 from annotate.services.evaluation import golds, sweeps
-from annotate.services.labelling import annotators, colleagues, sampling, studies
-from annotate.services.results import runs
+from annotate.services.jobs import queue
+from annotate.services.runs import training
+from annotate.services.studies import annotators, colleagues, sampling, study_settings
 from simcore.progress import silent
 from tests.support.addresses import RULES, Lab, routes
 from tests.support.work import Judge
@@ -23,19 +22,19 @@ def add_more_of_everything(lab, name, folder):
         table = tables.rank(owner=owner, name=called, counts=source, top=5)
     sampling.sample(owner=owner, name=name, table=lab.table, train=8, test=2)
     study.refresh_from_db()
-    studies.set_overlap(study=study, overlap=study.overlap + 1, overlap_share=1)
+    study_settings.set_overlap(study=study, overlap=study.overlap + 1, overlap_share=1)
     judge = Judge(study, name)
     judge.answer(judge.take(30), "bad")
     for excluded in (True, False):
         annotators.exclude(annotator=lab.annotator, by=owner, reason=name, excluded=excluded)
-    studies.set_guidelines(study=study, text=name)
+    study_settings.set_guidelines(study=study, text=name)
     colleagues.add_colleague(study=study, name=researcher_named(name)[0].username)
-    runs.retrain(study=study)
+    training.retrain(study=study)
     gold = golds.import_gold(owner=owner, name=name, kind="ratings", paths=[folder / "ratings.tsv"])
     golds.evaluate(owner=owner, table=lab.table, standards=[gold])
     golds.evaluate(owner=owner, table=table, standards=[Gold.named("private")])
     sweeps.plan(owner=owner, name=name, inputs=[table, gold])
-    jobs.start(name, "results.runs.retrain", owner, study=study)
+    queue.start(name, "runs.training.retrain", owner, study=study)
     tokens.make(owner=owner, name=name)
 
 

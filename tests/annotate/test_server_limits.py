@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotate import limits
 from annotate.models import Annotator, Job, Judgment
 from annotate.services.accounts import one_time_path
-from annotate.services.labelling.annotators import invite
+from annotate.services.studies.annotators import invite
 from benchmarks.visitor import Visitor
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's prlimit.")

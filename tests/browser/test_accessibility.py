@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 
 from annotate.services.accounts import one_time_path
-from annotate.services.labelling.annotators import invite
+from annotate.services.studies.annotators import invite
 from tests.support.addresses import RULES, Lab, routes
 
 SCREENS = [("light", 1280), ("dark", 360)]

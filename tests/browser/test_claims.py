@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.models import Judgment, Pair, Slip
-from annotate.services.labelling import annotators, known, studies
+from annotate.services.studies import annotators, control_pairs, study_settings
 from tests.support.labelling import Typist
 
 EXCHANGE = "**/exchange/"
@@ -16,7 +16,9 @@ def typist(page, study):
 
 
 def test_a_click_just_after_a_pair_appears_does_nothing(page, study):
-    known.add_known(study=study, role="practice", head="cup", tail="mug", sense="good")
+    control_pairs.add_control_pair(
+        study=study, role="practice", head="cup", tail="mug", sense="good"
+    )
     page.goto(annotators.invite(study=study, names=["a"])[0].path)
     expect(page.locator("#head")).to_have_text("cup")
     # Both clicks are made in one script, so that a slow machine cannot come between them.
@@ -103,7 +105,7 @@ def test_a_consent_text_that_is_added_later_is_shown_at_once(typist, study):
     typist.pair()
     typist.page.route(EXCHANGE, lambda route: route.abort())
     typist.type("k")
-    studies.set_consent(study=study, text="You may stop at any time.")
+    study_settings.set_consent(study=study, text="You may stop at any time.")
     typist.page.unroute(EXCHANGE)
 
     expect(typist.page.get_by_text("You may stop at any time.")).to_be_visible(timeout=10_000)

@@ -9,7 +9,7 @@ import pytest
 from django.db.models import Count, F
 from playwright.sync_api import expect
 
-from annotate.services.labelling import known, studies
+from annotate.services.studies import control_pairs, study_settings
 
 
 class Platform(BaseHTTPRequestHandler):
@@ -44,8 +44,10 @@ def platform():
 
 def test_participants_from_arrival_to_code(new_study, new_context, site, platform, command):
     study = new_study(train=5, test=0)
-    studies.set_consent(study=study, text="You may stop at any time.")
-    known.add_known(study=study, role="practice", head="cup", tail="mug", sense="good")
+    study_settings.set_consent(study=study, text="You may stop at any time.")
+    control_pairs.add_control_pair(
+        study=study, role="practice", head="cup", tail="mug", sense="good"
+    )
     options = ["--crowd", "open", "--crowd-quota", 3, "--pass-mark", 100]
     options += ["--completion-code", "C0DE", "--completion-url", f"{platform.url}/done?cc=C0DE"]
     platform.study_link = site.url + command("study", "pilot", *options)["crowd_path"]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.models import Judgment, Pair, Ruling, Slip
-from annotate.services.labelling import known, studies
+from annotate.services.studies import control_pairs, study_settings
 from tests.support.labelling import Typist
 from tests.support.work import Judge
 
@@ -97,7 +97,7 @@ def test_answer_time_leaves_out_time_with_the_tab_hidden(page, study):
 
 
 def test_practice_gives_feedback_before_the_next_pair(page, study):
-    known.add_known(
+    control_pairs.add_control_pair(
         study=study,
         role="practice",
         head="cup",
@@ -121,7 +121,7 @@ def test_changed_guidelines_are_shown_without_a_key_press_and_then_recorded(typi
     typist.pair()
     typist.type("k")
     typist.expect_status("All saved")
-    studies.set_guidelines(study=study, text="Opposites are <b>good</b>.")
+    study_settings.set_guidelines(study=study, text="Opposites are <b>good</b>.")
 
     expect(typist.page.get_by_text("Opposites are <b>good</b>.")).to_be_visible()
     typist.page.keyboard.press("Enter")
@@ -133,11 +133,11 @@ def test_changed_guidelines_are_shown_without_a_key_press_and_then_recorded(typi
 
 def test_a_pause_is_noticed_without_a_key_press_and_work_resumes_by_itself(typist, study):
     typist.pair()
-    studies.set_state(study=study, state="paused")
+    study_settings.set_state(study=study, state="paused")
     expect(typist.page.get_by_text("The study is paused")).to_be_visible(timeout=10_000)
     typist.page.keyboard.press("k")
 
-    studies.set_state(study=study, state="open")
+    study_settings.set_state(study=study, state="open")
     typist.type("f")
     typist.expect_all_stored_once()
 

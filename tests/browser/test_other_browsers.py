@@ -15,7 +15,7 @@ from selenium import webdriver
 from selenium.webdriver.common.utils import is_connectable
 
 from annotate.models import Judgment
-from annotate.services.labelling.annotators import invite
+from annotate.services.studies.annotators import invite
 from tests.support.labelling import ANSWERS
 from tests.support.processes import free_port, wait_until
 

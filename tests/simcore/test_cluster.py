@@ -9,8 +9,8 @@ from scipy import sparse
 
 from simcore import Counts, HeadtailError, cluster, count_corpus, rank
 from simcore.corpus import reading
-from simcore.counting.files import counts_frame
-from simcore.similarity import ranking
+from simcore.counts.files import counts_frame
+from simcore.tables import ranking
 
 distributed = pytest.importorskip("distributed")
 

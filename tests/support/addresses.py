@@ -8,12 +8,19 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
 import simcore
-from annotate.services import accounts
-from annotate.services.background import jobs
-from annotate.services.building import tables
+from annotate.services import accounts, tables
 from annotate.services.evaluation import golds, sweeps
-from annotate.services.labelling import annotators, colleagues, crowd, rulings, sampling, studies
-from annotate.services.results import prepared, runs
+from annotate.services.jobs import queue
+from annotate.services.labelling import crowd
+from annotate.services.runs import export_jobs, training
+from annotate.services.studies import (
+    annotators,
+    colleagues,
+    control_pairs,
+    rulings,
+    sampling,
+    study_settings,
+)
 from simcore.progress import silent
 from tests.support.work import Judge
 
@@ -105,7 +112,7 @@ RULES = {
     "prepared_file": SHARED(file="bundle.zip"),
     "rank": SHARED,
     "rates_file": SHARED(ending="tex"),
-    "change_known": SHARED,
+    "change_control_pair": SHARED,
     "retrain": SHARED,
     "rule": SHARED,
     "run": SHARED,
@@ -169,15 +176,19 @@ class Lab:
         self.annotator = judge.annotator
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP)
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP, excluded=False)
-        studies.set_guidelines(study=study, text=MARKUP)
+        study_settings.set_guidelines(study=study, text=MARKUP)
         crowd.set_crowd(
             study=study, is_open=True, crowd_quota=5, completion_code=MARKUP, completion_url=""
         )
         colleagues.add_colleague(study=study, name="colleague")
         self.pair = study.pairs.first()
+        control_pairs.add_control_pair(
+            study=study, role="check", head=MARKUP, tail="x", sense="bad"
+        )
+        self.check = study.pairs.get(role="check")
         rulings.rule(pair=self.pair, sense="good", by=owner)
-        self.run = runs.retrain(study=study)
-        prepared.bundle(study=study)
+        self.run = training.retrain(study=study)
+        export_jobs.bundle(study=study)
         rated = [f"{p.head}\t{p.tail}\t{p.serial % 7}\n" for p in study.pairs.all()]
         (ratings := folder / "ratings.tsv").write_text("".join(["Word1\tWord2\tScore\n", *rated]))
         gold = golds.import_gold(owner=owner, name="private", kind="ratings", paths=[ratings])
@@ -185,7 +196,7 @@ class Lab:
         inputs = [self.table, gold]
         sweeps.run(sweep=sweeps.plan(owner=owner, name="private", inputs=inputs), inputs=inputs)
         file = SimpleUploadedFile("<script>.tsv", f"{WORD}\t{OTHER}\t1\n".encode())
-        self.job = jobs.draft(MARKUP, "building.tables.import_counts", owner, path=file)
+        self.job = queue.draft(MARKUP, "tables.import_counts", owner, path=file)
         self.colleague, self.outsider = (
             accounts.researcher_named(name)[0] for name in ("colleague", "outsider")
         )
@@ -201,7 +212,7 @@ class Lab:
         usual = {
             "name": "private",
             "number": self.annotator.pk if "/annotators/" in route else self.run.number,
-            "pair": self.pair.pk,
+            "pair": self.check.pk if "/guide/" in route else self.pair.pk,
             "key": self.job.pk,
             "user_id": self.newcomer.pk,
             "token": self.secrets.get(name),

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from annotate.models import Judgment
-from annotate.services.labelling.annotators import invite
+from annotate.services.studies.annotators import invite
 
 ANSWERS = {
     "d": ("bad", "sure"),

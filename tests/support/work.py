@@ -35,7 +35,7 @@ def _seeded_ids_and_dealing(request, monkeypatch):
     if {"db", "transactional_db"} & set(request.fixturenames):
         random.seed(0)
         seeded = SimpleNamespace(urandom=random.Random(0).randbytes)
-        monkeypatch.setattr("annotate.services.labelling.pairs.os", seeded)
+        monkeypatch.setattr("annotate.services.studies.pairs.os", seeded)
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def signed_in(client, owner):
 
 @pytest.fixture
 def table(owner, toy_table):
-    from annotate.services.building.tables import keep_counts, keep_table
+    from annotate.services.tables import keep_counts, keep_table
 
     return keep_table(
         owner, "toy", keep_counts(owner, "toy", toy_table.counts, silent), toy_table, silent
@@ -62,7 +62,7 @@ def table(owner, toy_table):
 
 @pytest.fixture
 def new_study(owner, table):
-    from annotate.services.labelling.sampling import sample
+    from annotate.services.studies.sampling import sample
 
     def new(name="pilot", train=80, test=20, **options):
         return sample(owner=owner, name=name, table=table, train=train, test=test, **options)
@@ -79,7 +79,7 @@ class Judge:
     """An annotator at the exchange, without HTTP."""
 
     def __init__(self, study, name, **invitation):
-        from annotate.services.labelling.annotators import invite
+        from annotate.services.studies.annotators import invite
 
         (self.annotator,) = invite(study=study, names=[name], **invitation)
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
-from annotate.services.labelling.watching import agreement_of
-from simcore.judging.agreement import QUESTIONS
+from annotate.services.studies.dashboard import agreement_of
+from simcore.studies.agreement import QUESTIONS
 
 
 class Command(HeadtailCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from annotate.management.base import HeadtailCommand
 from annotate.models import Study
 from annotate.services.accounts import first_researcher
-from annotate.services.labelling import annotators
+from annotate.services.studies import annotators
 from simcore.errors import HeadtailError, quoted
 from simcore.words import normal
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.services.keeping.backups import back_up, summary_of
+from annotate.services.maintenance.backups import back_up, summary_of
 
 
 class Command(HeadtailCommand):

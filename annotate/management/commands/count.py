@@ -4,9 +4,9 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts
+from annotate.services import tables
 from annotate.services.accounts import first_researcher
-from annotate.services.building import tables
-from simcore.recipes import CONTEXTS, OPTIONS
+from simcore.counts.recipe import CONTEXTS, OPTIONS
 
 SHOWN = 5  # of the files or sentences that a report lists
 _AS_ARGUMENT: dict[type, dict[str, Any]] = {

@@ -3,14 +3,14 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.services.keeping.deleting import KINDS, delete, loss_of
+from annotate.services.maintenance.deleting import DELETABLE, delete, loss_of
 from simcore.errors import HeadtailError
 from simcore.words import normal
 
 
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kind", choices=KINDS)
+        parser.add_argument("kind", choices=DELETABLE)
         parser.add_argument("name", metavar="NAME")
         parser.add_argument("--yes", action="store_true", help="do not ask first")
         parser.add_argument(
@@ -20,7 +20,7 @@ class Command(HeadtailCommand):
         )
 
     def run(self, kind: str, name: str, yes: bool, with_judgments: bool) -> dict[str, Any]:
-        work = KINDS[kind].named(name)
+        work = DELETABLE[kind].named(name)
         loss = loss_of(work)
         told = f"With the {kind} {work} go: {', '.join(loss.goes)}. {loss.stays}".strip()
         if loss.obstacle:

@@ -6,8 +6,8 @@ from annotate.models import Gold, Study, Table
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
-from simcore.evaluation.kinds import FILE_KINDS, KINDS, LABELS, PART_OF_SPEECH_HELP
-from simcore.evaluation.sheets import Cell, Sheet, evaluation_sheet
+from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS, LABELS, PART_OF_SPEECH_HELP
+from simcore.evaluation.report import Cell, Sheet, evaluation_sheet
 from simcore.parts_of_speech import PARTS_OF_SPEECH
 
 
@@ -95,7 +95,7 @@ class Command(GoldCommand):
                     laid_out(evaluation_sheet(name, found), intervals=True),
                 ]
             )
-            for name, kind in KINDS.items()
+            for name, kind in GOLD_KINDS.items()
             if (found := result.get(name))
         ]
         return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Study, Table
-from annotate.services.results.destinations import check_destination
+from annotate.services.runs.export_paths import check_destination
 from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 
@@ -43,15 +43,15 @@ class Command(HeadtailCommand):
             raise HeadtailError(f"--{stray[0].replace('_', '-')} does not apply to {what}.")
         check_destination(out)
         if what == "predictions":
-            from annotate.services.results import predictions
+            from annotate.services.runs import predictions
 
             done = predictions.save(Study.named(name), out, progress=self.progress, **given)
         elif what == "bundle":
-            from annotate.services.results import bundles
+            from annotate.services.runs import bundles
 
             done = bundles.save(study=Study.named(name), path=out, progress=self.progress, **given)
         else:
-            from annotate.services.results import exports
+            from annotate.services.runs import exports
 
             stored: dict[str, type[Counts | Table | Study]] = {"counts": Counts, "table": Table}
             done = exports.save(what, stored.get(what, Study).named(name), out, **given)

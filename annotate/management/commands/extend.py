@@ -17,13 +17,13 @@ class Command(HeadtailCommand):
 
     def run(self, study: str, train: int, least_sure: bool) -> dict[str, Any]:
         if least_sure:
-            from annotate.services.results.predictions import add_least_sure
+            from annotate.services.runs.predictions import add_least_sure
 
             message = str(
                 add_least_sure(study=Study.named(study), train=train, progress=self.progress)
             )
         else:
-            from annotate.services.labelling.sampling import extend
+            from annotate.services.studies.sampling import extend
 
             extend(study=Study.named(study), train=train, progress=self.progress)
             message = f"Added {train:,} training pairs to {study}."

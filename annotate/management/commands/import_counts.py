@@ -4,8 +4,8 @@ from typing import Any
 
 from annotate.management.base import add_encoding
 from annotate.management.commands.count import CountsCommand
+from annotate.services import tables
 from annotate.services.accounts import first_researcher
-from annotate.services.building import tables
 
 
 class Command(CountsCommand):

@@ -5,8 +5,8 @@ from typing import Any
 from annotate.management.base import HeadtailCommand, add_encoding
 from annotate.models import Table
 from annotate.services.accounts import first_researcher
-from annotate.services.labelling.importing import import_labels
-from simcore.terms import KINDS
+from annotate.services.studies.importing import import_labels
+from simcore.terms import ANNOTATOR_KINDS
 
 
 class Command(HeadtailCommand):
@@ -17,7 +17,9 @@ class Command(HeadtailCommand):
         )
         parser.add_argument("--table", help="the table to take the pairs' variables from")
         parser.add_argument(
-            "--kind", choices=KINDS, help="who labelled, where the file does not say (imported)"
+            "--kind",
+            choices=ANNOTATOR_KINDS,
+            help="who labelled, where the file does not say (imported)",
         )
         parser.add_argument("--seed", type=int, default=0, help="for drawing a missing Split")
         parser.add_argument(

@@ -5,8 +5,8 @@ from typing import Any
 from annotate.management.base import add_encoding
 from annotate.management.commands.rank import TableCommand
 from annotate.models import Counts
+from annotate.services import tables
 from annotate.services.accounts import first_researcher
-from annotate.services.building import tables
 
 
 class Command(TableCommand):

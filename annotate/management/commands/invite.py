@@ -3,7 +3,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services.labelling.annotators import invite, still_excluded
+from annotate.services.studies.annotators import invite, still_excluded
 
 
 class Command(HeadtailCommand):

@@ -7,11 +7,11 @@ from django.core.management.base import CommandError
 from django.core.management.commands import migrate
 from django.utils import timezone
 
-from annotate.server import schema
+from annotate.failures import words_for
 from annotate.server.database import create_installation, require_installation
-from annotate.server.failures import words_for
-from annotate.services.keeping.backups import write_archive
-from annotate.services.keeping.leftovers import store_kept_whole
+from annotate.services.maintenance import schema
+from annotate.services.maintenance.backups import write_archive
+from annotate.services.maintenance.cleanup import store_kept_whole
 from simcore.errors import HeadtailError
 
 

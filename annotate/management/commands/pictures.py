@@ -4,7 +4,7 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Counts
-from annotate.services.results.destinations import check_destination
+from annotate.services.runs.export_paths import check_destination
 from simcore.evaluation.distributions import DISTRIBUTIONS, deciles, zipf_plot
 from simcore.figures import FORMATS
 from simcore.files.streams import writing

@@ -3,10 +3,10 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Table
+from annotate.services import tables
 from annotate.services.accounts import first_researcher
-from annotate.services.building import tables
-from simcore.similarity.measures import MEASURES
-from simcore.similarity.weights import WEIGHTS
+from simcore.tables.measures import MEASURES
+from simcore.tables.weights import WEIGHTS
 
 
 class TableCommand(HeadtailCommand):

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.services.keeping.backups import summary_of
-from annotate.services.keeping.restoring import restore
+from annotate.services.maintenance.backups import summary_of
+from annotate.services.maintenance.restoring import restore
 
 
 class Command(HeadtailCommand):

@@ -3,8 +3,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
-from annotate.services.results.label_changes import result_of
-from simcore.learning.report import Rate, changed_since, headline, rate_table
+from annotate.services.runs.label_changes import result_of
+from simcore.runs.report import Rate, changed_since, headline, rate_table
 from simcore.terms import RATES, SUBSETS
 
 
@@ -14,7 +14,7 @@ class Command(HeadtailCommand):
         parser.add_argument("--seed", type=int, help="default: 0, or that of the imported bundle")
 
     def run(self, study: str, seed: int | None) -> dict[str, Any]:
-        from annotate.services.results.runs import retrain
+        from annotate.services.runs.training import retrain
 
         run = retrain(study=Study.named(study), seed=seed, progress=self.progress)
         return {"run": run.number, **result_of(run), "settings": run.settings}

@@ -4,7 +4,7 @@ from typing import Any
 from annotate.management.base import HeadtailCommand
 from annotate.models import Table
 from annotate.services.accounts import first_researcher
-from annotate.services.labelling.sampling import sample
+from annotate.services.studies.sampling import sample
 from simcore.defaults import MAX_RANK
 from simcore.terms import NAME_RULES
 

@@ -6,8 +6,9 @@ from django.db import transaction
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services.labelling import colleagues, crowd, known, studies
-from annotate.services.labelling.watching import dashboard_of
+from annotate.services.labelling import crowd
+from annotate.services.studies import colleagues, control_pairs, study_settings
+from annotate.services.studies.dashboard import dashboard_of
 from simcore.files.streams import decoded
 
 _CROWD = ("crowd_quota", "completion_code", "completion_url")
@@ -105,19 +106,21 @@ def _change(study: Study, given: dict[str, Any]) -> None:
         return {name: given.get(name, getattr(study, name)) for name in names}
 
     if "state" in given:
-        studies.set_state(study=study, **values("state"))
+        study_settings.set_state(study=study, **values("state"))
     if given.keys() & {"overlap", "overlap_share"}:
-        studies.set_overlap(study=study, **values("overlap", "overlap_share"))
+        study_settings.set_overlap(study=study, **values("overlap", "overlap_share"))
     if "guidelines" in given:
-        studies.set_guidelines(study=study, text=decoded(given["guidelines"])[0])
+        study_settings.set_guidelines(study=study, text=decoded(given["guidelines"])[0])
     if "consent" in given:
-        studies.set_consent(study=study, text=decoded(given["consent"])[0])
+        study_settings.set_consent(study=study, text=decoded(given["consent"])[0])
     for role in sorted(given.keys() & {"practice", "check"}):
-        known.import_known(study=study, role=role, path=given[role])
+        control_pairs.import_control_pairs(study=study, role=role, path=given[role])
     if "check_every" in given:
-        studies.set_check_every(study=study, **values("check_every"))
+        study_settings.set_check_every(study=study, **values("check_every"))
     if given.keys() & {"crowd", *_CROWD}:
         is_open = given["crowd"] == "open" if "crowd" in given else bool(study.crowd_token)
         crowd.set_crowd(study=study, is_open=is_open, **values(*_CROWD))
     if given.keys() & {"pass_mark", "screened_out_code"}:
-        studies.set_comprehension_check(study=study, **values("pass_mark", "screened_out_code"))
+        study_settings.set_comprehension_check(
+            study=study, **values("pass_mark", "screened_out_code")
+        )

@@ -6,9 +6,9 @@ from annotate.management.commands.evaluate import GoldCommand, laid_out
 from annotate.models import Counts, Sweep, Table
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import sweeps
-from annotate.services.results.destinations import check_destination
+from annotate.services.runs.export_paths import check_destination
 from simcore.errors import HeadtailError
-from simcore.evaluation import sheets
+from simcore.evaluation import report
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
@@ -59,9 +59,9 @@ class Command(GoldCommand):
         for path in out or ():
             if ending(path) == ".tex":
                 with writing(path) as file:
-                    file.write(sheets.sweep_latex(planned.report).encode())
+                    file.write(report.sweep_latex(planned.report).encode())
             else:
-                save_frame(sheets.sweep_frame(planned.report), path)
+                save_frame(report.sweep_frame(planned.report), path)
         return {"sweep": planned.name, "recipe": planned.recipe, **planned.report}
 
     def planned(self, name: str, options: dict[str, Any]) -> Sweep:
@@ -91,9 +91,9 @@ class Command(GoldCommand):
     def describe(self, result: dict[str, Any]) -> str:
         parts = []
         for gold in result["golds"]:
-            parts += [f"Note on {gold}, {note}" for note in sheets.sweep_notes(result, gold)]
+            parts += [f"Note on {gold}, {note}" for note in report.sweep_notes(result, gold)]
             parts += [
                 f"{gold}: {sheet.title}. {laid_out(sheet, sheet.has_room_for_intervals)}"
-                for sheet in sheets.sweep_sheets(result, gold)
+                for sheet in report.sweep_sheets(result, gold)
             ]
         return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])

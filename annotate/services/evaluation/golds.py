@@ -14,7 +14,7 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Evaluation, Gold, Study, Table
-from annotate.services.building.storing import keep
+from annotate.services.store import keep
 from simcore.errors import HeadtailError
 from simcore.evaluation.kinds import FILE_KINDS, FileKind
 from simcore.evaluation.lexicons import installed_name
@@ -114,8 +114,8 @@ def opened(standards: Sequence[Standard], owner: User) -> Mapping[str, "gold.Gol
 def _data(standard: Standard) -> "gold.Gold":
     if isinstance(standard, Gold):
         return standard.open()
-    from annotate.services.labelling.records import records_of
-    from simcore.judging.labels import labels_frame
+    from annotate.services.studies.records import records_of
+    from simcore.studies.labels import labels_frame
 
     labels = labels_frame(records_of(standard, variables=()))
     if labels.is_empty():

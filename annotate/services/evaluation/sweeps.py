@@ -10,9 +10,9 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Counts, Gold, Job, Study, Sweep, Table
-from annotate.services.background import jobs
 from annotate.services.evaluation import golds
-from annotate.services.keeping.leftovers import store_kept_whole, unsettled
+from annotate.services.jobs import queue
+from annotate.services.maintenance.cleanup import store_kept_whole, unsettled
 from simcore.errors import HeadtailError
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS, Setting, grid
 from simcore.progress import Progress, silent
@@ -87,18 +87,18 @@ def inputs_of(sweep: Sweep) -> list[Input]:
 
 def start(*, owner: User, **planned: Any) -> Job:
     with transaction.atomic():  # If the job cannot be queued, the name must stay free.
-        return queue(plan(owner=owner, **planned))
+        return resume(plan(owner=owner, **planned))
 
 
-def queue(sweep: Sweep) -> Job:
+def resume(sweep: Sweep) -> Job:
     """The inputs are passed to the job, which protects them from deletion and checks access."""
-    return job_of(sweep) or jobs.start(
+    return job_of(sweep) or queue.start(
         f"Sweep {sweep}", "evaluation.sweeps.run", sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
     )
 
 
 def job_of(sweep: Sweep) -> Job | None:
-    return next((job for job in jobs.using(sweep) if job.task == "evaluation.sweeps.run"), None)
+    return next((job for job in queue.using(sweep) if job.task == "evaluation.sweeps.run"), None)
 
 
 def tables_scored(sweep: Sweep) -> int:

@@ -1,1 +1,1 @@
-"""Table to sample to judgments."""
+"""The annotators' side of a study: getting pairs and answering them."""

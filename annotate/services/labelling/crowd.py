@@ -22,8 +22,8 @@ from annotate.limits import MOST_CROWD_SIGN_UPS
 from annotate.models import Annotator, Study
 from annotate.models.judging import new_secret
 from annotate.services.labelling import exchange_sql as sql
-from annotate.services.labelling.studies import change_study, check_quota
-from annotate.services.sql import changing
+from annotate.services.sql import locked_study
+from annotate.services.studies.study_settings import change_study, check_quota
 from simcore.errors import HeadtailError, quoted
 from simcore.words import normal
 
@@ -76,7 +76,7 @@ def set_crowd(
         raise HeadtailError(
             "The completion address must be a whole one that starts with https://."
         ) from None
-    with changing(study.pk):
+    with locked_study(study.pk):
         study.refresh_from_db(fields=["crowd_quota", "crowd_token"])
         at_work = study.annotators.filter(from_crowd=True, completed=None)
         at_work.filter(quota=study.crowd_quota).update(quota=crowd_quota)
@@ -109,7 +109,7 @@ def join(
     if _PLACEHOLDER.fullmatch(participant):
         raise BadParticipantId("The link came without your participant id. Please type it here.")
     name = PREFIX + normal(participant)
-    with changing(study.pk):
+    with locked_study(study.pk):
         study.refresh_from_db()
         namesakes = study.annotators.filter(name__iexact=name)
         known = namesakes.filter(name=name).first() or namesakes.first()

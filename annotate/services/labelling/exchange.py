@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotate.services.labelling import crowd, dealing, recording
+from annotate.services.labelling import assignment, crowd, recording
 from annotate.services.labelling import exchange_sql as sql
 from annotate.services.labelling.exchange_sql import AnnotatorState, ControlPair, ShownPair
+from annotate.services.labelling.group_commit import committed
 from annotate.services.labelling.practice import practice_of
-from annotate.services.labelling.together import committed
 
 
 def exchange(
@@ -34,7 +34,7 @@ def exchange(
     def work() -> dict[str, Any] | None:
         # The work is done again if its shared transaction fails, so it starts from a copy.
         now, receipt = timezone.now(), deepcopy(checked)
-        dealing.lapse_holds(study_id, now)
+        assignment.lapse_holds(study_id, now)
         if (who := sql.annotator_state(study_id, key)) is None:
             return None
         # Answers that come before consent are neither saved nor refused. They wait in the browser.
@@ -77,16 +77,16 @@ def _next_work(who: AnnotatorState, want: int | None, now: datetime) -> dict[str
     if stopped or who.has_started or not want:
         sql.update_annotator(who.id, seen=now)
     else:
-        sql.update_annotator(who.id, seen=now, started=now, holds_until=now + dealing.HOLD_TIME)
+        sql.update_annotator(who.id, seen=now, started=now, holds_until=now + assignment.HOLD_TIME)
         who = who._replace(is_answering=True)
 
     first = practice.pairs[:want] if who.remaining and not stopped else []
     if stopped or practice.blocks_real_pairs:
-        held = dealing.deal(who, checks, 0)
+        held = assignment.deal(who, checks, 0)
     elif want is None:
         held = sql.held_pairs(who.id)
     else:
-        held = dealing.deal(who, checks, want - len(first))
+        held = assignment.deal(who, checks, want - len(first))
     pairs = first + [{"id": pair.id, "head": pair.head, "tail": pair.tail} for pair in held]
 
     # Check pairs are counted like any others, since the numbers must not give them away.
@@ -112,5 +112,5 @@ def _checks_to_come(
 ) -> int:
     if not (unmet := sum(not check.first_try and not check.retired for check in checks)):
         return 0
-    due = dealing.checks_due(who, who.done + who.remaining) - done
+    due = assignment.checks_due(who, who.done + who.remaining) - done
     return max(min(due, unmet), sum(pair.role == "check" for pair in held))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from annotate.services.labelling import dealing, practice
+from annotate.services.labelling import assignment, practice
 from annotate.services.labelling import exchange_sql as sql
 from annotate.services.labelling.exchange_sql import AnnotatorState, Answer
-from simcore.judging.validity import is_void
+from simcore.studies.validity import is_void
 from simcore.terms import EASES, SENSES
 
 _LARGEST = 2**31 - 1
@@ -91,12 +91,12 @@ def record_answers(
         answers=who.answers + len(new),
         done=who.done if who.revoked else who.done + len(missing),
         done_open=who.done_open + sum(n > 0 for n in missing.values()),
-        holds_until=now + dealing.HOLD_TIME,
+        holds_until=now + assignment.HOLD_TIME,
     )
     if not is_void(slip=False, excluded=who.excluded, revoked=who.revoked):
         sql.shift_totals(who.study, missing, -1)
     if not who.is_answering:
-        dealing.reserve_again(who)
+        assignment.reserve_again(who)
 
 
 def record_slips(who: AnnotatorState, slips: list[int], receipt: Receipt, now: datetime) -> None:

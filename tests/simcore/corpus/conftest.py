@@ -1,7 +1,7 @@
 import pytest
 
 from simcore import count_corpus
-from simcore.counting.files import counts_frame
+from simcore.counts.files import counts_frame
 
 
 @pytest.fixture

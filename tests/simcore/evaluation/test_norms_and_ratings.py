@@ -8,7 +8,7 @@ from scipy import sparse, stats
 import simcore
 from simcore import HeadtailError, evaluate, read_associations, read_ratings
 from simcore.evaluation import bootstrap
-from simcore.similarity.measures import MEASURES
+from simcore.tables.measures import MEASURES
 from tests.support.gold import table_of
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import simcore
 from simcore import HeadtailError, evaluate, read_wordnet
-from simcore.evaluation.sheets import notes_of
+from simcore.evaluation.report import notes_of
 from simcore.evaluation.wordnet import Wordnet
 from tests.support.gold import lmf, mixed_lmf, table_of
 

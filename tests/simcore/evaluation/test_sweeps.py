@@ -5,7 +5,7 @@ from scipy import sparse
 
 import simcore
 from simcore import Counts, HeadtailError, Setting, compare, evaluate, grid, sweep
-from simcore.evaluation import plots, sheets, sweeps
+from simcore.evaluation import plots, sweeps
 from tests.support.gold import table_of, toy_files
 
 
@@ -72,21 +72,21 @@ def test_a_table_in_another_language_takes_nothing_from_the_others(toy_table, go
     labels = {"Head": "w001", "Tail": ["w031", "w002"], "Sense": ["good", "bad"], "Kind": "model"}
     golds["labels"] = simcore.labels_as_gold(pl.DataFrame(labels))
     report = sweep([Setting("toy"), Setting("fi")], sources, golds)
-    assert sheets.sweep_sheets(report, "labels")[0].title == "AUC, model-labelled"
+    assert report.sweep_sheets(report, "labels")[0].title == "AUC, model-labelled"
     for name, found in report["golds"].items():
         assert [r["n"] for r in found["results"]] == [evaluate(toy_table, golds[name])["n"], 0]
-        assert any(note.startswith("fi: Only 0") for note in sheets.sweep_notes(report, name))
-        assert b"<svg" in plots.sheet_plot(sheets.sweep_sheets(report, name)[0])
+        assert any(note.startswith("fi: Only 0") for note in report.sweep_notes(report, name))
+        assert b"<svg" in plots.sheet_plot(report.sweep_sheets(report, name)[0])
 
 
 def test_the_caption_names_the_tables_that_were_left_out(toy_table, golds):
     sources = {"toy": toy_table, "fi": table_of({"koira": ["kissa"]})}
     report = sweep([Setting("toy"), Setting("fi")], sources, {"r": golds["ratings"]})
-    latex = sheets.sweep_latex(report)
+    latex = report.sweep_latex(report)
     assert "Left out for covering no pairs: fi. The other tables are compared on the 120" in latex
     assert "all tables cover" not in latex
     alone = sweep([Setting("fi")], sources, {"r": golds["ratings"]})
-    assert sheets.sweep_sheets(alone, "r")[0].caption == "No table covers any of the pairs."
+    assert report.sweep_sheets(alone, "r")[0].caption == "No table covers any of the pairs."
 
 
 def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
@@ -99,9 +99,9 @@ def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
     golds = {"labels": simcore.labels_as_gold(labels), "ratings": golds["ratings"]}
     report = sweep([Setting("a"), Setting("b")], {"a": toy_table, "b": table_of(tails)}, golds)
     for name in golds:
-        (sheet,) = sheets.sweep_sheets(report, name)
+        (sheet,) = report.sweep_sheets(report, name)
         assert not sheet.marks_best and "No table is marked as best" in sheet.caption
-    latex = sheets.sweep_latex(report)
+    latex = report.sweep_latex(report)
     low, high = report["golds"]["labels"]["results"][1]["all"]["interval"]
     assert f"[{low:.3f}, {high:.3f}]" in latex and r"\textbf" not in latex
 
@@ -155,8 +155,8 @@ def test_latex_and_the_frame_hold_the_reports_figures(toy_table, golds):
     first = [result["precision"]["1"] for result in report["golds"]["associations"]["results"]]
     frame = simcore.sweep_frame(report).filter(Figure="Precision", K=1, Items="shared")
     assert frame["Value"].to_list() == first
-    assert "assumed to be nouns" in sheets.sweep_latex(report)
-    assert rf"a\_b & dice & ppmi & \textbf{{{max(first):.3f}}}" in sheets.sweep_latex(report)
+    assert "assumed to be nouns" in report.sweep_latex(report)
+    assert rf"a\_b & dice & ppmi & \textbf{{{max(first):.3f}}}" in report.sweep_latex(report)
 
 
 def test_lists_are_compared_whatever_their_spelling():

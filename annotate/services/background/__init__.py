@@ -1,1 +1,0 @@
-"""Slow work of any stage, as jobs."""

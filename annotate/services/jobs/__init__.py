@@ -1,0 +1,1 @@
+"""Slow work of any stage, as jobs in a queue."""

@@ -1,1 +1,0 @@
-"""The installation's data as a whole."""

@@ -1,0 +1,209 @@
+"""Writing the whole installation to one archive. docs/deployment.md describes the format."""
+
+import base64
+import glob
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from decimal import Decimal
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import connection, models
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from annotate.services.maintenance import schema
+from annotate.services.maintenance.checking import damaged_work
+from annotate.services.maintenance.cleanup import store_kept_whole
+from annotate.services.sql import snapshot
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+
+FORMAT = 1
+MANIFEST = "headtail-backup.json"
+# What reading a damaged archive can raise.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+_BATCH, _BATCH_WITH_BLOBS = 5000, 10
+_MOST_DEFLATED_BYTES = 2**20  # A large array takes long to compress, and gains little.
+
+
+def is_backup(path: Path) -> bool:
+    if not path.is_file() or not zipfile.is_zipfile(path):
+        return False
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return MANIFEST in archive.namelist()
+    return False
+
+
+def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:
+    """Return the archive's manifest. An incomplete backup gets another name, and is an error."""
+    _check_destination(path, replace)
+    with store_kept_whole():
+        progress("Checking the files", 0)
+        if not (damaged := list(damaged_work())):
+            return write_archive(path, progress)
+        other = path.with_stem(f"{path.stem}.incomplete-{timezone.now():%Y%m%d-%H%M%S}")
+        write_archive(other, progress)
+    raise HeadtailError(
+        f"The backup is incomplete, so {path} was not written. {other} has the whole database, "
+        f"but lacks the files of: {', '.join(damaged[:10])}. Some or all of them are missing or "
+        f"damaged in {settings.HOME / 'store'}. Is HEADTAIL_HOME the same as the server's?"
+    )
+
+
+def _check_destination(path: Path, replace: bool) -> None:
+    if path.exists() and not path.is_file():
+        raise HeadtailError(f"{path} is not a file. Name the archive, such as headtail.zip.")
+    if path.exists() and path.stat().st_size and not replace:
+        raise HeadtailError(f"{path} exists already. Choose another name, or add --replace.")
+    if not path.parent.is_dir():
+        raise HeadtailError(f"There is no folder {path.parent}.")
+    own = [settings.HOME / "store", settings.HOME / "secret-key"]
+    if connection.vendor == "sqlite":
+        own.append(connection.settings_dict["NAME"])
+    if any(path.resolve().is_relative_to(Path(place).resolve()) for place in own):
+        raise HeadtailError("A backup cannot go into the store or the database that it copies.")
+    if is_backup(path) and _is_of_another_installation(path):
+        raise HeadtailError(
+            f"{path} is a backup of another installation than the one in {settings.HOME}, so it "
+            "was not replaced. Set HEADTAIL_HOME as it is for the server, or choose another name."
+        )
+
+
+def _is_of_another_installation(path: Path) -> bool:
+    """The moment when the first account was made tells installations apart. A restore keeps it."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("tables/auth_user.jsonl") as accounts:
+            columns = json.loads(archive.read(MANIFEST))["tables"]["auth_user"]["columns"]
+            made = json.loads(accounts.readline())[0][columns.index("date_joined")]
+    except DAMAGE:  # An archive that is damaged, or has no account, holds nothing to protect.
+        return False
+    first = User.objects.order_by("id").first()
+    return not first or _as_text(first.date_joined) != made
+
+
+def write_archive(path: Path, progress: Progress = silent) -> dict[str, Any]:
+    """Copy whatever is there. The caller holds the lock `store_kept_whole`."""
+    with _private_draft(path) as file:
+        with zipfile.ZipFile(
+            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            # A folder is whole before its row is stored, so the rows must be read first.
+            manifest = {
+                "format": FORMAT,
+                "headtail": version("headtail"),
+                "created": timezone.now().isoformat(timespec="seconds"),
+                **_write_database(archive, progress),
+                "files": _write_store(archive, progress),
+            }
+            archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        return manifest
+
+
+@contextmanager
+def _private_draft(path: Path) -> Iterator[IO[bytes]]:
+    """The archive appears whole, and only its owner can read it.
+
+    A killed backup leaves its draft. The next one finds the draft's name in a note, and removes it.
+    """
+    note = settings.HOME / "backup-destination"
+    with suppress(OSError):
+        _remove_drafts(Path(os.fsdecode(note.read_bytes())))
+    with suppress(OSError):  # A backup is most needed when the data folder's disk is full.
+        _remove_drafts(path)
+        note.write_bytes(os.fsencode(path.absolute()))
+    handle, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
+    try:
+        with open(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        os.replace(name, path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def _remove_drafts(path: Path) -> None:
+    for draft in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
+        draft.unlink()
+
+
+def _write_database(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Any]:
+    with snapshot():
+        loader = MigrationLoader(connection)
+        migrations, tables = schema.applied(loader), {}
+        kept = schema.kept_models(loader, migrations)
+        for number, (table, model) in enumerate(kept.items()):
+            progress("Copying the database", number / len(kept))
+            with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as member:
+                tables[table] = _write_rows(member, model)
+    return {"migrations": migrations, "tables": tables}
+
+
+def _write_rows(member: IO[bytes], model: type[models.Model]) -> dict[str, Any]:
+    fields, quote = model._meta.local_concrete_fields, connection.ops.quote_name
+    columns, count = [str(field.column) for field in fields], 0
+    size = _BATCH_WITH_BLOBS if any(isinstance(f, models.BinaryField) for f in fields) else _BATCH
+    table = quote(model._meta.db_table)
+    # With its table's name, since SQLite takes an unknown quoted name alone for a string.
+    listed = ", ".join(f"{table}.{quote(column)}" for column in columns)
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(f"SELECT {listed} FROM {table} ORDER BY {quote(str(model._meta.pk.column))}")
+        while rows := cursor.fetchmany(size):
+            line = json.dumps(rows, default=_as_text, separators=(",", ":"), check_circular=False)
+            member.write(f"{line}\n".encode())
+            count += len(rows)
+    return {"columns": columns, "rows": count}
+
+
+def _as_text(value: Any) -> str:
+    """The one form that both databases take back. Both give times in UTC."""
+    if isinstance(value, datetime):
+        return str(value.replace(tzinfo=None))
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    if isinstance(value, UUID):
+        return value.hex
+    if isinstance(value, Decimal):
+        return str(value)
+    raise TypeError(f"A backup has no form for {type(value).__name__}.")
+
+
+def _write_store(archive: zipfile.ZipFile, progress: Progress) -> list[str]:
+    paths = sorted(_whole_files(settings.HOME / "store"))
+    names = [path.relative_to(settings.HOME).as_posix() for path in paths]
+    for number, (path, name) in enumerate(zip(paths, names, strict=True)):
+        progress("Copying counts and tables", number / len(paths))
+        is_large = path.stat().st_size > _MOST_DEFLATED_BYTES
+        archive.write(path, name, zipfile.ZIP_STORED if is_large else None)
+    return names
+
+
+def _whole_files(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir() if folder.exists() else ():
+        if path.suffix != ".partial":
+            yield from _whole_files(path) if path.is_dir() else [path]
+
+
+def summary_of(manifest: dict[str, Any]) -> dict[str, Any]:
+    names = {"studies": "study", "judgments": "judgment", "tables": "table", "counts": "counts"}
+    rows = {noun: manifest["tables"][f"annotate_{name}"]["rows"] for noun, name in names.items()}
+    return {"created": manifest["created"], **rows}

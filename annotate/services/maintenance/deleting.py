@@ -1,0 +1,174 @@
+"""Deleting a piece of work, and saying beforehand what would go with it."""
+
+import logging
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.template.defaultfilters import filesizeformat
+from django.urls import reverse
+
+from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
+from annotate.models.stored import Stored
+from annotate.models.work import Work
+from annotate.services.evaluation.sweeps import inputs_of
+from annotate.services.jobs import queue
+from annotate.services.maintenance.cleanup import unsettled
+from annotate.services.runs import export_jobs
+from annotate.services.sql import locked_study
+from annotate.services.studies import stepwise
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+Deletable = Stored | Study
+DELETABLE: dict[str, type[Deletable]] = {m.noun: m for m in (Counts, Table, Study, Gold, Sweep)}
+
+
+@dataclass
+class Loss:
+    """What deleting something would mean."""
+
+    goes: list[str] = field(default_factory=list)
+    stays: str = ""
+    obstacle: str = ""
+    labour: int = 0  # judgments, imported labels and rulings: what cannot be computed again
+
+
+@dataclass
+class Deleted:
+    noun: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"Deleted the {self.noun} {self.name}."
+
+    def get_absolute_url(self) -> str:
+        return reverse("home")
+
+
+def _some(number: int, one: str, many: str = "") -> list[str]:
+    return [f"{number:,} {one if number == 1 else many or f'{one}s'}"] if number else []
+
+
+def loss_of(work: Deletable) -> Loss:
+    loss = _loss_of_study(work) if isinstance(work, Study) else _loss_of_stored(work)
+    loss.goes += _evaluations_of(work)
+    if sweeps := _unfinished_sweeps_on(work):
+        loss.goes.append(f"the chance to finish {_listed(sweeps)}")
+    if others := [job for job in queue.using(work) if job.task != "maintenance.deleting.delete"]:
+        loss.obstacle = (
+            f"The job “{others[0].title}” is using {work}. Let it finish, or have its owner, "
+            f"{others[0].owner}, cancel it."
+        )
+    return loss
+
+
+def _listed(dependents: Iterable[Work]) -> str:
+    return ", ".join(f"the {work.noun} {work} (owned by {work.owner})" for work in dependents)
+
+
+def _evaluations_of(work: Deletable) -> list[str]:
+    if not isinstance(work, Table | Gold | Study):
+        return []
+    return [
+        f"{row.owner}'s evaluation of the table {row.table} on {row.standard}"
+        for row in work.evaluations.select_related("owner", "table", "gold", "study").defer(
+            "result"
+        )
+    ]
+
+
+def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
+    def needs_work(sweep: Sweep) -> bool:
+        try:
+            return work in inputs_of(sweep)
+        except HeadtailError:  # It has lost another input already.
+            return False
+
+    unfinished = Sweep.objects.filter(finished=None).select_related("owner")
+    # Looking for the name first spares the queries for the inputs of unrelated sweeps.
+    return [sweep for sweep in unfinished if work.name in str(sweep.recipe) and needs_work(sweep)]
+
+
+def _labour_of(study: Study) -> dict[str, int]:
+    """Annotators wait while this is counted, so no count walks through the study's pairs."""
+    own_pair = study.pairs.filter(pk=OuterRef("pair"))
+    return {
+        "judgment": Judgment.objects.filter(annotator__study=study).count(),
+        "imported label": study.pairs.filter(given_kind__gt="").count(),
+        "ruling": Ruling.objects.filter(Exists(own_pair)).count(),
+    }
+
+
+def _loss_of_study(study: Study) -> Loss:
+    labour = _labour_of(study)
+    goes = [
+        *(text for noun, number in labour.items() for text in _some(number, noun)),
+        *_some(study.pairs.count(), "pair"),
+        *_some(study.annotators.count(), "annotator and their link", "annotators and their links"),
+        *_some(study.runs.count(), "run with its models and rates", "runs with models and rates"),
+        *_some(study.colleagues.count(), "colleague's access", "colleagues' access"),
+    ]
+    stays = f"The table {study.table} stays." if study.table else ""
+    return Loss(goes, stays, labour=sum(labour.values()))
+
+
+def _loss_of_stored(work: Stored) -> Loss:
+    size = sum(path.stat().st_size for path in work.folder.rglob("*"))
+    loss = Loss([f"{filesizeformat(size)} of files"] if size else [])
+    if isinstance(work, Counts) and (tables := work.tables.select_related("owner")):
+        loss.obstacle = (
+            f"“{work}” is still needed by {_some(len(tables), 'table')[0]}: {_listed(tables)}. "
+            "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "
+            "server. Studies outlive their table."
+        )
+    if isinstance(work, Table) and (studies := work.studies.select_related("owner")):
+        loss.stays = (
+            f"What stays, with every pair, variable and judgment: {_listed(studies)}. Labelling "
+            "and retraining go on, but adding pairs and predicting the whole table need the table."
+        )
+    return loss
+
+
+def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> Deleted:
+    """`labour` is how many judgments, labels and rulings the researcher has agreed to lose."""
+    if obstacle := loss_of(work).obstacle:
+        raise HeadtailError(obstacle)
+    if isinstance(work, Study):
+        progress("Deleting", 0)
+        stepwise.settle(work)  # This waits for any import into the study.
+        with locked_study(work.pk):
+            _refuse_new_labour(work, labour)
+            stepwise.hide(work)
+        stepwise.settle(work)  # This erases its rows, in short transactions.
+        shutil.rmtree(export_jobs.folder_of(work), ignore_errors=True)
+    else:
+        kept = _make_studies_independent(work, progress)
+        progress("Deleting", 0)
+        with unsettled(work), transaction.atomic():
+            row = type(work)._default_manager.select_for_update().filter(pk=work.pk)
+            if row and isinstance(work, Table) and set(work.studies.all()) - set(kept):
+                raise HeadtailError(f"A study has just been made from {work}. Try again.")
+            row.delete()
+    log.info("Deleted the %s %s, with %d judgments, labels and rulings", work.noun, work, labour)
+    return Deleted(str(work._meta.verbose_name), work.name)
+
+
+def _refuse_new_labour(study: Study, agreed: int) -> None:
+    if sum(_labour_of(study).values()) > agreed:
+        raise HeadtailError(
+            f"{study} has gained judgments since you were asked, so nothing was deleted. Close the "
+            "study, look at them, and ask to delete it again."
+        )
+
+
+def _make_studies_independent(work: Stored, progress: Progress) -> list[Study]:
+    from annotate.services.runs.training import store_features
+
+    studies = list(work.studies.all()) if isinstance(work, Table) else []
+    for study in studies:
+        store_features(study=study, progress=progress)
+    return studies

@@ -1,1 +1,0 @@
-"""Labels to run to rates, predictions and exports."""

@@ -1,0 +1,79 @@
+"""Exports that take a while: a job writes the file, and the export page then offers it."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.urls import reverse
+
+from annotate.models import Study
+from simcore.progress import Progress, silent
+
+MOST_FILES = 5  # of a study; the oldest go
+
+
+def folder_of(study: Study) -> Path:
+    """Among the uploads, which are cleared after a week. The time tells databases apart."""
+    return settings.HOME / "uploads" / f"study-{study.pk}-{study.created:%Y%m%d%H%M%S%f}"
+
+
+class File(NamedTuple):
+    made: datetime
+    path: Path
+    size: int
+
+
+def files_of(study: Study) -> list[File]:
+    """The newest first. One that is still being written has a name that starts with a dot."""
+    found = ((path, path.stat()) for path in folder_of(study).glob("[!.]*"))
+    files = (File(datetime.fromtimestamp(s.st_mtime, UTC), path, s.st_size) for path, s in found)
+    return sorted(files, reverse=True)
+
+
+class Prepared(NamedTuple):
+    study: Study
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+    def get_absolute_url(self) -> str:
+        return reverse("exports", args=[self.study.name])
+
+
+def _prepare(study: Study, name: str, save: Callable[[Path], dict[str, Any]]) -> Prepared:
+    folder_of(study).mkdir(parents=True, exist_ok=True)
+    note = save(folder_of(study) / name)["note"]
+    for file in files_of(study)[MOST_FILES:]:
+        file.path.unlink(missing_ok=True)
+    return Prepared(study, f"The file is ready to download. {note}".strip())
+
+
+def predictions(
+    *,
+    study: Study,
+    run: int,
+    threshold: float,
+    max_rank: int,
+    ending: str,
+    progress: Progress = silent,
+) -> Prepared:
+    from annotate.services.runs.predictions import save
+
+    return _prepare(
+        study,
+        f"predictions-run{run}-top{max_rank}-at{threshold:g}.{ending}",
+        lambda path: save(study, path, run, threshold, max_rank, progress),
+    )
+
+
+def bundle(*, study: Study, real_names: bool = False, progress: Progress = silent) -> Prepared:
+    from annotate.services.runs.bundles import save
+
+    return _prepare(
+        study,
+        "bundle-with-names.zip" if real_names else "bundle.zip",
+        lambda path: save(study=study, path=path, real_names=real_names, progress=progress),
+    )

@@ -1,0 +1,183 @@
+"""A run's models, applied to the pairs of a table."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotate.models import Run, Study, Table
+from annotate.services.runs.features import prepared_spaces, spaces_of
+from annotate.services.runs.label_changes import labels_changed
+from annotate.services.runs.training import held_out_of, run_of
+from annotate.services.studies.records import records_of
+from simcore.defaults import THRESHOLD
+from simcore.errors import HeadtailError
+from simcore.features.from_counts import count_features
+from simcore.files.export import format_of, save_frame
+from simcore.progress import Progress, silent
+from simcore.runs.assessment import precision_at
+from simcore.runs.digest import labels_digest
+from simcore.runs.drawing import step_in_words
+from simcore.runs.model import Model
+from simcore.runs.nodes import Node
+from simcore.runs.prediction import Applied, cleaned, least_sure_pairs
+from simcore.runs.report import changed_since
+from simcore.studies.labels import labelled
+from simcore.terms import FEATURES, MODELS, SENSES
+
+
+def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
+    """The recommended model's probability that each (head, tail) is good.
+
+    None for a word that the table lacks, and for all pairs if the model needs variables that are
+    not at hand. Nothing is prepared here: the next retraining does that.
+    """
+    opened = table.open()
+    rows = np.array([[opened.rows.get(word, -1) for word in pair] for pair in pairs], np.int64)
+    known = (rows.reshape(-1, 2) >= 0).all(axis=1)
+    applied = Applied(Model.from_bytes(bytes(run.model)), opened, prepared_spaces(table))
+    found = np.full(len(pairs), np.nan)
+    try:
+        found[known] = applied.probabilities(*rows.reshape(-1, 2)[known].T)
+    except HeadtailError:
+        return [None] * len(pairs)
+    return [None if np.isnan(value) else value for value in found.tolist()]
+
+
+class TreePath(NamedTuple):
+    model: str
+    steps: list[str]
+    answer: str
+    bad: int  # training pairs in the leaf
+    good: int
+
+
+def variables_of(table: Table, head: str, tail: str) -> dict[str, float]:
+    """Every variable of a pair that is at hand. `simcore.terms.EVERY_VARIABLE` describes them."""
+    opened = table.open()
+    heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
+    wider = count_features(opened, prepared_spaces(table), heads, tails)
+    columns = opened.variable_columns(heads, tails) | {n: wider[n] for n in FEATURES if n in wider}
+    return {name: float(column[0]) for name, column in columns.items() if not np.isnan(column[0])}
+
+
+def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
+    """Follow a pair through each tree. A tree that asks for a variable it lacks is left out."""
+    values, paths = variables_of(table, head, tail), []
+    for name in MODELS:
+        if tree := run.result["about"].get(name, {}).get("tree"):
+            nodes = Node.from_dict(tree).path(values)
+            if all(node.variable in values for node in nodes[:-1]):
+                steps = [step_in_words(parent, child) for parent, child in pairwise(nodes)]
+                paths.append(TreePath(name, steps, SENSES[nodes[-1].answer], *nodes[-1].counts))
+    return paths
+
+
+def applied_to_table(run: Run, progress: Progress = silent) -> Applied:
+    """The run's model with its study's table, which is prepared first if need be."""
+    if (table := run.study.table) is None:
+        raise HeadtailError(
+            f"{run.study} has no table to apply its model to. Import its labels again with one "
+            "(--table)."
+        )
+    model = Model.from_bytes(bytes(run.model))
+    spaces = spaces_of(table, progress) if FEATURES.keys() & model.variables else None
+    return Applied(model, table.open(), spaces)
+
+
+def save(
+    study: Study,
+    path: Path,
+    run: int | None = None,
+    threshold: float = THRESHOLD,
+    max_rank: int | None = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Keep or drop every eligible pair of the study's table. Today's labels override the model."""
+    format_of(path)
+    if not 0 <= threshold <= 1:
+        raise HeadtailError("The threshold is a probability, from 0 to 1.")
+    if max_rank is not None and max_rank < 1:
+        raise HeadtailError("The highest rank must be at least 1.")
+    found = run_of(study, run)
+    applied, sampled = applied_to_table(found, progress), found.result["sampled_rank"]
+    labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")
+    frame = cleaned(
+        applied, labels, threshold, max_rank or found.max_rank, sampled, names, progress
+    )
+    progress("Saving", 0)
+    save_frame(frame.with_columns(ModelLabelled=bool(found.model_labelled)), path)
+    summary = {
+        "rows": len(frame),
+        "run": found.number,
+        "model": found.result["recommended"],
+        "kept": int((frame["Decision"] == "keep").sum()),
+        "dropped": int((frame["Decision"] == "drop").sum()),
+        "labelled": frame["Label"].count(),
+        "not_validated": int((~frame["Validated"]).sum()),
+        "sampled_rank": sampled,
+        "precision": precision_at(held_out_of(found), threshold),
+        "model_labelled": bool(found.model_labelled),
+        "labels_changed": labels_digest(labels) != found.labels_digest,
+    }
+    note = _in_words(summary)
+    return summary | {"note": note, "message": f"Wrote {len(frame):,} rows to {path}. {note}"}
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    def share(found: dict[str, Any]) -> str:
+        if not found["n"]:
+            return "unknown"
+        low, high = found["interval"]
+        return f"{found['share']:.2f} ({low:.2f}–{high:.2f}, n = {found['n']:,})"
+
+    precision = summary["precision"]
+    pairs = {"test": "test", "train": "held-out training"}[precision["split"]]
+    if summary["model_labelled"]:
+        pairs = f"model-labelled {pairs}"
+    sentences = [
+        f"Run {summary['run']} ({summary['model']}) keeps {summary['kept']:,} pairs and drops "
+        f"{summary['dropped']:,}; {summary['labelled']:,} go by their label.",
+        f"Estimated on the {pairs} pairs, precision up to rank {summary['sampled_rank']} is "
+        f"{share(precision['before'])} before and {share(precision['after'])} after.",
+    ]
+    if summary["not_validated"]:
+        sentences.append(f"{summary['not_validated']:,} pairs are not validated.")
+    if summary["labels_changed"]:
+        sentences.append(changed_since(summary["run"]))
+    return " ".join(sentences)
+
+
+class Extended(NamedTuple):
+    run: Run
+    added: int
+    labels_changed: bool
+
+    def __str__(self) -> str:
+        done = (
+            f"Added to the training set the {self.added:,} pairs that run {self.run.number} is "
+            "least sure of, marked as not random. Retrain once they have labels."
+        )
+        return f"{done} The labels have changed since that run." if self.labels_changed else done
+
+    def get_absolute_url(self) -> str:
+        return self.run.study.get_absolute_url()
+
+
+def add_least_sure(
+    *, study: Study, train: int, run: int | None = None, progress: Progress = silent
+) -> Extended:
+    """Choose among the pairs that the study was sampled from. The test set stays as it is."""
+    from annotate.services.studies.sampling import add_more
+
+    found = run_of(study, run)
+    applied = applied_to_table(found, progress)
+    taken = list(study.pairs.values_list("head", "tail"))
+    recipe = {name: study.recipe[name] for name in ("seed", "names") if name in study.recipe}
+    recipe["max_rank"] = found.max_rank
+    pairs = least_sure_pairs(applied, train, taken, progress=progress, **recipe)
+    progress("Saving", 0)
+    add_more(study, pairs, len(taken), "least sure")
+    return Extended(found, len(pairs), labels_changed(found))

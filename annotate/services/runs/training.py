@@ -1,0 +1,114 @@
+"""Retraining a study."""
+
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError
+from django.db.models import Max, QuerySet
+
+from annotate.models import Run, Study, Table
+from annotate.services.runs import features
+from annotate.services.sql import locked_study
+from annotate.services.studies.records import pairs_of, records_of
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+from simcore.studies.files import WORDS
+from simcore.studies.labels import Records, as_labels, count_by_split, labelled, labels_frame
+
+_LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
+
+
+def retrain(*, study: Study, seed: int | None = None, progress: Progress = silent) -> Run:
+    """The seed is 0 by default, or that of the run in the bundle that the study came from."""
+    progress("Reading labels", 0)
+    return train_on(study, records_of(study), seed, progress)
+
+
+def train_on(study: Study, records: Records, seed: int | None, progress: Progress) -> Run:
+    from simcore.runs.assessment import annotators_against_others, sampled_rank_of
+    from simcore.runs.diagnostics import diagnostics_of
+    from simcore.runs.digest import labels_digest
+    from simcore.runs.training import require_enough, train
+
+    seed = study.recipe.get("run_seed", 0) if seed is None else seed
+    if not 0 <= seed < 2**32:
+        raise HeadtailError("A seed is a whole number from 0 to 4,294,967,295.")
+    pairs = labelled(records)
+    labels = pairs.filter(pl.col("Sense").is_not_null())
+    require_enough(labels)  # before the slow preparation
+    labels = _with_features(study, labels, progress)
+    result, model, used = train(labels, seed, progress)
+    result |= {
+        "pairs": count_by_split(pairs),
+        "annotators": annotators_against_others(records.judgments),
+        "sampled_rank": study.recipe.get("max_rank") or sampled_rank_of(used),
+    }
+    held_out = used.select("Head", "Tail", "Probability")
+    kept = as_labels(labels).join(held_out, on=WORDS, how="left", maintain_order="left")
+    fields: dict[str, Any] = {
+        "settings": {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
+        "result": result,
+        "labels": features.packed(kept),
+        "labels_digest": labels_digest(kept),
+        "model": model.as_bytes(),
+        "insight": diagnostics_of(used),
+    }
+    progress("Saving", 0)
+    with locked_study(study.pk):
+        if not Study.objects.filter(pk=study.pk).exists():
+            raise HeadtailError(f"{study} was deleted while it was being retrained.")
+        number = study.runs.aggregate(last=Max("number", default=0))["last"] + 1
+        return study.runs.create(number=number, **fields)
+
+
+def _with_features(study: Study, labels: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+    """Go on without the table if it is deleted meanwhile: deleting it stores these variables."""
+    try:
+        return features.complete(study, labels, progress)
+    except (HeadtailError, OSError, ObjectDoesNotExist, IntegrityError):
+        if Table.objects.filter(studies=study).exists():
+            raise
+    return features.with_features(study, labels)
+
+
+def store_features(*, study: Study, progress: Progress = silent) -> None:
+    """Store the features of every pair that lacks them, so that they outlive the table."""
+    features.complete(study, pairs_of(study).select(WORDS), progress)
+
+
+def runs_of(study: Study) -> QuerySet[Run]:
+    """The runs, latest first, with their large fields left to load on use."""
+    return study.runs.light()
+
+
+def run_of(study: Study, number: int | None = None) -> Run:
+    """Return the run of that number, or the latest."""
+    runs = runs_of(study)
+    if run := (runs if number is None else runs.filter(number=number)).first():
+        return run
+    raise HeadtailError(
+        f"{study} has no run {number}."
+        if number is not None
+        else f"{study} has no run yet. Retrain it first."
+    )
+
+
+def is_current(run: Run, records: Records) -> bool:
+    """Whether the run had just these labels, votes and variables."""
+    today = Records(features.with_features(run.study, records.pairs), records.judgments)
+    return labels_frame(today).equals(features.unpacked(run.labels).drop("Probability"))
+
+
+def held_out_of(run: Run) -> pl.DataFrame:
+    """The pairs that the run used, each with the Probability that it got as an unseen pair."""
+    columns = ["Head", "Tail", "Split", "Sense", "Ease", "Kind", "Random", "Probability"]
+    return features.unpacked(run.labels, columns).drop_nulls("Probability")
+
+
+def compare(first: Run, second: Run) -> dict[str, Any]:
+    """Test the two recommended models on the test pairs that have the same label in both runs."""
+    from simcore.runs.assessment import compare_runs
+
+    return compare_runs(held_out_of(first), held_out_of(second))

@@ -1,0 +1,107 @@
+"""Letting annotators in, and keeping them out."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from annotate.limits import MOST_INVITATIONS
+from annotate.models import Annotator, Study
+from annotate.models.judging import new_secret
+from annotate.services.sql import locked_study
+from annotate.services.studies import rulings, running_totals
+from annotate.services.studies.study_settings import check_quota
+from simcore.errors import HeadtailError, quoted
+from simcore.terms import MOST_WORD_LENGTH
+from simcore.words import normal
+
+
+def invite(*, study: Study, names: Sequence[str], quota: int | None = None) -> list[Annotator]:
+    """Return an annotator for each name. A known name resumes that person."""
+    names = list(dict.fromkeys(normal(" ".join(name.split())) for name in names))
+    if not 0 < len(names) <= MOST_INVITATIONS or not all(
+        0 < len(n) <= MOST_WORD_LENGTH for n in names
+    ):
+        raise HeadtailError(
+            f"Give from 1 to {MOST_INVITATIONS:,} names, each of 1 to {MOST_WORD_LENGTH} "
+            "characters."
+        )
+    check_quota(quota)
+    with locked_study(study.pk):
+        return [_invite(study, name, quota) for name in names]
+
+
+def _invite(study: Study, name: str, quota: int | None) -> Annotator:
+    annotator, _ = Annotator.objects.get_or_create(study=study, name=name)
+    if annotator.kind == "model" or annotator.researcher_id:
+        what = "a researcher, who labels by signing in" if annotator.researcher_id else "a model"
+        raise HeadtailError(
+            f"In this study, {quoted(name)} is {what}. Invite the person by another name."
+        )
+    restore(annotator=annotator)
+    annotator.quota = quota or annotator.quota
+    annotator.save(update_fields=["quota"])
+    return annotator
+
+
+def still_excluded(invited: Sequence[Annotator]) -> str:
+    """Return a warning about those of the invited who are excluded, or else nothing."""
+    if names := ", ".join(quoted(annotator.name) for annotator in invited if annotator.excluded):
+        return f"Still excluded, and so given no pairs until you include them again: {names}."
+    return ""
+
+
+def annotator_of(*, study: Study, researcher: User) -> Annotator:
+    """Return the annotator that a researcher labels as. It goes by the account, not its name."""
+    with locked_study(study.pk):
+        if own := study.annotators.filter(researcher=researcher).first():
+            restore(annotator=own)
+            return own
+        name = researcher.username
+        for number in count(2):
+            if not study.annotators.filter(name=name).exists():
+                break
+            name = f"{researcher.username} ({number})"
+        return study.annotators.create(name=name, researcher=researcher)
+
+
+def restore(*, annotator: Annotator) -> None:
+    """Undo a revocation, with new secrets: whoever had the old link must stay out."""
+    if annotator.revoked:
+        annotator.revoked, annotator.token, annotator.key = False, new_secret(), new_secret()
+        annotator.save(update_fields=["revoked", "token", "key"])
+
+
+def consent(*, annotator: Annotator, text: str) -> None:
+    """Record that the annotator agreed to the text that they were shown."""
+    unconsented = Annotator.objects.filter(pk=annotator.pk, consented=None)
+    unconsented.update(consented=timezone.now(), consented_to=text)
+
+
+def set_quota(*, annotator: Annotator, quota: int | None) -> None:
+    check_quota(quota)
+    Annotator.objects.filter(pk=annotator.pk).update(quota=quota)
+
+
+def waive_comprehension_check(*, annotator: Annotator) -> None:
+    Annotator.objects.filter(pk=annotator.pk).update(comprehension=Annotator.Comprehension.PASSED)
+
+
+def revoke(*, annotator: Annotator) -> None:
+    """End an invitation. The judgments so far still count, and later ones do not."""
+    with locked_study(annotator.study_id):
+        Annotator.objects.filter(pk=annotator.pk).update(revoked=True)
+        running_totals.release(annotator)
+
+
+def exclude(*, annotator: Annotator, by: User, reason: str, excluded: bool = True) -> None:
+    """Make an annotator's judgments count for nothing, or count again. Their pairs go to others."""
+    if not reason.strip():
+        raise HeadtailError("Give a reason. It stays on record.")
+    with locked_study(annotator.study_id):
+        rulings.record_missing_votes(annotator.study)
+        annotator.exclusions.create(by=by, excluded=excluded, reason=reason.strip())
+        Annotator.objects.filter(pk=annotator.pk).update(excluded=excluded)
+        running_totals.release(annotator)
+        running_totals.recount(annotator.study)

@@ -1,0 +1,157 @@
+"""What a bundle holds of a study besides its sampled pairs and their judgments.
+
+Only the fields listed here travel, so links, keys and completion codes never do.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import F
+
+from annotate.limits import MOST_CONTROL_PAIRS, MOST_OVERLAP
+from annotate.models import Annotator, Exclusion, Guidelines, Judgment, Pair, Slip, Study
+from annotate.services.studies.pairs import new_ids
+from annotate.services.studies.stepwise import Steps
+from simcore.studies.bundle import Bundle, damaged
+from simcore.terms import NAME_RULES
+
+M = TypeVar("M", bound=models.Model)
+_FIELDS: dict[type[models.Model], tuple[str, ...]] = {
+    Study: (
+        *("state", "overlap", "overlap_share", "consent", "check_every", "crowd_quota"),
+        "pass_mark",
+    ),
+    Guidelines: ("version", "text"),
+    Annotator: (
+        *("name", "kind", "from_crowd", "quota", "revoked", "excluded"),
+        *("consented", "consented_to", "comprehension"),
+    ),
+    Pair: ("role", "serial", "head", "tail", "given_sense", "feedback", "retired"),
+    Judgment: ("sense", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),
+}
+_ROLES = (Pair.Role.PRACTICE, Pair.Role.CHECK)
+
+
+def describe(study: Study, pseudonyms: Mapping[str, str]) -> dict[str, Any]:
+    """With pseudonyms, the reasons for exclusions stay out too, since they speak of people."""
+    own = Exclusion.objects.filter(annotator__study=study).order_by("id")
+    reasons = {} if pseudonyms else dict(own.values_list("annotator__name", "reason"))
+    annotators = [
+        row | {"name": pseudonyms.get(row["name"], row["name"]), "reason": reasons.get(row["name"])}
+        for row in study.annotators.order_by("id").values(*_FIELDS[Annotator])
+    ]
+    chosen = study.pairs.filter(role__in=_ROLES).order_by("role", "serial")
+    pairs = {row.pop("id"): row | {"judgments": []} for row in chosen.values("id", *_FIELDS[Pair])}
+    judgments = Judgment.objects.filter(pair__in=list(pairs)).order_by("id")
+    for row in judgments.values("pair", "slip", *_FIELDS[Judgment], by=F("annotator__name")):
+        by, is_slip = pseudonyms.get(row["by"], row["by"]), row["slip"] is not None
+        pairs[row.pop("pair")]["judgments"].append(row | {"by": by, "slip": is_slip})
+    return {
+        "settings": Study.objects.values(*_FIELDS[Study]).get(pk=study.pk),
+        "guidelines": list(study.guidelines.order_by("version").values(*_FIELDS[Guidelines])),
+        "annotators": annotators,
+        "practice_and_check_pairs": list(pairs.values()),
+    }
+
+
+@dataclass
+class Moved:
+    """The rows that a bundle describes, checked and not yet saved."""
+
+    study: Study
+    guidelines: list[Guidelines]
+    annotators: list[Annotator]
+    exclusions: list[Exclusion]
+    pairs: list[Pair]
+    judgments: list[Judgment]
+    slips: list[Slip]
+
+    def store(self, steps: Steps) -> None:
+        for rows in (
+            self.guidelines,
+            self.annotators,
+            self.exclusions,
+            self.pairs,
+            self.judgments,
+            self.slips,
+        ):
+            steps.create(rows)
+
+
+def read_description(bundle: Bundle) -> Moved:
+    try:
+        return _read(bundle.about, bundle.name)
+    except (ValidationError, ValueError, KeyError, TypeError, AttributeError):
+        raise damaged(bundle.name) from None
+
+
+def _read(about: dict[str, Any], file: str) -> Moved:
+    # Format 1 has no settings but the overlap, which is in its recipe.
+    study = _row(Study, about["recipe"] | about.get("settings", {}), recipe=_recipe(about))
+    _require(1 <= study.overlap <= MOST_OVERLAP and 0 < study.overlap_share <= 1)
+    _require(study.check_every >= 1)
+    guidelines = [_row(Guidelines, row, study=study) for row in about.get("guidelines", [])]
+    _require_distinct([row.version for row in guidelines])
+    study.guidelines_version = max((row.version for row in guidelines), default=1)
+    moved = Moved(study, guidelines, [], [], [], [], [])
+    for row in about.get("annotators", []):
+        moved.annotators.append(annotator := _row(Annotator, row, study=study))
+        if annotator.excluded:
+            reason = str(row.get("reason") or f"Excluded in {file}")
+            moved.exclusions.append(Exclusion(annotator=annotator, excluded=True, reason=reason))
+    _require_distinct([annotator.name for annotator in moved.annotators])
+    _read_control_pairs(moved, about.get("practice_and_check_pairs", []))
+    return moved
+
+
+def _read_control_pairs(moved: Moved, described: list[dict[str, Any]]) -> None:
+    _require(len(described) <= MOST_CONTROL_PAIRS)
+    annotators = {annotator.name: annotator for annotator in moved.annotators}
+    for pair_id, row in zip(new_ids(len(described)).tolist(), described, strict=True):
+        pair = _row(Pair, row, id=pair_id, study=moved.study, wanted=0, missing=0)
+        _require(pair.role in _ROLES and bool(pair.given_sense))
+        moved.pairs.append(pair)
+        _require_distinct([answer["by"] for answer in row["judgments"]])
+        for answer in row["judgments"]:
+            judgment = _row(Judgment, answer, pair=pair, annotator=annotators[answer["by"]])
+            _require(bool(judgment.sense))
+            moved.judgments.append(judgment)
+            if answer["slip"]:
+                moved.slips.append(Slip(judgment=judgment))
+    _require_distinct([(pair.role, pair.serial) for pair in moved.pairs])
+
+
+def _recipe(about: dict[str, Any]) -> dict[str, Any]:
+    """Check the parts that sampling, retraining and the pages go by."""
+    recipe = {key: value for key, value in about["recipe"].items() if key not in _FIELDS[Study]}
+    recipe["run_seed"] = about["run"]["seed"] if about["run"] else recipe.get("run_seed", 0)
+    recipe["bundle_of"] = about.get("study")
+    numbers = [recipe.get(key, 0) for key in ("run_seed", "seed", "max_rank")]
+    _require(all(type(number) is int for number in numbers) and 0 <= recipe["run_seed"] < 2**32)
+    _require(recipe.get("max_rank", 1) > 0 and recipe.get("names", "auto") in NAME_RULES)
+    _require(all(isinstance(recipe.get(key) or {}, dict) for key in ("table", "counts")))
+    _require(isinstance(recipe.get("extended", []), list))
+    return recipe
+
+
+def _row(model: type[M], described: dict[str, Any], **others: Any) -> M:
+    """Make a row of the described fields, each checked as the model defines it."""
+    values = {}
+    for field in model._meta.concrete_fields:
+        if field.name in _FIELDS[model] and field.name in described:
+            value = described[field.name]
+            _require(value is not None or field.null)
+            values[field.name] = None if value is None else field.clean(value, None)
+    return model(**values, **others)
+
+
+def _require(is_sound: bool) -> None:
+    if not is_sound:
+        raise ValueError
+
+
+def _require_distinct(keys: list[Any]) -> None:
+    _require(len(set(keys)) == len(keys))

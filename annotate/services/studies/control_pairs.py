@@ -1,0 +1,119 @@
+"""Pairs with a known answer: a practice round, and checks that are mixed in unseen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from django.urls import reverse
+
+from annotate.limits import MOST_CONTROL_PAIRS
+from annotate.models import Pair, Study
+from annotate.services.labelling.exchange_sql import drop_holds_on
+from annotate.services.sql import locked_study, read_frame
+from annotate.services.studies.pairs import add_pairs
+from simcore.errors import HeadtailError, require_choice
+from simcore.files.rows import Layout, Rows, read_rows
+from simcore.progress import Progress, silent
+from simcore.studies.files import either_way
+from simcore.terms import MOST_WORD_LENGTH, SENSES
+from simcore.words import normal
+
+LAYOUT = Layout({"Head": (), "Tail": (), "Sense": ()}, {"Feedback": ()})
+
+
+@dataclass
+class Added:
+    study: Study
+    role: str
+    pairs: int
+
+    def __str__(self) -> str:
+        return f"New {self.role} pairs: {self.pairs:,}."
+
+    def get_absolute_url(self) -> str:
+        return reverse("guide", args=[self.study.name])
+
+
+def import_control_pairs(
+    *, study: Study, role: str, path: Path, progress: Progress = silent
+) -> Added:
+    rows = read_rows(path, LAYOUT)
+    check_control_pairs(rows)
+    return _add(study, role, rows.frame)
+
+
+def check_control_pairs(rows: Rows) -> None:
+    rows.require("Head", "Tail")
+    rows.frame = rows.frame.with_columns(rows.choices("Sense", SENSES, required=True))
+    rows.forbid(
+        pl.col("Sense") != pl.col("Sense").first().over(either_way()),
+        "{Head} and {Tail} have another Sense above.",
+    )
+    rows.refuse_if_wrong()
+
+
+def add_control_pair(
+    *, study: Study, role: str, head: str, tail: str, sense: str, feedback: str = ""
+) -> Added:
+    require_choice("Sense", sense, SENSES)
+    pair = {"Head": normal(head), "Tail": normal(tail), "Sense": sense, "Feedback": feedback}
+    return _add(study, role, pl.DataFrame(pair))
+
+
+def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
+    require_choice("role", role, (Pair.Role.PRACTICE, Pair.Role.CHECK))
+    if pairs.select(
+        (pl.max_horizontal(pl.col("Head", "Tail").str.len_chars()) > MOST_WORD_LENGTH).any()
+    ).item():
+        raise HeadtailError(f"A word is past the limit of {MOST_WORD_LENGTH} characters.")
+    pairs = pairs.with_columns(either_way(), GivenSense="Sense").unique(
+        "either_way", maintain_order=True
+    )
+    columns = {"Head": "head", "Tail": "tail", "role": "role", "had": "given_sense"}
+    with locked_study(study.pk):
+        stored = read_frame(
+            study.pairs.all(), {name: (field, pl.String) for name, field in columns.items()}
+        )
+        pairs = pairs.join(
+            stored.select(either_way(), "role", "had"),
+            on="either_way",
+            how="left",
+            maintain_order="left",
+        )
+        for clash in (
+            pairs.filter((pl.col("role") != role) | (pl.col("had") != pl.col("Sense")))
+            .head(1)
+            .to_dicts()
+        ):
+            raise HeadtailError(
+                "“{Head}” and “{Tail}” are already in the study, as a {role} pair. An annotator "
+                "must meet a pair only once: choose another.".format(**clash)
+            )
+        new = pairs.filter(pl.col("role").is_null())
+        if len(new) + (stored["role"] != Pair.Role.SAMPLE.value).sum() > MOST_CONTROL_PAIRS:
+            raise HeadtailError(
+                f"A study has at most {MOST_CONTROL_PAIRS:,} practice and check pairs."
+            )
+        if len(new):
+            add_pairs(study, new, [], role)
+    return Added(study, role, len(new))
+
+
+def correct_control_pair(*, pair: Pair, sense: str) -> None:
+    """Change the known Sense. Annotators' scores are worked out from it, and so they follow."""
+    require_choice("Sense", sense, SENSES)
+    Pair.objects.filter(pk=pair.pk).update(given_sense=sense)
+
+
+def remove_control_pair(*, pair: Pair) -> None:
+    """Take a pair out of use. If anyone may have met it, it is retired but kept."""
+    with locked_study(pair.study_id):
+        if pair.judgments.exists() or pair.study.annotators.exclude(seen=None).exists():
+            drop_holds_on([pair.pk])
+            Pair.objects.filter(pk=pair.pk).update(retired=True)
+        else:
+            pair.delete()
+
+
+def restore_control_pair(*, pair: Pair) -> None:
+    Pair.objects.filter(pk=pair.pk).update(retired=False)

@@ -1,0 +1,264 @@
+"""Importing labels and judgments: all or nothing, never overwriting, and harmless to repeat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from django.contrib.auth.models import User
+from django.db import IntegrityError
+
+from annotate.models import Annotator, Judgment, Pair, Ruling, Slip, Study, Table
+from annotate.models.runs import WiderVariables
+from annotate.services.studies import running_totals, stepwise
+from annotate.services.studies.bundle_contents import Moved, read_description
+from annotate.services.studies.merging import Additions, additions
+from annotate.services.studies.pairs import as_json, check_pair_count, pair_rows
+from annotate.services.studies.records import judgments_of
+from annotate.services.studies.stored_features import new_features
+from simcore.errors import HeadtailError, quoted, require_choice
+from simcore.files.rows import LINE, Rows
+from simcore.progress import Progress, silent
+from simcore.studies.bundle import unbundled
+from simcore.studies.files import WORDS, read_bundle, read_labels
+from simcore.terms import ANNOTATOR_KINDS, VARIABLES
+from simcore.words import normal
+
+
+@dataclass
+class Imported:
+    study: Study
+    read_as: str
+    rows: int
+    pairs: int
+    judgments: int
+    labels: int
+    without_variables: int
+    splits_drawn: int
+    ignored: Sequence[str]  # columns
+    notes: Sequence[str]
+
+    def __str__(self) -> str:
+        summary = (
+            f"Read {self.rows:,} rows ({self.read_as}). New in {self.study}: {self.pairs:,} pairs, "
+            f"{self.judgments:,} judgments, {self.labels:,} ready-made labels."
+        )
+        return " ".join([summary, *self.notes])
+
+    def get_absolute_url(self) -> str:
+        return self.study.get_absolute_url()
+
+
+def import_labels(
+    *,
+    owner: User,
+    name: str,
+    path: Path,
+    table: Table | None = None,
+    kind: str | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
+    header: bool | None = None,
+    into: Study | None = None,
+    must_be_new: bool = False,
+    progress: Progress = silent,
+) -> Imported:
+    """Create the study if it is new. `kind` says who labelled the rows that do not say it."""
+    known = _known_study(name, into, must_be_new)
+    progress("Reading", 0)
+    rows, moved = _read(path, kind, encoding, header)
+    # A line with a column for each annotator has become several rows.
+    lines = len(rows.frame) if moved else rows.frame.n_unique(LINE)
+    study = known or (moved.study if moved else Study())
+    if not known:
+        study.owner, study.name = owner, stepwise.hidden_name()
+        study.recipe = {"seed": seed} | study.recipe | {"imported_from": path.name}
+    with stepwise.importing(study, progress) as steps:
+        if known:
+            study.refresh_from_db()
+            _check_source(study, table, moved)
+        elif moved:
+            moved.store(steps)
+        new = additions(rows, study, table or study.table, seed)
+        _store(steps, new, rows)
+        with steps.last():
+            _exclude(study, new.annotators.filter("Excluded")["Annotator"], path.name)
+            if table and not study.table:
+                study.table, study.recipe = table, study.recipe | table.provenance
+                study.save(update_fields=["table", "recipe"])
+            if not known:
+                study.name = Study.free_name(name)
+                study.save(update_fields=["name"])
+    study.refresh_from_db()
+    return _report(study, rows, lines, new, is_moved=bool(moved and not known))
+
+
+def check_import(
+    *,
+    name: str,
+    path: Path,
+    table: Table | None = None,
+    kind: str | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
+    header: bool | None = None,
+    into: Study | None = None,
+    must_be_new: bool = False,
+    start_only: bool = False,
+    **others: Any,
+) -> Rows:
+    """Raise what `import_labels` would raise with these arguments, and store nothing.
+
+    Return the rows as they were read. `start_only` checks just the start of a long file.
+    """
+    known = _known_study(name, into, must_be_new)
+    rows, moved = _read(path, kind, encoding, header, start_only)
+    as_read = rows.frame
+    if known:
+        _check_source(known, table, moved)
+        additions(rows, known, table or known.table, seed)
+    rows.frame = as_read
+    return rows
+
+
+def _known_study(name: str, into: Study | None, must_be_new: bool) -> Study | None:
+    """Return the study to import into, or None if the name is free for a new one."""
+    known = into or (None if must_be_new else Study.objects.filter(name=normal(name)).first())
+    if not known:
+        Study.free_name(name)
+    return known
+
+
+def _read(
+    path: Path,
+    kind: str | None,
+    encoding: str | None,
+    header: bool | None,
+    start_only: bool = False,
+) -> tuple[Rows, Moved | None]:
+    require_choice("kind", kind or "imported", ANNOTATOR_KINDS)
+    with unbundled(path) as (_, bundle):
+        if bundle:
+            moved, rows = read_description(bundle), read_bundle(bundle, start_only)
+        else:
+            moved, rows = None, read_labels(path, encoding, header, start_only)
+    check_pair_count(rows.frame.n_unique(WORDS))
+    rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
+    return rows, moved
+
+
+def _check_source(study: Study, table: Table | None, moved: Moved | None) -> None:
+    if table and study.table and table != study.table:
+        raise HeadtailError(
+            f"The variables of {study} come from the table {study.table}, not {table}."
+        )
+    if moved and study.annotators.exists():
+        # Release 0.1 did not note which study a bundle was made of.
+        origin = moved.study.recipe["bundle_of"]
+        if "run_seed" not in study.recipe or study.recipe.get("bundle_of", origin) != origin:
+            raise HeadtailError(
+                f"{study} has annotators of its own, and a bundle's may be the same people under "
+                "pseudonyms. Import the bundle as a new study."
+            )
+
+
+def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
+    study = steps.study
+    # No judgments are missing from a pair until the import stands, so nobody is dealt one.
+    pairs = pair_rows(study, new.pairs, list(VARIABLES)).with_columns(missing=0)
+    steps.add(study.pairs.all(), pairs.sort("id"))
+    labels = new.labels.select(
+        id="pair",
+        given_sense="GivenSense",
+        given_ease=pl.col("GivenEase").fill_null(""),
+        given_kind="GivenKind",
+    )
+    steps.change(Pair, labels.sort("id"))
+    variables = new.variables.select(id="pair", variables=as_json(new.variables, list(VARIABLES)))
+    steps.change(Pair, variables.sort("id"))
+    for batch in new_features(study, rows.frame):
+        steps.create([WiderVariables(study=study, pairs=batch)])
+
+    def with_ids(frame: pl.DataFrame) -> pl.DataFrame:
+        ids = pairs.select("id", Head="head", Tail="tail")
+        frame = frame.join(ids, on=WORDS, how="left", maintain_order="left")
+        return frame.with_columns(pair=pl.coalesce("pair", "id")).drop("id")
+
+    rulings = with_ids(new.rulings).select("pair", "Ruling").rows()
+    steps.create([Ruling(pair_id=pair, sense=sense) for pair, sense in rulings])
+    try:
+        _store_judgments(steps, new.annotators, with_ids(new.judgments))
+        if len(new.slips):
+            slips = judgments_of(study).join(with_ids(new.slips), on=["pair", "Annotator"])
+            steps.create([Slip(judgment_id=judgment) for judgment in slips["id"]])
+    except IntegrityError:
+        raise HeadtailError(
+            f"An annotator of {rows.name} joined or answered while it was being stored, so "
+            "nothing was imported. Try again."
+        ) from None
+
+
+def _store_judgments(
+    steps: stepwise.Steps, annotators: pl.DataFrame, judgments: pl.DataFrame
+) -> None:
+    study = steps.study
+    known = set(study.annotators.values_list("name", flat=True))
+    steps.create(
+        [
+            Annotator(study=study, name=name, kind=kind)
+            for name, kind in annotators.select("Annotator", "Kind").rows()
+            if name not in known
+        ]
+    )
+    ids = dict(study.annotators.values_list("name", "id"))
+    stored = judgments.select(
+        pair_id="pair",
+        annotator_id=pl.col("Annotator").replace_strict(ids, return_dtype=pl.Int64),
+        sense="Sense",
+        ease=pl.col("Ease").fill_null(""),
+        ms="Ms",
+        sequence="Sequence",
+        guidelines="Guidelines",
+        late="Late",
+        revoked="Revoked",
+        time=pl.col("Time").dt.strftime("%Y-%m-%d %H:%M:%S"),
+    )
+    # In the order of the index, so that a step writes few of its pages.
+    own = Judgment.objects.filter(annotator__study=study)
+    steps.add(own, stored.sort("pair_id", maintain_order=True))
+
+
+def _exclude(study: Study, names: pl.Series, file: str) -> None:
+    """The file's exclusion yields to a decision made in the study."""
+    excluded = set(names)
+    for annotator in study.annotators.filter(exclusions=None) if excluded else ():
+        if annotator.name in excluded:
+            annotator.exclusions.create(excluded=True, reason=f"Excluded in {file}")
+            study.annotators.filter(pk=annotator.pk).update(excluded=True)
+            running_totals.release(annotator)
+
+
+def _report(study: Study, rows: Rows, lines: int, new: Additions, is_moved: bool) -> Imported:
+    notes = (
+        (new.splits_drawn, f"Split was drawn for {new.splits_drawn:,} pairs."),
+        (new.without_variables, f"{new.without_variables:,} pairs have no variables."),
+        (new.is_recomputed, f"The file's variables are not those of {study.table}, which is used."),
+        (new.unanswered, f"{new.unanswered:,} rows have no answer, and are no judgments."),
+        (new.on_known_pairs, f"Skipped {new.on_known_pairs:,} rows on practice and check pairs."),
+        (new.echoes, f"Skipped {new.echoes:,} labels that repeat the study's own answers."),
+        (rows.ignored, f"Ignored columns: {', '.join(map(quoted, rows.ignored[:10]))}."),
+        (is_moved, "A bundle holds no links or completion codes. Make them again to go on."),
+    )
+    return Imported(
+        study=study,
+        read_as=rows.how_read,
+        rows=lines,
+        pairs=len(new.pairs),
+        judgments=len(new.judgments),
+        labels=new.pairs["GivenSense"].count() + len(new.labels),
+        without_variables=new.without_variables,
+        splits_drawn=new.splits_drawn,
+        ignored=rows.ignored,
+        notes=[note for applies, note in notes if applies],
+    )

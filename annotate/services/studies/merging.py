@@ -1,0 +1,186 @@
+"""Comparing a file's rows with a study: what they would add to it, and what it must refuse."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from annotate.models import Study, Table
+from annotate.services.studies.pairs import check_pair_count
+from annotate.services.studies.records import records_of, rulings_of
+from annotate.services.studies.stored_features import contradicts, has_variables, variables_from
+from simcore.errors import HeadtailError
+from simcore.files.rows import Rows
+from simcore.studies.files import WORDS, either_way, settle_splits
+from simcore.studies.labels import Records
+from simcore.terms import EVERY_VARIABLE, FEATURES, VARIABLES
+
+_IS_JUDGMENT = (pl.col("Annotator") != "") & pl.col("Sense").is_not_null()
+_IS_LABEL = (pl.col("Annotator") == "") & pl.col("Sense").is_not_null()
+
+
+@dataclass
+class Additions:
+    """What a file has that the study lacks. A row's `pair` is null if its pair is new."""
+
+    pairs: pl.DataFrame  # with Split, Random, the ready-made label and the variables
+    labels: pl.DataFrame  # ready-made ones, for stored pairs
+    variables: pl.DataFrame  # all of them, for the stored pairs that gain any
+    rulings: pl.DataFrame
+    annotators: pl.DataFrame  # all in the file, with Kind and Excluded
+    judgments: pl.DataFrame
+    slips: pl.DataFrame
+    splits_drawn: int
+    without_variables: int
+    unanswered: int  # rows that name an annotator, but have no answer
+    on_known_pairs: int  # judgments of practice and check pairs, which are left out
+    echoes: int  # labels that repeat the study's own judgments or rulings, and are left out
+    is_recomputed: bool  # the file's variables gave way to the table's
+
+
+def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Additions:
+    """Raise if the rows contradict the study. `table` gives the variables, and may be new to it."""
+    stored = records_of(study)
+    if table and not study.table:
+        _refuse_another_table(study, stored.pairs, table)
+    on_known_pairs = _drop_control_pairs(rows, study)
+    splits_drawn = settle_splits(rows, stored.pairs, seed)
+    unanswered = len(rows.frame.filter(pl.col("Annotator") != "", pl.col("Sense").is_null()))
+    _join_stored(rows, study, stored)
+    rulings = rulings_of(study)
+    echoes = _drop_echoes(rows, stored.judgments, rulings)
+    _refuse_overwriting(rows)
+
+    pairs, is_recomputed = _pairs_in(rows, table)
+    new = pairs.filter(pl.col("pair").is_null())
+    check_pair_count(len(stored.pairs) + len(new))
+    old = pairs.join(stored.pairs, on="pair", suffix="_stored")
+    gains = [pl.col(name).is_not_null() & pl.col(f"{name}_stored").is_null() for name in VARIABLES]
+    merged = old.select(
+        "pair",
+        *(pl.coalesce(f"{name}_stored", name).alias(name) for name in VARIABLES),
+        gains=pl.any_horizontal(gains),
+    )
+    judgments = rows.frame.filter(_IS_JUDGMENT).drop(EVERY_VARIABLE, strict=False)
+    return Additions(
+        pairs=new,
+        labels=old.filter(pl.col("GivenSense_stored").is_null()).drop_nulls("GivenSense"),
+        variables=merged.filter("gains"),
+        # A ruling that was withdrawn in the study stays withdrawn.
+        rulings=pairs.drop_nulls("Ruling").join(
+            rulings, on="pair", how="anti", maintain_order="left"
+        ),
+        annotators=judgments.group_by("Annotator", maintain_order=True).agg(
+            pl.col("Kind").first(ignore_nulls=True).fill_null("imported"), pl.col("Excluded").any()
+        ),
+        judgments=judgments.filter(pl.col("had").is_null()),
+        slips=judgments.filter("Slip", ~pl.col("had_slip").fill_null(False)),
+        splits_drawn=splits_drawn,
+        without_variables=sum(int((~has_variables(part)).sum()) for part in (new, merged)),
+        unanswered=unanswered,
+        on_known_pairs=on_known_pairs,
+        echoes=echoes,
+        is_recomputed=is_recomputed,
+    )
+
+
+def _refuse_another_table(study: Study, pairs: pl.DataFrame, table: Table) -> None:
+    """The study's variables stay, and its runs rest on them. So they must be this table's."""
+    own = pairs.filter(has_variables(pairs))
+    found = variables_from(table, own)
+    if contradicts(own, found) or not has_variables(found).all():
+        raise HeadtailError(
+            f"The variables of {study} did not come from the table {table}. To use {table}, "
+            "export the study and import it under a new name, with that table."
+        )
+
+
+def _drop_control_pairs(rows: Rows, study: Study) -> int:
+    """An annotator's own file cannot tell a check pair from the others, so its rows are skipped."""
+    known = study.pairs.filter(role__in=["check", "practice"]).values_list("head", "tail")
+    if not known:
+        return 0
+    keys = pl.DataFrame(list(known), WORDS, orient="row").select(either_way()).to_series()
+    is_known = either_way().is_in(keys.to_list())
+    rows.forbid(
+        is_known & (pl.col("Annotator") == ""),
+        "{Head} and {Tail} are a practice or check pair, and nobody may meet a pair twice.",
+    )
+    before, rows.frame = len(rows.frame), rows.frame.filter(~is_known)
+    return before - len(rows.frame)
+
+
+def _join_stored(rows: Rows, study: Study, stored: Records) -> None:
+    """Give each row its pair's id, and what the study already has in its place."""
+    given = stored.pairs.select(
+        "pair", Annotator=pl.lit(""), had="GivenSense", had_ease="GivenEase"
+    )
+    judged = stored.judgments.select(
+        "pair", "Annotator", had="Sense", had_ease="Ease", had_slip="Slip"
+    )
+    kinds = pl.DataFrame(
+        list(study.annotators.values_list("name", "kind")),
+        {"Annotator": pl.String, "had_kind": pl.String},
+        orient="row",
+    )
+    for frame, key in (
+        (stored.pairs.select(*WORDS, "pair", had_ruling="Ruling"), WORDS),
+        (pl.concat([given, judged], how="diagonal"), ["pair", "Annotator"]),
+        (kinds, ["Annotator"]),
+    ):
+        rows.frame = rows.frame.join(frame, on=key, how="left", maintain_order="left")
+
+
+def _drop_echoes(rows: Rows, judgments: pl.DataFrame, rulings: pl.DataFrame) -> int:
+    """Leave out the labels that may have been exported from the study's own answers.
+
+    As ready-made labels they would outlive those answers: an exclusion, a slip or a withdrawn
+    ruling would not take them away. A model's judgments export as a model's labels.
+    """
+    labels = rows.frame.with_row_index("row").select("row", "pair", "Sense", "Kind", "Annotator")
+    answers = pl.concat(
+        [
+            judgments.select("pair", "Sense", by_model=pl.col("Kind") == "model"),
+            rulings.select("pair", Sense="Ruling", by_model=False),
+        ]
+    )
+    echoes = (
+        labels.filter(_IS_LABEL)
+        .join(answers.unique(), on=["pair", "Sense"])
+        .filter(~pl.col("by_model") | (pl.col("Kind") == "model"))["row"]
+    )
+    is_echo = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(echoes.implode())
+    rows.frame = rows.frame.with_columns(pl.when(~is_echo).then(pl.col("Sense", "Ease")))
+    return echoes.n_unique()
+
+
+def _refuse_overwriting(rows: Rows) -> None:
+    rows.forbid(
+        (pl.col("Sense") != pl.col("had")) | (pl.col("Ease") != pl.col("had_ease")),
+        "the study already has another answer for {Head} and {Tail}, and an answer is never "
+        "overwritten. Import into a new study, or under another Annotator.",
+    )
+    rows.forbid(
+        pl.col("Ruling") != pl.col("had_ruling"),
+        "the study has another ruling on {Head} and {Tail}.",
+    )
+    rows.forbid(
+        pl.col("Kind") != pl.col("had_kind"), "{Annotator} is of the kind {had_kind} in this study."
+    )
+    rows.refuse_if_wrong()
+
+
+def _pairs_in(rows: Rows, table: Table | None) -> tuple[pl.DataFrame, bool]:
+    """Return the file's pairs, and whether its variables were another table's and are dropped."""
+    given = rows.frame.filter(_IS_LABEL).select(
+        *WORDS, GivenSense="Sense", GivenEase="Ease", GivenKind=pl.col("Kind").fill_null("imported")
+    )
+    firsts = pl.col("pair", "Split", "Random", "Ruling", *VARIABLES).first(ignore_nulls=True)
+    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(firsts)
+    pairs = pairs.join(given, on=WORDS, how="left", maintain_order="left")
+    if not table:
+        return pairs, False
+    found = variables_from(table, pairs)
+    if contradicts(pairs, found):
+        rows.frame = rows.frame.drop(FEATURES, strict=False)
+        return pairs.with_columns(found.get_columns()), True
+    return pairs.with_columns(pl.coalesce(name, found[name]) for name in VARIABLES), False

@@ -1,0 +1,142 @@
+"""Reading a whole study out of the database, as frames."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import polars as pl
+from django.db.models import Exists, Max, OuterRef, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotate.models import Judgment, Pair, Ruling, Slip, Study
+from annotate.services.sql import read_frame
+from annotate.services.studies.stepwise import whole
+from simcore.files.batches import BATCH
+from simcore.studies.labels import Records
+from simcore.terms import VARIABLES
+
+Columns = dict[str, tuple[Any, Any]]
+_WORDS: Columns = {
+    "serial": ("serial", pl.Int64),
+    "Head": ("head", pl.String),
+    "Tail": ("tail", pl.String),
+}
+_PLACE: Columns = {
+    "pair": ("id", pl.Int64),
+    "Split": ("split", pl.String),
+    "Random": ("random", pl.Boolean),
+    "Wanted": ("wanted", pl.Int64),
+    "GivenSense": ("given_sense", pl.String),
+    "GivenEase": ("given_ease", pl.String),
+    "GivenKind": ("given_kind", pl.String),
+}
+_ANSWER: Columns = {
+    "id": ("id", pl.Int64),
+    "pair": ("pair", pl.Int64),
+    "annotator": ("annotator", pl.Int64),
+    "Sense": ("sense", pl.String),
+    "Ease": ("ease", pl.String),
+    "Ms": ("ms", pl.Int64),
+    "Sequence": ("sequence", pl.Int64),
+    "Revoked": ("revoked", pl.Boolean),
+}
+_NOTES: Columns = {
+    "Time": (Cast("time", TextField()), pl.String),
+    "Guidelines": ("guidelines", pl.Int64),
+    "Late": ("late", pl.Boolean),
+}
+_ANNOTATOR: Columns = {
+    "annotator": ("id", pl.Int64),
+    "Annotator": ("name", pl.String),
+    "Kind": ("kind", pl.String),
+    "Excluded": ("excluded", pl.Boolean),
+}
+
+
+def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool = False) -> Records:
+    """`notes` adds each judgment's time, guidelines and lateness."""
+    with whole(study):
+        pairs = _with_variables(study, _sampled(study), variables)
+        return Records(pairs, _judgments(study, _own_judgments(study), notes))
+
+
+def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
+    """As `records_of`, a batch of pairs at a time. Read them all inside `stepwise.whole`."""
+    sampled = _sampled(study)
+    for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
+        pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
+        judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
+        yield Records(_with_variables(study, pairs, VARIABLES), judgments)
+
+
+def votes_of(study: Study) -> Records:
+    """Just what makes the labels, without the pairs' words and variables."""
+    with whole(study):
+        pairs = _pairs(study, _sampled(study), _PLACE)
+        return Records(pairs, _judgments(study, _own_judgments(study), notes=False))
+
+
+def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
+    with whole(study):
+        return _with_variables(study, _sampled(study), variables)
+
+
+def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
+    """The judgments of sampled pairs, in the order they came."""
+    with whole(study):
+        return _judgments(study, _own_judgments(study), notes)
+
+
+def rulings_of(study: Study) -> pl.DataFrame:
+    """Every ruling that was ever made, as pair and Ruling, in order. A withdrawal is empty."""
+    # Rulings are few. As a join, SQLite would look for one under each of the study's pairs.
+    rulings = read_frame(
+        Ruling.objects.filter(Exists(study.pairs.filter(pk=OuterRef("pair")))),
+        {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
+    )
+    return rulings.sort("id").drop("id")
+
+
+def _sampled(study: Study) -> QuerySet[Pair]:
+    return study.pairs.filter(role="sample")
+
+
+def _with_variables(study: Study, chosen: QuerySet[Pair], variables: Iterable[str]) -> pl.DataFrame:
+    schema = pl.Struct(dict.fromkeys(variables, pl.Float64))
+    if not schema.fields:
+        return _pairs(study, chosen, _PLACE | _WORDS).sort("serial")
+    text = {"variables": (Cast("variables", TextField()), pl.String)}
+    # The variables of a large study are too bulky to come packed, as they would if unordered.
+    pairs = _pairs(study, chosen.order_by("serial"), _PLACE | _WORDS | text)
+    # Decoding takes several times the text's memory, so it goes a batch at a time.
+    texts = pairs.drop_in_place("variables")
+    starts = range(0, max(len(texts), 1), BATCH)
+    values = pl.concat(texts.slice(start, BATCH).str.json_decode(schema) for start in starts)
+    return pairs.hstack(values.struct.unnest())
+
+
+def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFrame:
+    latest = rulings_of(study).unique("pair", keep="last")
+    pairs = read_frame(chosen, columns).join(latest, on="pair", how="left", maintain_order="left")
+    # An empty ruling withdraws the one before it.
+    optional = pl.col("GivenSense", "GivenEase", "GivenKind", "Ruling")
+    return pairs.with_columns(optional.replace("", None))
+
+
+def _own_judgments(study: Study) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(annotator__in=study.annotators.values("id"))
+
+
+def _judgments(study: Study, chosen: QuerySet[Judgment], notes: bool) -> pl.DataFrame:
+    judgments = read_frame(chosen, _ANSWER | _NOTES if notes else _ANSWER)
+    slips = list(Slip.objects.filter(judgment__annotator__study=study).values_list("pk", flat=True))
+    known = list(study.pairs.filter(role__in=["check", "practice"]).values_list("id", flat=True))
+    judgments = judgments.filter(~pl.col("pair").is_in(known))
+    judgments = judgments.join(read_frame(study.annotators.all(), _ANNOTATOR), on="annotator")
+    if notes:
+        # Both databases print UTC, to the second or finer.
+        judgments = judgments.with_columns(
+            pl.col("Time").str.slice(0, 19).str.replace(" ", "T") + "Z"
+        )
+    return judgments.with_columns(
+        pl.col("Ease").replace("", None), Slip=pl.col("id").is_in(slips)
+    ).sort("id")

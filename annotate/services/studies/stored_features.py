@@ -1,0 +1,71 @@
+"""The variables that a study keeps: its wider ones, and whether they all come from one table."""
+
+import io
+from collections.abc import Iterator
+
+import polars as pl
+
+from annotate.models import Study, Table
+from simcore.studies.files import WORDS
+from simcore.terms import FEATURES, VARIABLES
+
+BATCH = 50_000  # pairs in a row of the database, and so in a transaction
+
+
+def variables_from(table: Table, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Return the ten variables of each pair, in order. What the table cannot give is null."""
+    from simcore.studies.sampling import with_variables
+
+    found = with_variables(pairs.select(WORDS), table.open())
+    return found.select(
+        (pl.col(name) if name in found else pl.lit(None)).cast(pl.Float64).alias(name)
+        for name in VARIABLES
+    )
+
+
+def contradicts(own: pl.DataFrame, found: pl.DataFrame) -> bool:
+    """Whether two frames of the same pairs differ in a variable by more than rounding would."""
+    return any(
+        ((own[name] - found[name]).abs() > 0.005 + 1e-5 * found[name].abs()).any()
+        for name in VARIABLES
+    )
+
+
+def has_variables(pairs: pl.DataFrame) -> pl.Series:
+    return pairs.select(pl.any_horizontal(pl.col(*VARIABLES).is_not_null())).to_series()
+
+
+def features_of(study: Study) -> pl.DataFrame:
+    """Head, Tail and the additional features that the study has stored."""
+    batches = [unpacked(data) for data in study.wider_variables.values_list("pairs", flat=True)]
+    if not batches:
+        return pl.DataFrame(schema=dict.fromkeys(WORDS, pl.String))
+    stored = pl.concat(batches, how="diagonal")
+    if len(batches) > 1:
+        stored = stored.group_by(WORDS).agg(pl.all().first(ignore_nulls=True))
+    return stored.select(*WORDS, *(name for name in FEATURES if name in stored))
+
+
+def with_features(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.join(features_of(study), on=WORDS, how="left", maintain_order="left")
+
+
+def new_features(study: Study, pairs: pl.DataFrame) -> Iterator[bytes]:
+    """Yield, in batches, the pairs' additional features that the study lacks. Rows may repeat."""
+    names = [name for name in FEATURES if name in pairs and pairs[name].count()]
+    if not names:
+        return
+    pairs = pairs.group_by(WORDS, maintain_order=True).agg(pl.col(names).first(ignore_nulls=True))
+    known = with_features(study, pairs.select(WORDS))
+    news = (pairs[n].is_not_null() & (known[n].is_null() if n in known else True) for n in names)
+    for batch in pairs.select(*WORDS, *names).filter(pl.any_horizontal(news)).iter_slices(BATCH):
+        yield packed(batch)
+
+
+def packed(frame: pl.DataFrame) -> bytes:
+    frame.write_parquet(file := io.BytesIO())
+    return file.getvalue()
+
+
+def unpacked(data: bytes | memoryview, columns: list[str] | None = None) -> pl.DataFrame:
+    return pl.read_parquet(io.BytesIO(data), columns=columns)

@@ -1,0 +1,1 @@
+"""Scoring tables on gold standards."""

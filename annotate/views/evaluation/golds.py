@@ -1,0 +1,80 @@
+"""Gold standards, and a table's scores on them."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from annotate.forms.evaluation import EvaluateForm, GoldForm
+from annotate.models import Evaluation, Gold, Job, Table
+from annotate.services.jobs import queue
+from annotate.views.form_pages import form_page, opens, posted, researcher
+from simcore.evaluation.kinds import FILE_KINDS
+from simcore.evaluation.report import evaluation_sheet, headline, notes_of
+
+
+def golds(request: HttpRequest) -> HttpResponse:
+    own = list(Gold.visible_to(request.user))
+    kinds = [
+        (kind, [gold for gold in own if gold.kind == name]) for name, kind in FILE_KINDS.items()
+    ]
+    return render(request, "evaluation/golds/list.html", {"kinds": kinds})
+
+
+def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
+    if kind not in FILE_KINDS:
+        raise Http404
+    user = researcher(request)
+
+    def start(**values: Any) -> Job:
+        title = f"Import {values['name']}"
+        return queue.draft(
+            title, "evaluation.golds.import_gold", user, owner=user, kind=kind, **values
+        )
+
+    form = GoldForm(FILE_KINDS[kind], user, **posted(request))
+    return form_page(
+        request, "evaluation/golds/import.html", form, start, title=FILE_KINDS[kind].title
+    )
+
+
+@opens(Gold)
+def gold(request: HttpRequest, gold: Gold) -> HttpResponse:
+    results = dict(gold.evaluations.values_list("table", "result"))
+    tables = [
+        (table, table.pk in results and headline(gold.kind, results[table.pk]))
+        for table in Table.visible_to(request.user)
+    ]
+    return render(request, "evaluation/golds/overview.html", {"gold": gold, "tables": tables})
+
+
+@opens(Table)
+def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
+    user = researcher(request)
+
+    def start(**values: Any) -> Job:
+        return queue.start(
+            f"Evaluate {table}",
+            "evaluation.golds.evaluate_as_job",
+            user,
+            owner=user,
+            table=table,
+            **values,
+        )
+
+    made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")
+    evaluations = [
+        (one, evaluation_sheet(one.kind, one.result), notes_of(one.result)) for one in made
+    ]
+    form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))
+    context = {"table": table, "evaluations": evaluations}
+    return form_page(request, "evaluation/evaluate.html", form, start, **context)
+
+
+urlpatterns = [
+    path("golds/", golds, name="golds"),
+    path("new/gold/<kind>/", import_gold, name="import_gold"),
+    path("golds/<name>/", gold, name="gold"),
+    path("tables/<name>/evaluate/", evaluate, name="evaluate"),
+]

@@ -1,0 +1,100 @@
+"""Sweeps: starting one, going on with it, and its results as tables, plots and files."""
+
+from functools import partial
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.urls import path
+from django.utils.http import content_disposition_header, urlencode
+
+from annotate.forms.evaluation import SweepForm
+from annotate.forms.fields import Form
+from annotate.models import Sweep
+from annotate.services.evaluation import sweeps
+from annotate.views.files import figure_file, frame_file
+from annotate.views.form_pages import form_page, opens, posted, researcher
+from simcore.evaluation import report
+from simcore.evaluation.plots import sheet_plot
+
+
+def listed(request: HttpRequest) -> HttpResponse:
+    own = Sweep.visible_to(request.user).defer("report")
+    return render(request, "evaluation/sweeps/list.html", {"sweeps": own})
+
+
+def new(request: HttpRequest) -> HttpResponse:
+    user = researcher(request)
+    form = SweepForm(user, **posted(request))
+    return form_page(request, "evaluation/sweeps/new.html", form, partial(sweeps.start, owner=user))
+
+
+def _chosen(sweep: Sweep, gold: int, own: bool) -> tuple[str, list[report.Sheet]]:
+    """Gold standards are numbered by name, since a database may reorder the keys of JSON."""
+    if not sweep.finished or gold >= len(names := sorted(sweep.report["golds"])):
+        raise Http404
+    return names[gold], report.sweep_sheets(sweep.report, names[gold], own)
+
+
+def _number(request: HttpRequest, name: str) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 6 else 0
+
+
+@opens(Sweep)
+def overview(request: HttpRequest, sweep: Sweep) -> HttpResponse:
+    if not sweep.finished:
+        context = {"sweep": sweep, "job": sweeps.job_of(sweep), "done": sweeps.tables_scored(sweep)}
+        go_on = partial(sweeps.resume, sweep)
+        return form_page(
+            request, "evaluation/sweeps/unfinished.html", Form(**posted(request)), go_on, **context
+        )
+    at = {name: _number(request, name) for name in ("gold", "figure", "own")}
+    name, found = _chosen(sweep, at["gold"], bool(at["own"]))
+    if at["figure"] >= len(found):
+        raise Http404
+
+    def links(key: str, titles: list[str], **also: int) -> list[tuple[str, str, bool]]:
+        return [
+            (title, urlencode(at | also | {key: n}), n == at[key]) for n, title in enumerate(titles)
+        ]
+
+    shown: dict[str, Any] = {
+        "golds": links("gold", sorted(sweep.report["golds"]), figure=0),
+        "figures": links("figure", [sheet.title for sheet in found]),
+        "items": links("own", ["What the tables share", "What each covers"]),
+        "notes": report.sweep_notes(sweep.report, name),
+    }
+    shown |= {"sweep": sweep, "gold": name, "sheet": found[at["figure"]], "at": at}
+    return render(request, "evaluation/sweeps/overview.html", shown)
+
+
+@opens(Sweep)
+def plot(
+    request: HttpRequest, sweep: Sweep, gold: int, figure: int, own: int, ending: str
+) -> HttpResponse:
+    name, found = _chosen(sweep, gold, bool(own))
+    if figure >= len(found) or not found[figure].plotted:
+        raise Http404
+    return figure_file(partial(sheet_plot, found[figure]), f"{sweep}-{name}-{figure + 1}", ending)
+
+
+@opens(Sweep)
+def results(request: HttpRequest, sweep: Sweep, ending: str) -> HttpResponseBase:
+    if not sweep.finished:
+        raise Http404
+    if ending != "tex":
+        return frame_file(report.sweep_frame(sweep.report), sweep.name, ending)
+    headers = {"Content-Disposition": content_disposition_header(True, f"{sweep}.tex")}
+    latex = report.sweep_latex(sweep.report)
+    return HttpResponse(latex, "application/x-tex; charset=utf-8", headers=headers)
+
+
+urlpatterns = [
+    path("sweeps/", listed, name="sweeps"),
+    path("new/sweep/", new, name="new_sweep"),
+    path("sweeps/<name>/", overview, name="sweep"),
+    path("sweeps/<name>/plot-<int:gold>-<int:figure>-<int:own>.<ending>", plot, name="sweep_plot"),
+    path("sweeps/<name>/results.<ending>", results, name="sweep_file"),
+]

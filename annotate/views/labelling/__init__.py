@@ -1,0 +1,1 @@
+"""The annotators' side of a study: getting pairs and answering them."""

@@ -1,0 +1,1 @@
+"""Backing up, restoring, deleting and checking an installation."""

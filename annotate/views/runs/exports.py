@@ -1,0 +1,94 @@
+"""Taking data away."""
+
+import io
+from functools import partial
+from typing import Any
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.urls import path
+
+from annotate.forms.runs import BundleForm, PredictionsForm
+from annotate.models import Counts, Job, Study, Table
+from annotate.services.jobs import queue
+from annotate.services.runs import export_jobs
+from annotate.services.runs.label_changes import labels_changed
+from annotate.views.files import frame_file
+from annotate.views.form_pages import Section, opens, researcher, sections_page
+
+
+def download(
+    source: Counts | Table | Study, what: str, ending: str, run: int | None = None
+) -> FileResponse:
+    from annotate.services.runs.exports import rates_latex, rows_of
+
+    if (what, ending) == ("rates", "tex") and isinstance(source, Study):
+        file = io.BytesIO(rates_latex(source, run))
+        return FileResponse(file, as_attachment=True, filename=f"{source}-rates.tex")
+    with rows_of(what, source, run) as rows:
+        return frame_file(rows, f"{source}-{what}", ending)
+
+
+@opens(Counts)
+def counts_file(request: HttpRequest, counts: Counts, ending: str) -> FileResponse:
+    return download(counts, "counts", ending)
+
+
+@opens(Table)
+def table_file(request: HttpRequest, table: Table, ending: str) -> FileResponse:
+    return download(table, "table", ending)
+
+
+@opens(Study)
+def study_file(
+    request: HttpRequest, study: Study, what: str, ending: str, number: int | None = None
+) -> FileResponse:
+    if what not in ("pairs", "labels", "judgments", "rates"):
+        raise Http404
+    return download(study, what, ending, number)
+
+
+@opens(Study)
+def exports(request: HttpRequest, study: Study) -> HttpResponse:
+    run = study.runs.light().first()
+
+    def start(what: str, **values: Any) -> Job:
+        title, user = f"Export the {what} of {study}", researcher(request)
+        return queue.start(title, f"runs.export_jobs.{what}", user, study=study, **values)
+
+    sections = {"bundle": Section(BundleForm, partial(start, "bundle"))}
+    if run and study.table_id:
+        act = partial(start, "predictions", run=run.number)
+        initial = {"max_rank": run.max_rank}
+        sections["predictions"] = Section(PredictionsForm, act, initial)
+    context = {
+        "study": study,
+        "run": run,
+        "labels_changed": run and labels_changed(run),
+        "files": export_jobs.files_of(study),
+    }
+    return sections_page(request, "runs/exports.html", sections, **context)
+
+
+@opens(Study)
+def prepared_file(request: HttpRequest, study: Study, file: str) -> FileResponse:
+    for found in export_jobs.files_of(study):
+        if found.path.name == file:
+            return FileResponse(
+                found.path.open("rb"), as_attachment=True, filename=f"{study}-{file}"
+            )
+    raise Http404
+
+
+urlpatterns = [
+    path("counts/<name>/export.<ending>", counts_file, name="counts_file"),
+    path("tables/<name>/export.<ending>", table_file, name="table_file"),
+    path("studies/<name>/export/", exports, name="exports"),
+    path("studies/<name>/export/<what>.<ending>", study_file, name="study_file"),
+    path("studies/<name>/export/ready/<file>", prepared_file, name="prepared_file"),
+    path(
+        "studies/<name>/runs/<int:number>/rates.<ending>",
+        study_file,
+        {"what": "rates"},
+        "rates_file",
+    ),
+]

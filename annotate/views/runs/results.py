@@ -1,0 +1,173 @@
+"""Retraining, and reading runs. The pages show what a run has stored, and so stay quick."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotate.forms.runs import LeastSureForm
+from annotate.models import Job, Run, Study
+from annotate.services.jobs import queue
+from annotate.services.runs.label_changes import labels_changed, outdated_runs
+from annotate.views.files import figure_file
+from annotate.views.form_pages import form_page, opens, posted, researcher
+from simcore.runs import report
+from simcore.terms import EVERY_VARIABLE, SENSES, SPLITS, VARIABLES, family_of
+
+RUNS_A_PAGE, SHOWN_ANNOTATORS = 25, 20
+
+
+def _run(study: Study, number: object) -> Run:
+    if not str(number).isdecimal() or len(str(number)) > 9:
+        raise Http404
+    return get_object_or_404(study.runs.light(), number=number)
+
+
+def _overall(run: Run) -> dict[str, Any]:
+    """The test rates of the recommended model, its rival among the trees, and the baseline."""
+    result = run.result
+    own, tree = (result["models"][result[role]]["test"] for role in ("recommended", "best_tree"))
+    shown = {"all": own["all"], "sure": own["sure"], "tree": tree["all"]}
+    shown["baseline"] = result["baseline"]["test"]["all"]
+    return {role: report.row_of(role, rates).rates[0] for role, rates in shown.items()}
+
+
+@require_POST
+@opens(Study)
+def retrain(request: HttpRequest, study: Study) -> HttpResponse:
+    return redirect(
+        queue.start(f"Retrain {study}", "runs.training.retrain", researcher(request), study=study)
+    )
+
+
+@opens(Study)
+def runs(request: HttpRequest, study: Study) -> HttpResponse:
+    page = Paginator(study.runs.light(), RUNS_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "study": study,
+        "page": page,
+        "runs": [(run, _overall(run)) for run in page],
+        "outdated": outdated_runs(study, list(page)),
+        "numbers": list(study.runs.values_list("number", flat=True)),
+    }
+    return render(request, "runs/list.html", context)
+
+
+@opens(Study)
+def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    from simcore.runs.drawing import drawings
+
+    found, user = _run(study, number), researcher(request)
+    result = found.result
+
+    def extend(train: int) -> Job:
+        task = "runs.predictions.add_least_sure"
+        return queue.start(f"Extend {study}", task, user, study=study, run=number, train=train)
+
+    annotators = result["annotators"][:SHOWN_ANNOTATORS]
+    gain = report.last_doubling(result)
+    context = {
+        "study": study,
+        "run": found,
+        "result": result,
+        "labels_changed": labels_changed(found),
+        "overall": _overall(found),
+        "headline": report.headline(result),
+        "tables": report.rate_tables(result),
+        "models": report.model_rows(result),
+        "annotators": [report.row_of(rates["annotator"], rates) for rates in annotators],
+        "gain": None if gain is None else f"{gain:+.3f}",
+        "trees": drawings(result),
+        "splits": {split: result["pairs"][split] for split in SPLITS},
+    }
+    return form_page(request, "runs/run.html", LeastSureForm(**posted(request)), extend, **context)
+
+
+@opens(Study)
+def compare(request: HttpRequest, study: Study) -> HttpResponse:
+    from annotate.services.runs.training import compare
+
+    first, second = (_run(study, request.GET.get(side)) for side in ("first", "second"))
+    test, names = compare(first, second), [f"run {run.number}" for run in (first, second)]
+    context = {
+        "study": study,
+        "runs": [(run, _overall(run)) for run in (first, second)],
+        "outdated": outdated_runs(study, [first, second]),
+        "n": test["n"],
+        "rows": list(map(report.row_of, names, test["rates"])),
+        "verdict": report.verdict(names[0], names[1], test),
+        "models": [
+            (name, [_test_rate(run, name) for run in (first, second)])
+            for name in dict.fromkeys(
+                n for r in (first, second) for n in report.model_names(r.result)
+            )
+        ],
+    }
+    return render(request, "runs/compare.html", context)
+
+
+def _test_rate(run: Run, model: str) -> report.Rate | None:
+    rates = run.result["models"].get(model)
+    return rates and report.row_of(model, rates["test"]["all"]).rates[0]
+
+
+@opens(Study)
+def variables(request: HttpRequest, study: Study) -> HttpResponse:
+    from simcore.runs.plots import outlines
+
+    asked = request.GET.get("run")
+    if not (found := _run(study, asked) if asked else study.runs.light().first()):
+        return render(request, "runs/variables.html", {"study": study})
+    known, importance = found.insight["variables"], found.result["importance"]
+    used = found.result["about"][found.result["recommended"]]["variables"]
+    rows = [
+        {"name": name, "text": text, "auc": v["auc"], "outlines": outlines(v, 120, 28)}
+        for name, text in EVERY_VARIABLE.items()
+        if (v := known.get(name))
+    ]
+    rows.sort(key=lambda row: -abs((0.5 if row["auc"] is None else row["auc"]) - 0.5))
+    if (chosen := request.GET.get("variable", "")) not in known:
+        chosen = rows[0]["name"]
+    densities = {f"density-{chosen}": "Density curves by Sense"}
+    if len(known[chosen]["curves"]) > len(SENSES):
+        densities[f"ease-{chosen}"] = "Density curves by Sense and Ease"
+    context = {
+        "study": study,
+        "run": found,
+        "labels_changed": labels_changed(found),
+        "variable": chosen,
+        "meaning": EVERY_VARIABLE[chosen],
+        "densities": densities,
+        "own": [row for row in rows if row["name"] in VARIABLES],
+        "wider": [row for row in rows if row["name"] not in VARIABLES],
+        "importance": [
+            entry | {"members": [name for name in used if family_of(name) == entry["family"]]}
+            for entry in importance
+        ],
+        "mistakes": [(split, found.insight["mistakes"][split]) for split in SPLITS],
+    }
+    return render(request, "runs/variables.html", context)
+
+
+@opens(Study)
+def figure(request: HttpRequest, study: Study, number: int, what: str, ending: str) -> HttpResponse:
+    from simcore.runs.plots import density_plots, summary_plots
+
+    found = _run(study, number)
+    drawn_from = found.result, found.insight["variables"]
+    if not (plot := (summary_plots(*drawn_from) | density_plots(*drawn_from)).get(what)):
+        raise Http404
+    return figure_file(plot.file, f"{study}-run{number}-{what}", ending)
+
+
+urlpatterns = [
+    path("studies/<name>/retrain/", retrain, name="retrain"),
+    path("studies/<name>/runs/", runs, name="runs"),
+    path("studies/<name>/runs/compare/", compare, name="compare_runs"),
+    path("studies/<name>/runs/<int:number>/", run, name="run"),
+    path("studies/<name>/runs/<int:number>/figures/<what>.<ending>", figure, name="run_figure"),
+    path("studies/<name>/variables/", variables, name="variables"),
+]

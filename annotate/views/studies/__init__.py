@@ -1,0 +1,1 @@
+"""A study's pairs, its judgments, and the labels that they make."""

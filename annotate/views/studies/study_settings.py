@@ -1,0 +1,137 @@
+"""A study's settings, and what its annotators are told."""
+
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotate.forms.studies import OverlapForm, SizeForm
+from annotate.forms.study_settings import (
+    CheckEveryForm,
+    ColleagueForm,
+    ComprehensionForm,
+    ConsentForm,
+    ControlPairForm,
+    GuidelinesForm,
+)
+from annotate.models import Job, Pair, Study
+from annotate.services.jobs import queue
+from annotate.services.studies import colleagues, study_settings
+from annotate.views.form_pages import Section, opens, researcher, sections_page, site
+
+
+@require_POST
+@opens(Study)
+def set_state(request: HttpRequest, study: Study) -> HttpResponse:
+    study_settings.set_state(study=study, state=request.POST.get("state", ""))
+    return redirect(study)
+
+
+@opens(Study)
+def settings_page(request: HttpRequest, study: Study) -> HttpResponse:
+    user = researcher(request)
+
+    def extend(train: int) -> Job:
+        return queue.start(
+            f"Extend {study}", "studies.sampling.extend", user, study=study, train=train
+        )
+
+    def share(name: str) -> str:
+        if link := colleagues.add_colleague(study=study, name=name):
+            return f"Send {name} this one-time link, which is shown only now: {site(request)}{link}"
+        return f"Shared with {name}. They sign in with their own password."
+
+    def unshare(name: str) -> str:
+        return f"Removed {name}. {colleagues.remove_colleague(study=study, name=name)}"
+
+    overlap = {"overlap": study.overlap, "overlap_share": study.overlap_share}
+    sections = {
+        "overlap": Section(OverlapForm, partial(study_settings.set_overlap, study=study), overlap),
+        "extend": Section(SizeForm, extend, {"train": 100}),
+    }
+    if user == study.owner:
+        sections["share"] = Section(ColleagueForm, share)
+        sections["unshare"] = Section(ColleagueForm, unshare)
+    elif request.POST.get("do") in ("share", "unshare"):
+        raise PermissionDenied
+    return sections_page(
+        request,
+        "studies/settings.html",
+        sections,
+        study=study,
+        colleagues=colleagues.colleagues_of(study),
+    )
+
+
+@opens(Study)
+def guide(request: HttpRequest, study: Study) -> HttpResponse:
+    def add_control_pair(role: str, file: UploadedFile | None, **pair: Any) -> Job | str:
+        from annotate.services.studies import control_pairs
+
+        if file:
+            arguments = {"study": study, "role": role, "path": file}
+            return queue.draft(
+                f"Add {role} pairs to {study}",
+                "studies.control_pairs.import_control_pairs",
+                researcher(request),
+                **arguments,
+            )
+        return str(control_pairs.add_control_pair(study=study, role=role, **pair))
+
+    versions = list(study.guidelines.all())
+    sections = {
+        "guidelines": Section(
+            GuidelinesForm,
+            partial(study_settings.set_guidelines, study=study),
+            {"text": versions[0].text if versions else ""},
+        ),
+        "consent": Section(
+            ConsentForm, partial(study_settings.set_consent, study=study), {"text": study.consent}
+        ),
+        "known": Section(ControlPairForm, add_control_pair),
+        "every": Section(
+            CheckEveryForm,
+            partial(study_settings.set_check_every, study=study),
+            {"check_every": study.check_every},
+        ),
+        "comprehension": Section(
+            ComprehensionForm,
+            partial(study_settings.set_comprehension_check, study=study),
+            {"pass_mark": study.pass_mark, "screened_out_code": study.screened_out_code},
+        ),
+    }
+    pairs = study.pairs.filter(role__in=[Pair.Role.PRACTICE, Pair.Role.CHECK]).order_by(
+        "-role", "serial"
+    )
+    return sections_page(
+        request, "studies/guide.html", sections, study=study, versions=versions, known=pairs
+    )
+
+
+@require_POST
+@opens(Study)
+def change_control_pair(request: HttpRequest, study: Study, pair: int) -> HttpResponse:
+    """Correct a practice or check pair, take it out of use, or put it back."""
+    from annotate.services.studies import control_pairs
+
+    found = get_object_or_404(study.pairs.exclude(role=Pair.Role.SAMPLE), pk=pair)
+    if "sense" in request.POST:
+        control_pairs.correct_control_pair(pair=found, sense=request.POST["sense"])
+    elif "restore" in request.POST:
+        control_pairs.restore_control_pair(pair=found)
+    else:
+        control_pairs.remove_control_pair(pair=found)
+    return redirect("guide", study.name)
+
+
+urlpatterns = [
+    path("studies/<name>/state/", set_state, name="set_state"),
+    path("studies/<name>/settings/", settings_page, name="study_settings"),
+    path("studies/<name>/guide/", guide, name="guide"),
+    path("studies/<name>/guide/<int:pair>/", change_control_pair, name="change_control_pair"),
+]

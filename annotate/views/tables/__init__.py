@@ -1,0 +1,1 @@
+"""From counts to a table of each word's most similar words."""

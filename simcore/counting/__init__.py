@@ -1,1 +1,0 @@
-"""From tokens, or from a file of counts, to a word-by-attribute matrix."""

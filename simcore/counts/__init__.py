@@ -1,0 +1,1 @@
+"""From a corpus to counts of words and their attributes."""

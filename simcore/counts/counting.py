@@ -1,0 +1,203 @@
+"""Counting a corpus: one streaming pass, then the cut-offs."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from simcore.cluster import pool_of
+from simcore.corpus.broken import Skipped
+from simcore.corpus.finding import Paths, find_files
+from simcore.corpus.reading import Corpus
+from simcore.corpus.tokens import Block, Reader, Tokens
+from simcore.counts.cutoffs import Cutoffs
+from simcore.counts.dropped import DroppedWords
+from simcore.counts.linked_contexts import LEMMA_BITS, LinkCounter
+from simcore.counts.matrix import Counts
+from simcore.counts.proximity_contexts import ProximityCounter
+from simcore.counts.recipe import CountRecipe
+from simcore.counts.sentences import SentenceWriter
+from simcore.counts.tags import Marks, mark
+from simcore.counts.tally import Histogram, Vocabulary
+from simcore.errors import HeadtailError, InputError
+from simcore.parts_of_speech import UNKNOWN, word_class
+from simcore.progress import Progress, silent, thread_count
+from simcore.words import code_point_order, places
+
+TOKENS_PER_OCCURRENCE = 400_000  # gives about the thesis's threshold of 100 at the thesis's size
+_LACKS = {
+    "dependency": "has no dependency trees. The sentence and window contexts would work",
+    "translation": "has no word alignments. The translation context needs lines of source, target "
+    "and i-j links; the sentence and window contexts would work",
+}
+
+
+@dataclass
+class _Census:
+    """What the pass has seen of the corpus."""
+
+    lemmas: Vocabulary = field(default_factory=lambda: Vocabulary("distinct words", LEMMA_BITS))
+    words: Histogram = field(default_factory=Histogram)
+    names: Histogram = field(default_factory=Histogram)
+    # The words' tokens by part of speech, as a position in WORD_CLASSES.
+    classes: defaultdict[int, Histogram] = field(default_factory=lambda: defaultdict(Histogram))
+    tags: Counter[str] = field(default_factory=Counter)
+    formats: dict[str, str] = field(default_factory=dict)
+    linked: set[str] = field(default_factory=set)  # the files that serve the context
+    skipped: Skipped = field(default_factory=Skipped)
+    tokens: int = 0
+    sentences: int = 0
+
+    def add(self, tokens: Tokens, marks: Marks) -> None:
+        ids = self.lemmas.number(tokens.lemmas.at(marks.word))
+        self.words.add(ids)
+        self.names.add(ids[marks.name[marks.word]])
+        if tokens.tags:
+            classes = tokens.tags.at(marks.word).numbers(word_class)
+            for number in np.unique(classes).tolist():
+                self.classes[number].add(ids[classes == number])
+        self.tokens += len(tokens)
+        self.sentences += int(tokens.starts.sum())
+        self.skipped.add(tokens.broken, self.sentences)
+        if tokens.tags and not len(ids):  # If no word is ever found, the message lists these.
+            seen = np.bincount(tokens.tags.ids)
+            self.tags.update({tokens.tags.strings[i]: seen[i] for i in np.flatnonzero(seen)})
+
+    def word_classes(self, words: np.ndarray) -> np.ndarray | None:
+        """Return the commonest part of speech of each of these words, if there were tags."""
+        if not self.classes:
+            return None
+        numbers = sorted({UNKNOWN, *self.classes})
+        seen = [self.classes[number].upto(len(self.lemmas.ids))[words] for number in numbers]
+        return np.array(numbers, np.int8)[np.argmax(seen, axis=0)]
+
+
+def _read(
+    extract: Callable[[Tokens, Marks, CountRecipe], Any],
+    recipe: CountRecipe,
+    item: tuple[Reader, Block],
+) -> tuple[str, str, Tokens, Marks, Any]:
+    """The part of counting that any thread or worker can do for any block."""
+    reader, block = item
+    tokens = reader.parse(block)
+    marks = mark(tokens, recipe)
+    return block.file, reader.name, tokens, marks, extract(tokens, marks, recipe)
+
+
+def count_corpus(
+    paths: Paths,
+    context: str = "dependency",
+    min_frequency: int | None = None,
+    *,
+    keep_sentences: bool = False,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Counts:
+    """Count files and folders. `options` are the other fields of `CountRecipe`.
+
+    `keep_sentences` keeps the corpus's start with the counts, to give examples of attributes.
+    `scheduler` is the address of a Dask cluster, which gives the same counts.
+    """
+    recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
+    files = find_files(paths, recipe.exclude or ())
+    corpus, census, threads = Corpus(files.names, recipe), _Census(), thread_count(threads)
+    with (
+        tempfile.TemporaryFile() as spool,
+        tempfile.TemporaryFile() as text,
+        pool_of(threads, scheduler) as pool,
+    ):
+        writer = SentenceWriter(text)
+        counter: Any = (
+            LinkCounter(recipe, census.lemmas)
+            if context in _LACKS
+            else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
+        )
+        found_in_blocks = pool.map(partial(_read, counter.extract, recipe), corpus.blocks(progress))
+        for file, format_name, tokens, marks, found in found_in_blocks:
+            census.add(tokens, marks)
+            if len(tokens):
+                census.formats[file] = format_name
+            if found is not None:
+                census.linked.add(file)
+                counter.add(found)
+                if keep_sentences:
+                    writer.add(file, tokens, marks, found if context in _LACKS else None)
+        sentences = writer.finished()
+        census.skipped.refuse_if_many(census.sentences)
+
+        lemmas = list(census.lemmas.ids)
+        frequency = census.words.upto(len(lemmas))
+        _require_words(census, recipe, frequency)
+        if recipe.min_frequency is None:
+            least = max(5, round(census.tokens / TOKENS_PER_OCCURRENCE))
+            recipe = replace(recipe, min_frequency=least)
+        progress("Counting", 0)
+        cutoffs = Cutoffs(recipe)
+        matrix, words, attributes = counter.matrix(
+            frequency, places(code_point_order(lemmas)), cutoffs
+        )
+    matrix, words, columns = cutoffs.cells(matrix, words)
+    if not matrix.nnz:
+        dropped = "; ".join("{count:,} {what} {why}".format(**step) for step in cutoffs.dropped)
+        raise HeadtailError(
+            f"Nothing is left of {census.tokens:,} tokens after the cut-offs ({dropped}). "
+            "Lower them (--min-frequency 1 --stop-words 0 --min-cell 1), or bring more text."
+        )
+    return Counts(
+        matrix,
+        [lemmas[i] for i in words.tolist()],
+        attributes
+        if len(columns) == len(attributes)
+        else [attributes[i] for i in columns.tolist()],
+        frequency=frequency[words],
+        is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
+        word_classes=census.word_classes(words),
+        sentences=sentences,
+        dropped_words=DroppedWords.of(cutoffs.words_by_reason, lemmas, frequency),
+        recipe={**recipe.as_dict(), "files": [file.name for file in files.names]},
+        report={
+            "tokens": census.tokens,
+            "sentences": census.sentences,
+            "tokens_kept": writer.tokens,
+            "formats": sorted(set(census.formats.values())),
+            "encodings": list(corpus.encodings.values()),
+            "files_left_out": [file.name for file in files.left_out],
+            "files_repeated": [
+                {"file": repeat.name, "same_as": files.names[first]}
+                for repeat, first in files.repeated
+            ],
+            "sentences_skipped": census.skipped.count,
+            "skipped": [sentence._asdict() for sentence in census.skipped.listed],
+            "dropped": cutoffs.dropped,
+        },
+    )
+
+
+def _require_words(census: _Census, recipe: CountRecipe, frequency: np.ndarray) -> None:
+    """Say what a corpus lacks for this context, and what would work."""
+    if not census.tokens:
+        raise HeadtailError("The corpus has no tokens: its files are empty.")
+    for file, format_name in census.formats.items():
+        if file not in census.linked:
+            parsing = ", and so would a parse (--parse en_core_web_sm)"
+            hint = parsing if (format_name, recipe.context) == ("plain text", "dependency") else ""
+            raise InputError(
+                file, None, f"read as {format_name}, it {_LACKS[recipe.context]}{hint}."
+            )
+    if not frequency.any():
+        wanted = " or ".join(recipe.word_tags or ["anything but punctuation"])
+        tags = ", ".join(tag for tag, _ in census.tags.most_common(12) if tag not in ("", "_"))
+        raise HeadtailError(
+            f"No token is tagged {wanted}. "
+            + (
+                f"The commonest tags are {tags}: name yours (--word-tags, --attribute-tags)."
+                if tags
+                else "The corpus has no tags: use the sentence or window context, without tags."
+            )
+        )

@@ -1,0 +1,138 @@
+"""The word-by-attribute count matrix."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from simcore.counts.dropped import DroppedWords
+from simcore.counts.sentences import Sentences
+from simcore.errors import HeadtailError
+from simcore.files.store import Folder, save_folder
+from simcore.words import capitalised, normal
+
+# Whole numbers are exact in floating point up to here, and no weight or measure overflows.
+MOST_COUNT = 10**15
+
+
+class Counts:
+    """How often each word has each attribute.
+
+    `matrix` has a row for each of `words` and a column for each of `attributes`. `frequency`
+    holds each word's tokens (its row sum where the corpus is unknown) and `is_name` marks names
+    (words with a capital, where the corpus is unknown). `recipe` says how the counts were made
+    and `report` what the cut-offs dropped. `sentences`, if they were kept, give examples.
+    `word_classes` holds each word's commonest part of speech, as a position in `WORD_CLASSES`,
+    where the corpus had tags.
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        words: Sequence[str],
+        attributes: Sequence[str],
+        *,
+        frequency: np.ndarray | None = None,
+        is_name: np.ndarray | None = None,
+        word_classes: np.ndarray | None = None,
+        sentences: Sentences | None = None,
+        dropped_words: DroppedWords | None = None,
+        recipe: dict[str, Any] | None = None,
+        report: dict[str, Any] | None = None,
+    ) -> None:
+        self.matrix = _canonical(matrix)
+        self.words = [normal(word) for word in words]
+        self.attributes = list(attributes)
+        if self.matrix.shape != (len(words), len(attributes)):
+            raise HeadtailError(
+                f"The matrix has shape {self.matrix.shape}, but there are {len(words)} words "
+                f"and {len(attributes)} attributes."
+            )
+        if len(set(self.words)) < len(self.words):
+            raise HeadtailError("A word is listed twice. Add up its rows first.")
+        self.frequency = self.matrix.sum(axis=1) if frequency is None else frequency
+        self.is_name = capitalised(self.words) if is_name is None else is_name
+        self.word_classes = word_classes
+        self.sentences = sentences
+        self.dropped_words = dropped_words
+        self.recipe = recipe or {}
+        self.report = report or {}
+
+    def __repr__(self) -> str:
+        return "<Counts: {words:,} words, {attributes:,} attributes>".format(**self.sizes)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        words, attributes = self.matrix.shape
+        return {"words": words, "attributes": attributes, "cells": int(self.matrix.nnz)}
+
+    @cached_property
+    def attribute_totals(self) -> np.ndarray:
+        """Each attribute's count over all words."""
+        return np.bincount(self.matrix.indices, self.matrix.data, self.matrix.shape[1])
+
+    @cached_property
+    def attribute_words(self) -> np.ndarray:
+        """The number of words that have each attribute."""
+        return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
+
+    def why_dropped(self, word: str) -> str | None:
+        """Say in a sentence which cut-off dropped a word. None if none is known to have."""
+        return self.dropped_words.why(word) if self.dropped_words else None
+
+    def save(self, folder: Path | str) -> None:
+        arrays = {name: getattr(self.matrix, name) for name in ("data", "indices", "indptr")}
+        parts = {name: getattr(self, name) for name in (*_STORED_ARRAYS, "words", "attributes")}
+        about: dict[str, Any] = {
+            "shape": self.matrix.shape,
+            "recipe": self.recipe,
+            "report": self.report,
+        }
+        if self.sentences:
+            parts["sentences"], about["sentences"] = self.sentences
+        if self.word_classes is not None:
+            parts["word_classes"], about["has_word_classes"] = self.word_classes, True
+        if self.dropped_words:
+            parts |= self.dropped_words.parts()
+            about["dropped_for"] = self.dropped_words.reasons
+        save_folder(folder, about, arrays | parts)
+
+    @classmethod
+    def load(cls, folder: Path | str) -> Self:
+        """Open saved counts, memory-mapped. They were checked when they were made."""
+        stored, counts = Folder(folder), cls.__new__(cls)
+        arrays = tuple(stored.array(name) for name in ("data", "indices", "indptr"))
+        counts.matrix = sparse.csr_array(arrays, shape=tuple(stored.about["shape"]))
+        counts.matrix.has_canonical_format = True
+        counts.words, counts.attributes = stored.json("words"), stored.json("attributes")
+        counts.recipe, counts.report = stored.about["recipe"], stored.about["report"]
+        blocks = stored.about.get("sentences")
+        counts.sentences = Sentences(stored.array("sentences"), blocks) if blocks else None
+        has_classes = stored.about.get("has_word_classes")
+        counts.word_classes = stored.array("word_classes") if has_classes else None
+        counts.dropped_words = DroppedWords.load(stored)
+        for name in _STORED_ARRAYS:
+            setattr(counts, name, stored.array(name))
+        return counts
+
+
+_STORED_ARRAYS = ("frequency", "is_name", "attribute_totals", "attribute_words")
+
+
+def _canonical(matrix: Any) -> sparse.csr_array:
+    """Return float64 rows with sorted, distinct, positive cells; the caller's matrix is kept."""
+    rows = sparse.csr_array(matrix.astype(np.float64, copy=False))
+    if not (np.isfinite(rows.data).all() and (rows.data >= 0).all()):
+        raise HeadtailError("Counts must be finite and not negative.")
+    if not (rows.has_canonical_format and rows.data.all()):
+        rows = rows.copy()
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+    if rows.data.max(initial=0) > MOST_COUNT:
+        raise HeadtailError(f"A count is past the limit of {MOST_COUNT:,}.")
+    if max(rows.nnz, *rows.shape) < 2**31:
+        rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
+    return rows

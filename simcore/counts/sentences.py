@@ -1,0 +1,158 @@
+"""The corpus's sentences, kept beside its counts so that an attribute can show examples.
+
+Each block is stored as the reader left it, with its own numbering of strings. That costs the
+counting next to nothing, and a search skips every block that lacks the word.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from simcore.corpus.tokens import Tokens
+    from simcore.counts.linked_contexts import Links
+    from simcore.counts.tags import Marks
+
+MOST_TOKENS = 50_000_000  # Only this many tokens are kept, from the corpus's start.
+AROUND = 25  # tokens shown on each side, in a very long sentence
+START, WORD, ATTRIBUTE, PUNCTUATION = 1, 2, 4, 8
+
+
+class Example(NamedTuple):
+    file: str
+    tokens: list[tuple[str, bool]]  # each with whether it is the word or its attribute
+
+
+class SentenceWriter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.blocks: list[dict[str, Any]] = []
+        self.tokens = 0
+
+    def add(self, file: str, tokens: "Tokens", marks: "Marks", links: "Links | None") -> None:
+        if self.tokens >= MOST_TOKENS or not len(tokens):
+            return
+        self.tokens += len(tokens)
+        flags = (tokens.starts, marks.word, marks.attribute, marks.punctuation)
+        arrays = {"flags": sum(flag.astype(np.uint8) << bit for bit, flag in enumerate(flags))}
+        columns = {"lemmas": tokens.lemmas, "forms": tokens.forms or tokens.lemmas}
+        if links:
+            arrays |= {"places": links.places, "other_places": links.other_places}
+            columns |= {"frames": links.frames, "others": links.others}
+        block = {name: self._put(array) for name, array in arrays.items()}
+        spelt: dict[int, list[Any]] = {}  # Columns often share their strings.
+        for name, (ids, strings) in columns.items():
+            if id(strings) not in spelt:
+                spelt[id(strings)] = self._put(
+                    np.frombuffer("\n".join(["", *strings, ""]).encode(), np.uint8)
+                )
+            block |= {name: self._put(ids), f"{name}_text": spelt[id(strings)]}
+        self.blocks.append({"file": file, **block})
+
+    def _put(self, array: Any) -> list[Any]:
+        """Write an array in the smallest type that holds it. Return its start, end and type."""
+        small = array.astype(
+            np.min_scalar_type(int(array.max(initial=0))).newbyteorder("<"), copy=False
+        )
+        self.file.write(bytes(-self.file.tell() % 8))
+        start = self.file.tell()
+        self.file.write(small.tobytes())
+        return [start, self.file.tell(), small.dtype.str]
+
+    def finished(self) -> "Sentences | None":
+        """Map the file into memory, where it stays readable after the file is closed."""
+        self.file.flush()
+        return Sentences(np.memmap(self.file, np.uint8, "r"), self.blocks) if self.blocks else None
+
+
+class Sentences(NamedTuple):
+    data: np.ndarray
+    blocks: list[dict[str, Any]]
+
+    def examples(
+        self, word: str, attribute: str, window: int | None = None, most: int = 20
+    ) -> list[Example]:
+        """The first sentences in which the word has the attribute."""
+        blocks = (_Block(self.data, block) for block in self.blocks)
+        return list(
+            islice((e for block in blocks for e in block.examples(word, attribute, window)), most)
+        )
+
+
+class _Block:
+    def __init__(self, data: np.ndarray, parts: dict[str, Any]) -> None:
+        self.data, self.parts = data, parts
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        start, end, kind = self.parts[name]
+        return np.asarray(self.data[start:end]).view(kind)
+
+    def strings(self, column: str) -> list[str]:
+        return self[f"{column}_text"].tobytes().decode().split("\n")[1:-1]
+
+    def where(self, column: str, text: str) -> np.ndarray:
+        """Mark the entries that are spelt so. Several numbers can have one spelling."""
+        spelt, wanted = self[f"{column}_text"].tobytes(), f"\n{text}\n".encode()
+        found, at = np.zeros(len(self[column]), bool), -1
+        while (at := spelt.find(wanted, at + 1)) >= 0:
+            found |= self[column] == spelt.count(b"\n", 0, at)
+        return found
+
+    def examples(self, word: str, attribute: str, window: int | None) -> Iterator[Example]:
+        if not (is_word := self.where("lemmas", word)).any():
+            return
+        found = (
+            self._linked(is_word, attribute)
+            if "places" in self.parts
+            else self._near(is_word, attribute, window)
+        )
+        if not (pairs := sorted(found)):
+            return
+        bounds = np.append(np.flatnonzero(self["flags"] & START), len(is_word))
+        forms, shown = self.strings("forms"), None
+        for pair in pairs:
+            if (sentence := np.searchsorted(bounds, pair[0], "right")) != shown:
+                shown = sentence
+                places = range(
+                    max(bounds[sentence - 1], min(pair) - AROUND),
+                    min(bounds[sentence], max(pair) + AROUND + 1),
+                )
+                yield Example(
+                    self.parts["file"], [(forms[self["forms"][k]], k in pair) for k in places]
+                )
+
+    def _linked(self, is_word: np.ndarray, attribute: str) -> Iterator[tuple[int, int]]:
+        own = np.flatnonzero(is_word[self["places"]])
+        for number, frame in enumerate(self.strings("frames")):
+            before, after = frame.split("\t")
+            if attribute.startswith(before) and attribute[len(before) :].endswith(after):
+                is_other = self.where("others", attribute[len(before) :].removesuffix(after))
+                links = own[(self["frames"][own] == number) & is_other[own]]
+                yield from zip(
+                    self["places"][links].tolist(),
+                    self["other_places"][links].tolist(),
+                    strict=True,
+                )
+
+    def _near(
+        self, is_word: np.ndarray, attribute: str, window: int | None
+    ) -> Iterator[tuple[int, int]]:
+        flags = self["flags"]
+        words = np.flatnonzero(is_word & (flags & WORD > 0))
+        others = np.flatnonzero(self.where("lemmas", attribute) & (flags & ATTRIBUTE > 0))
+        if not len(others):
+            return
+        sentence, step = (
+            np.cumsum(flags & START, dtype=np.int32),
+            np.cumsum(flags & PUNCTUATION == 0, dtype=np.int32),
+        )
+        for nearest in (
+            np.searchsorted(others, words) - 1,
+            np.searchsorted(others, words, "right"),
+        ):
+            other = others[nearest.clip(0, len(others) - 1)]
+            near = (other != words) & (sentence[other] == sentence[words])
+            near &= abs(step[other] - step[words]) <= (window or len(flags))
+            yield from zip(words[near].tolist(), other[near].tolist(), strict=True)

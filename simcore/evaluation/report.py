@@ -1,0 +1,234 @@
+"""Results laid out as tables, in the same way for the terminal, the pages, LaTeX and plots."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from simcore.evaluation.kinds import GOLD_KINDS, Kind
+from simcore.evaluation.scores import Result, Score
+from simcore.files import latex
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SETTINGS = {
+    "source": "Source",
+    "min_cell": "Cell",
+    "min_row_sum": "Row",
+    "measure": "Measure",
+    "weight": "Weight",
+}
+# A terminal or a printed page has room for this many columns of scores with their intervals.
+MOST_COLUMNS_WITH_INTERVALS = 4
+
+
+def headline(kind: str, result: Result) -> str:
+    """A result's first figure, and its coverage."""
+    first = GOLD_KINDS[kind].scores_of(result)[0]
+    at = f" at {first.k}" if first.k else ""
+    return f"{first.figure}{at}: {Cell(first.value).text}, coverage {Cell(result['coverage']).text}"
+
+
+def notes_of(result: Result) -> list[str]:
+    """Return a result's notes. Release 0.1 stored wordnet scores without a part of speech."""
+    if "bands" in result and "parts_of_speech" not in result:
+        old = "Every word was taken for a noun. If the table has other words, score it again."
+        return [*result["notes"], old]
+    return result["notes"]
+
+
+def _coverage_text(kind: Kind, result: Result) -> str:
+    share = "–" if result["coverage"] is None else f"{result['coverage']:.1%}"
+    text = kind.coverage_text.format(share=share, **result)
+    if parts := result.get("parts_of_speech"):
+        sizes = (f"{n:,} as {part}s" for part, n in sorted(parts.items(), key=lambda p: -p[1]))
+        text += f" Heads scored: {', '.join(sizes)}."
+    return text
+
+
+class Cell(NamedTuple):
+    """`value` is a count if it is an int, and otherwise a score or a share."""
+
+    value: float | None
+    interval: Sequence[float] | None = None
+    is_best: bool = False
+
+    @property
+    def text(self) -> str:
+        if self.value is None:
+            return "–"
+        return f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:.3f}"
+
+    @property
+    def range(self) -> str:
+        return "[{:.3f}, {:.3f}]".format(*self.interval) if self.interval else ""
+
+
+@dataclass
+class Sheet:
+    """Each row has a label under each of `labels`, and a cell under each of `columns`."""
+
+    title: str
+    caption: str
+    labels: list[str]
+    columns: list[str]
+    rows: list[tuple[list[str], list[Cell]]]
+    plotted: Sequence[int] = ()  # the columns that a plot shows
+    legend: str = ""
+
+    @property
+    def has_room_for_intervals(self) -> bool:
+        with_interval = {at for _, row in self.rows for at, cell in enumerate(row) if cell.interval}
+        return len(with_interval) <= MOST_COLUMNS_WITH_INTERVALS
+
+    @property
+    def marks_best(self) -> bool:
+        return any(cell.is_best for _, cells in self.rows for cell in cells)
+
+    def as_latex(self, prefix: str = "") -> str:
+        intervals = self.has_room_for_intervals and bool(self.plotted)
+
+        def shown(cell: Cell) -> str:
+            text = latex.cell(cell.value)
+            text = rf"\textbf{{{text}}}" if cell.is_best else text
+            return latex.Markup(
+                rf"{text} {{\tiny {cell.range}}}" if intervals and cell.range else text
+            )
+
+        header = [latex.Markup(r"$\rho$") if name == "ρ" else name for name in self.columns]
+        rows = ([*labels, *map(shown, cells)] for labels, cells in self.rows)
+        caption = f"{prefix}{self.title}. {self.caption}"
+        if intervals:
+            caption += " Brackets hold 95% bootstrap intervals."
+        return latex.table(caption, [*self.labels, *header], rows, len(self.labels))
+
+
+def _by_figure(kind: Kind, result: Result) -> list[list[Score]]:
+    found: dict[str, list[Score]] = {}
+    for score in kind.scores_of(result):
+        found.setdefault(score.figure, []).append(score)
+    return list(found.values())
+
+
+def evaluation_sheet(kind_name: str, result: Result) -> Sheet:
+    """One table's scores: a column for each figure, and a row for each band and k."""
+    kind = GOLD_KINDS[kind_name]
+    figures = _by_figure(kind, result)
+    rows = [
+        ([row[0].heading], [*(Cell(s.value, s.interval) for s in row), Cell(row[0].n)])
+        for row in zip(*figures, strict=True)
+    ]
+    columns = [*(scores[0].figure for scores in figures), kind.counted]
+    caption = _coverage_text(kind, result)
+    return Sheet(kind.title, caption, [kind.row_heading], columns, rows, legend=kind.legend)
+
+
+def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
+    """A sheet for each figure of a gold standard, with a row for each table of the sweep.
+
+    With `own`, each table is scored on all that it covers, and not just on what all tables do.
+    """
+    kind, results = GOLD_KINDS[report["golds"][gold]["kind"]], report["golds"][gold]["results"]
+    names = [name for name in SETTINGS if any(setting[name] for setting in report["settings"])]
+    labels = [[str(setting[name] or "–") for name in names] for setting in report["settings"]]
+    heads = [SETTINGS[name] for name in names]
+    if own:
+        results = [result | result["own"] for result in results]
+        caption = f"Each table on all the {kind.unit} that it covers."
+    else:
+        caption = _shared_caption(kind, labels, results)
+    if bias := _bias(kind, results, own):
+        caption += f" No table is marked as best, because {bias}."
+    grouped = [_by_figure(kind, result) for result in results]
+    sheets = []
+    for table in zip(*grouped, strict=True):
+        # If any table's labels are a model's, its title says so, and is the longest.
+        first, figure = table[0], max((row[0].figure for row in table), key=len)
+        best = [None if bias else _highest(column) for column in zip(*table, strict=True)]
+        rows = [
+            (label, [*map(_marked, row, best), Cell(result["coverage"])])
+            for label, row, result in zip(labels, table, results, strict=True)
+        ]
+        columns = [*(score.heading for score in first), "Coverage"]
+        plotted = [at for at, score in enumerate(first) if score.band in (None, "all")]
+        sheets.append(Sheet(figure, caption, heads, columns, rows, plotted, kind.legend))
+    if kind.has_bands:
+        counts = [[Cell(score.n) for score in figures[0]] for figures in grouped]
+        caption = "The number of pairs that each share and mean rests on."
+        rows = list(zip(labels, counts, strict=True))
+        sheets.append(Sheet(kind.counted, caption, heads, sheets[0].columns[:-1], rows))
+    return sheets
+
+
+def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Result]) -> str:
+    """Say what the tables were compared on, and name those that cover nothing."""
+    empty = [label for label, result in zip(labels, results, strict=True) if not result["matched"]]
+    n = max(result["n"] for result in results)
+    if len(empty) == len(labels):
+        return f"No table covers any of the {kind.unit}."
+    if not empty:
+        return f"On the {n:,} {kind.unit} that all tables cover."
+    # A source whose tables are all empty is named once, without its settings.
+    scored = {label[0] for label in labels if label not in empty}
+    names = dict.fromkeys(" ".join(label) if label[0] in scored else label[0] for label in empty)
+    return (
+        f"Left out for covering no {kind.unit}: {', '.join(names)}. "
+        f"The other tables are compared on the {n:,} {kind.unit} that they all cover."
+    )
+
+
+def _bias(kind: Kind, results: Sequence[Result], own: bool) -> str:
+    """Say why the highest score need not be the best table's, or return "" if it is."""
+    if kind.bias:
+        return kind.bias
+    if own:
+        return f"they may rest on different {kind.unit}"
+    if any(result.get("unlisted") and result["matched"] for result in results):
+        return "an imported table's own lists decide which pairs are scored"
+    return ""
+
+
+def _highest(scores: Sequence[Score]) -> float | None:
+    return max((score.value for score in scores if score.value is not None), default=None)
+
+
+def _marked(score: Score, best: float | None) -> Cell:
+    return Cell(score.value, score.interval, score.value is not None and score.value == best)
+
+
+def sweep_notes(report: Result, gold: str) -> list[str]:
+    """Each distinct note on the match, with the sources that it concerns."""
+    sources: dict[str, dict[str, None]] = {}
+    for setting, result in zip(report["settings"], report["golds"][gold]["results"], strict=True):
+        for note in notes_of(result):
+            sources.setdefault(note, {})[setting["source"]] = None
+    return [f"{', '.join(names)}: {note}" for note, names in sources.items()]
+
+
+def sweep_latex(report: Result) -> str:
+    """Return a LaTeX table for each sheet, with the notes on each gold standard as comments."""
+    parts = []
+    for gold in report["golds"]:
+        parts += [f"% {latex.cell(note)}" for note in sweep_notes(report, gold)]
+        parts += [sheet.as_latex(f"{gold}: ") for sheet in sweep_sheets(report, gold)]
+    return "\n".join(parts)
+
+
+def sweep_frame(report: Result) -> "pl.DataFrame":
+    """Return a row for each figure of each table, on the shared items and on the table's own."""
+    import polars as pl
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for gold, found in report["golds"].items():
+            for setting, result in zip(report["settings"], found["results"], strict=True):
+                table = (gold, *(setting[name] for name in SETTINGS))
+                for items, part in (("shared", result), ("own", result["own"])):
+                    for s in GOLD_KINDS[found["kind"]].scores_of(part):
+                        value = (s.value, *(s.interval or (None, None)), s.n, result["coverage"])
+                        yield (*table, items, s.figure, s.band, s.k, *value)
+
+    names = "Gold Source Cell Row Measure Weight Items Figure Band K Value Low High N Coverage"
+    schema: dict[str, Any] = dict.fromkeys(names.split(), pl.String)
+    schema |= dict.fromkeys(("Cell", "Row", "K", "N"), pl.Int64)
+    schema |= dict.fromkeys(("Value", "Low", "High", "Coverage"), pl.Float64)
+    return pl.DataFrame(list(rows()), schema, orient="row")

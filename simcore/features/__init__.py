@@ -1,0 +1,1 @@
+"""The additional features of pairs that the stronger models learn from."""

@@ -1,1 +1,0 @@
-"""From judgments to labels, and the files that carry both."""

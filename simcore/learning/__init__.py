@@ -1,1 +1,0 @@
-"""From labels to a run: the models, and how well they do."""

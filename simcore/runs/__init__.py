@@ -1,0 +1,1 @@
+"""From labels to trained models, their success rates, and exports."""

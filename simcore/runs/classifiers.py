@@ -1,0 +1,133 @@
+"""The ways of fitting a model: the thesis's trees, and the stronger ones beside them.
+
+Their settings are fixed. A few hundred labels are too few to tune them on as well.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from simcore.runs.model import Model, on_log_scale
+from simcore.runs.nodes import Node
+from simcore.runs.tree import PrunedTree
+from simcore.terms import LOG_SCALED
+
+MOST_CENTRES = 500
+MOST_ROWS_A_TREE = 5000
+
+
+class TrainingSet(NamedTuple):
+    """`grade` runs from -1, surely bad, to 1: an unsure label teaches that a pair is borderline."""
+
+    good: np.ndarray
+    sure: np.ndarray
+    grade: np.ndarray
+
+    def at(self, rows: np.ndarray) -> "TrainingSet":
+        return TrainingSet(*(column[rows] for column in self))
+
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass
+class Learner:
+    """Fits `fitting` to the grades on standardised variables."""
+
+    variables: list[str]
+    fitting: Callable[[np.ndarray, np.ndarray, int], Arrays]
+
+    def fit(self, X: np.ndarray, labels: TrainingSet, seed: int) -> Model:
+        logged, fill = np.array([LOG_SCALED.get(n, 0.0) for n in self.variables]), _medians(X)
+        scaled = on_log_scale(np.where(np.isnan(X), fill, X), logged)
+        scale = np.where(np.ptp(scaled, axis=0) > 0, np.maximum(scaled.std(axis=0), 1e-30), np.inf)
+        arrays = {"fill": fill, "logged": logged, "mean": scaled.mean(axis=0), "scale": scale}
+        model = Model(self.variables, arrays)
+        arrays |= self.fitting(model.standardised(X), labels.grade, seed)
+        return model
+
+
+@dataclass
+class TreeLearner:
+    """One tree on the variables as they are, so that it can be read."""
+
+    variables: list[str]
+    tree: PrunedTree
+    only_sure: bool = False
+
+    def grow(self, X: np.ndarray, labels: TrainingSet) -> Node:
+        used = labels.sure if self.only_sure and labels.sure.any() else slice(None)
+        X = np.where(np.isnan(X), _medians(X), X)
+        return self.tree.grow(X[used], labels.good[used].astype(int), 2, self.variables)
+
+    def fit(self, X: np.ndarray, labels: TrainingSet, seed: int) -> Model:
+        root = self.grow(X, labels)
+        bad, good = np.array([node.counts for _, _, node in root.walk()]).T
+        # A leaf's value is its smoothed log odds. The extra 0.01 makes a tied leaf say bad.
+        arrays = {"fill": _medians(X), "value": np.log((good + 1) / (bad + 1.01))}
+        arrays |= root.flattened(self.variables)._asdict()
+        return Model(self.variables, arrays)
+
+
+def _medians(X: np.ndarray) -> np.ndarray:
+    """Of each column's known values, and 0 where it has none."""
+    medians = np.median(X, axis=0)
+    for at in np.flatnonzero(np.isnan(medians)):
+        known = X[~np.isnan(X[:, at]), at]
+        medians[at] = np.median(known) if len(known) else 0
+    return medians
+
+
+def logistic(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
+    """Each pair counts as good and as bad, by the shares that its grade gives."""
+    good = 0.5 + 0.49 * grade
+    fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(
+        np.vstack([X, X]), np.repeat([1, 0], len(X)), np.concatenate([good, 1 - good])
+    )
+    return {"weights": fitted.coef_[0], "bias": fitted.intercept_}
+
+
+def kernel(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
+    """Ridge regression with a linear plus a wide Gaussian kernel: a plane that may bend."""
+    gamma, linear = 0.3 / X.shape[1], np.sqrt(0.5 / X.shape[1])
+    basis = Nystroem(gamma=gamma, n_components=min(len(X), MOST_CENTRES), random_state=seed)
+    fitted = Ridge(0.4).fit(np.hstack([linear * X, basis.fit_transform(X)]), grade)
+    return {
+        "weights": linear * fitted.coef_[: X.shape[1]],
+        "bias": np.array(fitted.intercept_),
+        "centres": basis.components_,
+        "gamma": np.array(gamma),
+        "pulls": basis.normalization_.T @ fitted.coef_[X.shape[1] :],
+    }
+
+
+def forest(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
+    """Extremely randomised trees, for labels that follow no smooth trend."""
+    sampled = len(X) > MOST_ROWS_A_TREE
+    fitted = ExtraTreesRegressor(
+        60,
+        max_depth=12,
+        min_samples_leaf=3,
+        max_features=0.5,
+        bootstrap=sampled,
+        max_samples=MOST_ROWS_A_TREE if sampled else None,
+        random_state=seed,
+    ).fit(X, grade)
+    trees = [estimator.tree_ for estimator in fitted.estimators_]
+    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
+    children = []
+    for root, tree in zip(roots, trees, strict=True):
+        sides = np.column_stack([tree.children_left, tree.children_right])
+        children.append(root + np.where(sides < 0, np.arange(len(sides))[:, None], sides))
+    return {
+        "roots": roots,
+        "variable": np.concatenate([tree.feature for tree in trees]).clip(0),
+        "threshold": np.concatenate([tree.threshold for tree in trees]),
+        "children": np.vstack(children),
+        "value": np.concatenate([tree.value[:, 0, 0] for tree in trees]),
+    }

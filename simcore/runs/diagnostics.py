@@ -1,0 +1,62 @@
+"""What a run's pairs show about the variables and the mistakes, summed up once for the pages."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.ndimage import gaussian_filter1d
+
+from simcore.defaults import THRESHOLD
+from simcore.evaluation.bootstrap import auc
+from simcore.runs.assessment import precision_at
+from simcore.runs.model import on_log_scale
+from simcore.terms import EASES, EVERY_VARIABLE, LOG_SCALED, SENSES, SPLITS
+
+POINTS = 80
+MOST_MISTAKES = 100  # of each split
+THRESHOLDS = (0.3, THRESHOLD, 0.7, 0.9)
+
+
+def diagnostics_of(pairs: pl.DataFrame) -> dict[str, Any]:
+    """Densities use the training pairs alone, so that looking at them spoils no test."""
+    training = pairs.filter(Split="train")
+    wrong = pairs.filter((pl.col("Probability") >= THRESHOLD) != (pl.col("Sense") == "good"))
+    confidence = (pl.col("Probability") - THRESHOLD).abs()
+    wrong = wrong.sort(confidence, descending=True, maintain_order=True)
+    shown = wrong.select("Head", "Tail", "Split", "Sense", "Ease", "Probability")
+    return {
+        "variables": {
+            name: densities(training.select(name, "Sense", "Ease").drop_nulls(name), name)
+            for name in EVERY_VARIABLE
+            if name in training and training[name].count()
+        },
+        "mistakes": {
+            split: {"n": len(part), "pairs": part.head(MOST_MISTAKES).to_dicts()}
+            for split in SPLITS
+            for part in [shown.filter(Split=split)]
+        },
+        "thresholds": [precision_at(pairs, threshold) for threshold in THRESHOLDS],
+    }
+
+
+def densities(pairs: pl.DataFrame, name: str) -> dict[str, Any]:
+    """Gaussian density curves of a variable on an even grid, and the area under its ROC curve.
+
+    `auc` is the chance that a good pair has a higher value than a bad one. The curves share one
+    bandwidth (Silverman's), and are reflected at the ends so that none leaves the range seen.
+    """
+    values = on_log_scale(pairs[name].to_numpy(), np.array(LOG_SCALED.get(name, 0.0)))
+    low, high = float(values.min()), float(values.max())
+    high = high if high > low else low + max(1, abs(low))
+    step = (high - low) / POINTS
+    places = np.minimum((values - low) / step, POINTS - 1).astype(np.int64)
+    width = max(0.9 * places.std() * len(values) ** -0.2, 1)
+    groups = {sense: pairs["Sense"] == sense for sense in SENSES}
+    groups |= {f"{s}, {e}": groups[s] & (pairs["Ease"] == e) for s in SENSES for e in EASES}
+    curves = {}
+    for group, rows in groups.items():
+        if len(own := places[rows.fill_null(False).to_numpy()]):
+            smooth = gaussian_filter1d(np.bincount(own, minlength=POINTS) / len(own), width)
+            curves[group] = {"n": len(own), "density": [float(f"{d:.3g}") for d in smooth / step]}
+    area = auc(pairs[name].to_numpy(), groups["good"].to_numpy())
+    return {"low": low, "high": high, "auc": area, "curves": curves}

@@ -1,0 +1,106 @@
+"""A classification tree as plain data: it can be stored as JSON, followed, and printed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from simcore.runs.flat_trees import FlatTrees
+
+
+@dataclass
+class Node:
+    """`counts` holds the training pairs of each class. A leaf has no `variable`.
+
+    Values under the threshold go `below`; the others, an equal one too, go `above`, as in rpart.
+    """
+
+    counts: list[int]
+    variable: Any = None
+    threshold: float = 0.0
+    below: "Node | None" = None
+    above: "Node | None" = None
+
+    @property
+    def answer(self) -> int:
+        """The majority's class. A tie goes to the first, which for Sense is bad."""
+        return self.counts.index(max(self.counts))
+
+    @property
+    def errors(self) -> int:
+        return sum(self.counts) - max(self.counts)
+
+    @property
+    def shares(self) -> list[float]:
+        return [count / sum(self.counts) for count in self.counts]
+
+    def branches(self) -> list[tuple[str, "Node"]]:
+        """Return each child with its condition, the one that leans to the first class first."""
+        if self.below is None or self.above is None:
+            return []
+        limit = f"{self.threshold:.7g}"
+        both = [
+            (f"{self.variable}< {limit}", self.below),
+            (f"{self.variable}>={limit}", self.above),
+        ]
+        return sorted(both, key=lambda branch: -branch[1].shares[0])
+
+    def walk(self, number: int = 1, condition: str = "root") -> Iterator[tuple[int, str, "Node"]]:
+        """Yield the nodes depth first, numbered as in rpart: n has the children 2n and 2n + 1."""
+        yield number, condition, self
+        for side, (branch, child) in enumerate(self.branches()):
+            yield from child.walk(2 * number + side, branch)
+
+    def flattened(self, variables: Sequence[Any]) -> FlatTrees:
+        """Return the tree as arrays, in the order of `walk`, for columns in this order."""
+        nodes = [node for _, _, node in self.walk()]
+        place = {id(node): at for at, node in enumerate(nodes)}
+        children = [[place[id(child or n)] for child in (n.below, n.above)] for n in nodes]
+        return FlatTrees(
+            roots=np.zeros(1, np.int64),
+            variable=np.array([variables.index(n.variable) if n.below else 0 for n in nodes]),
+            threshold=np.array([node.threshold for node in nodes]),
+            children=np.array(children),
+        )
+
+    def _leaves(self, columns: Mapping[Any, Any], n_rows: int) -> np.ndarray:
+        """Return each row's leaf, as its place in `walk`. A variable that is not given is NaN."""
+        variables = list(dict.fromkeys(node.variable for _, _, node in self.walk()))
+        X = np.column_stack([columns.get(name, np.full(n_rows, np.nan)) for name in variables])
+        return self.flattened(variables).leaves(X)[:, 0]
+
+    def path(self, values: Mapping[Any, float]) -> list["Node"]:
+        """Return the nodes that a pair passes, from the root to its leaf."""
+        nodes = {number: node for number, _, node in self.walk()}
+        leaf = list(nodes)[self._leaves(values, 1)[0]]
+        # A node's parent has half its number.
+        return [nodes[leaf >> steps] for steps in reversed(range(leaf.bit_length()))]
+
+    def leaf_shares(self, columns: Mapping[Any, np.ndarray], n_rows: int) -> np.ndarray:
+        """Return, for each row, the classes' shares in the leaf that it reaches."""
+        shares = np.array([node.shares for _, _, node in self.walk()])
+        return shares[self._leaves(columns, n_rows)]
+
+    def as_text(self, classes: tuple[str, ...]) -> str:
+        """Print the tree as R prints an rpart object."""
+        nodes = list(self.walk())
+        width = len(str(max(number for number, _, _ in nodes)))
+        lines = [f"n= {sum(self.counts)}", "", "node), split, n, loss, yval, (yprob)"]
+        lines += ["      * denotes terminal node", ""]
+        for number, condition, node in nodes:
+            indent = "  " * (number.bit_length() - 1)
+            shares = " ".join(f"{share:.7f}" for share in node.shares)
+            lines.append(
+                f"{indent}{number:>{width}}) {condition} {sum(node.counts)} {node.errors} "
+                f"{classes[node.answer]} ({shares}){'' if node.below else ' *'}"
+            )
+        return "\n".join(lines)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Node":
+        children = {side: data[side] and cls.from_dict(data[side]) for side in ("below", "above")}
+        return cls(**{**data, **children})

@@ -1,0 +1,126 @@
+"""Applying a model to a table: cleaning it, and finding the pairs that it is least sure of."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from simcore.defaults import MAX_RANK, THRESHOLD
+from simcore.errors import HeadtailError
+from simcore.features.from_counts import BATCH, count_features
+from simcore.features.spaces import Spaces
+from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.runs.model import Model
+from simcore.studies.sampling import eligible, pair_frame, untaken
+from simcore.tables.table import Table
+from simcore.terms import FEATURES, VARIABLES
+
+MOST_CANDIDATES = 50_000  # among which the least sure pairs are sought
+
+
+@dataclass
+class Applied:
+    """A model with the table that gives it its variables."""
+
+    model: Model
+    table: Table
+    spaces: Spaces | None
+
+    def probabilities(
+        self, heads: np.ndarray, tails: np.ndarray, progress: Progress = silent
+    ) -> np.ndarray:
+        """NaN for a pair that lacks one of the thesis's variables that the model was trained on."""
+        starts, parts = range(0, len(heads), BATCH), [np.empty(0)]
+        batches = ((heads[at : at + BATCH], tails[at : at + BATCH]) for at in starts)
+        for part in in_threads(lambda rows: self._of_batch(*rows), batches, default_threads()):
+            progress("Predicting", len(parts) / len(starts))
+            parts.append(part)
+        return np.concatenate(parts)
+
+    def _of_batch(self, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+        columns, needed = self.table.variable_columns(heads, tails), self.model.variables
+        if any(name in FEATURES for name in needed):
+            columns |= count_features(self.table, self.spaces, heads, tails)
+        if lacking := [name for name in needed if name not in columns]:
+            raise HeadtailError(
+                f"The model needs {', '.join(lacking[:3])}, which this table cannot give: it was "
+                "trained on the variables of other counts."
+            )
+        unknown = np.isnan([columns[name] for name in needed if name in VARIABLES]).any(axis=0)
+        return np.where(unknown, np.nan, self.model.probabilities(columns))
+
+
+def cleaned(
+    applied: Applied,
+    labels: pl.DataFrame,
+    threshold: float,
+    max_rank: int,
+    sampled_rank: int,
+    names: str,
+    progress: Progress = silent,
+) -> pl.DataFrame:
+    """Decide on every eligible pair. A label (Head, Tail, Sense, Kind) overrides the model.
+
+    Validated is false past `sampled_rank`, where no label says how good the model is.
+    """
+    table = applied.table
+    heads, tails = eligible(table, max_rank, names)
+    words, ranks = pl.Series(table.words, dtype=pl.String), table.lists.ranks(heads, tails)
+    probabilities = applied.probabilities(heads, tails, progress)
+    pairs = pl.DataFrame(
+        {
+            "Head": words.gather(heads),
+            "Tail": words.gather(tails),
+            "Rank": ranks,
+            "Sim": table.lists.scores_at(heads, ranks),
+            # Rounded down, so that what is shown stays on its side of any threshold.
+            "Probability": np.floor(probabilities * 1e6) / 1e6,
+        }
+    ).fill_nan(None)
+    own = labels.select("Head", "Tail", "Kind", Label="Sense").drop_nulls("Label")
+    label, probability = pl.col("Label"), pl.col("Probability")
+    keep = pl.coalesce(label == "good", probability >= threshold)
+    source = (
+        pl.when(label.is_not_null() & (pl.col("Kind") == "model")).then(pl.lit("model-labelled"))
+        .when(label.is_not_null()).then(pl.lit("label"))
+        .when(probability.is_not_null()).then(pl.lit("prediction"))
+    )  # fmt: skip
+    return pairs.join(own, on=["Head", "Tail"], how="left", maintain_order="left").select(
+        *pairs.columns,
+        Decision=keep.replace_strict({True: "keep", False: "drop"}, default=None),
+        Source=source,
+        Label=label,
+        Validated=(pl.col("Rank") <= sampled_rank) & probability.is_not_null(),
+    )
+
+
+def least_sure(probabilities: np.ndarray, n: int) -> np.ndarray:
+    """Return the places of the n probabilities nearest to the threshold between bad and good."""
+    return np.argsort(np.abs(probabilities - THRESHOLD), kind="stable")[:n]
+
+
+def least_sure_pairs(
+    applied: Applied,
+    n: int,
+    taken: Iterable[tuple[str, str]],
+    max_rank: int = MAX_RANK,
+    seed: int = 0,
+    names: str = "auto",
+    progress: Progress = silent,
+) -> pl.DataFrame:
+    """Choose training pairs, marked as not random, that neither repeat nor reverse a taken one."""
+    heads, tails = eligible(applied.table, max_rank, names)
+    order = np.random.default_rng(seed).permutation(len(heads))
+    free = order[untaken(applied.table, heads[order], tails[order], taken)]
+    if not 1 <= n <= len(free):
+        raise HeadtailError(
+            f"Ask for 1 to {len(free):,} pairs: the table has no more eligible ones."
+        )
+    free = free[: max(MOST_CANDIDATES, 5 * n)]
+    # The table's order is quicker to predict in, but ties must be broken at random.
+    by_head, place = np.unique(free, return_inverse=True)
+    probabilities = applied.probabilities(heads[by_head], tails[by_head], progress)
+    chosen = free[least_sure(probabilities[place], n)]
+    pairs = pair_frame(applied.table, heads[chosen], tails[chosen])
+    return pairs.with_columns(Split=pl.lit("train"), Random=False)

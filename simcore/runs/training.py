@@ -1,0 +1,163 @@
+"""A run: the six trees, the stronger models, the one to recommend, and their rates."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+from simcore.runs.assessment import assess
+from simcore.runs.classifiers import Learner, TreeLearner, forest, kernel, logistic
+from simcore.runs.model import Model
+from simcore.runs.rates import wilson
+from simcore.runs.tree import PrunedTree
+from simcore.runs.validation import Validated
+from simcore.terms import EVERY_VARIABLE, FEATURES, FORMULAS, SIX_TREES, SUBSETS, VARIABLES
+
+FEWEST_LABELS = 20  # rpart splits no smaller node
+
+
+class Untrainable(HeadtailError):
+    """The labels are too few, of one class only, or without variables."""
+
+
+class Trained(NamedTuple):
+    """`pairs` are those that were used, with the Probability that `model`, the recommended one,
+    gives each without having seen it: by cross-validation for a training pair."""
+
+    result: dict[str, Any]
+    model: Model
+    pairs: pl.DataFrame
+
+
+def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Trained:
+    """Train on labelled pairs (Head, Tail, Split, Sense, Ease, variables), and rate every model."""
+    require_enough(pairs)
+    pairs, variables, notes = usable(pairs.sort("Head", "Tail"))
+    training = pairs.filter(Split="train")
+    learners = learners_for(training, variables, notes)
+    # The matrices are small: more BLAS threads would only wait for each other, and reorder sums.
+    with threadpool_limits(1):
+        validated, models = {}, {}
+        for done, (name, learner) in enumerate(learners.items()):
+            progress("Training", done / (len(learners) + 2))
+            validated[name] = Validated.on(learner, training, seed)
+            models[name] = validated[name].final()
+        about = {name: _about(one) for name, one in validated.items()}
+        recommended = min(about, key=lambda name: about[name]["brier"])
+        best_tree = max((n for n in about if n in SIX_TREES), key=lambda name: about[name]["cv"])
+        progress("Training", len(learners) / (len(learners) + 2))
+        choice = {
+            "recommended": recommended,
+            "best_tree": best_tree,
+            "about": about,
+            "curve": {name: validated[name].curve() for name in {recommended: 0, best_tree: 0}},
+            "importance": validated[recommended].importance(),
+        }
+        probabilities = {name: model.probabilities(pairs) for name, model in models.items()}
+    held_out = probabilities[recommended].copy()
+    held_out[(pairs["Split"] == "train").to_numpy()] = validated[recommended].held_out
+    result = choice | assess(pairs, probabilities, recommended) | {"notes": notes}
+    return Trained(result, models[recommended], pairs.with_columns(Probability=held_out))
+
+
+def require_enough(pairs: pl.DataFrame) -> None:
+    if reason := _why_not(usable(pairs)[0].filter(Split="train"), "training pairs"):
+        raise Untrainable(f"Nothing can be trained yet: {reason}")
+
+
+def learners_for(
+    training: pl.DataFrame, variables: list[str], notes: list[str]
+) -> dict[str, Learner | TreeLearner]:
+    subsets = list(SUBSETS)
+    if reason := _why_not(training.filter(Ease="sure"), "sure training pairs"):
+        notes.append(f"The trees for sure pairs are left out: {reason}")
+        subsets.remove("sure")
+    formulas = _formulas(variables, notes)
+    learners: dict[str, Learner | TreeLearner] = {
+        f"{formula}/{subset}": TreeLearner(names, PrunedTree(), subset == "sure")
+        for subset in subsets
+        for formula, names in formulas.items()
+    }
+    wider = [name for name in FEATURES if 2 * training[name].count() >= len(training)]
+    if not wider:
+        notes.append(
+            "The pairs have no additional features, so the stronger models have little to gain. "
+            "Import the labels again with their table (--table) to get them."
+        )
+    else:
+        learners["tree/wide"] = TreeLearner(variables + wider, PrunedTree(max_depth=3))
+        if lacking := len(training) - len(training.drop_nulls(wider)):
+            notes.append(
+                f"{lacking:,} training pairs lack additional features, and get the medians."
+            )
+    return learners | {
+        f.__name__: Learner(variables + wider, f) for f in (logistic, kernel, forest)
+    }
+
+
+def _about(validated: Validated) -> dict[str, Any]:
+    learner, held_out = validated.learner, validated.held_out
+    about = {
+        "variables": learner.variables,
+        "cv": validated.correct(held_out) / len(held_out),
+        "cv_interval": wilson(validated.correct(held_out), len(held_out)),
+        "brier": float(np.round(validated.brier(held_out), 8)),
+    }
+    if isinstance(learner, TreeLearner):
+        about["tree"] = learner.grow(validated.X, validated.labels).as_dict()
+    return about
+
+
+def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
+    """Return the pairs and variables to train with, and notes on what was left out."""
+    if pairs.is_empty():
+        raise Untrainable("Nothing can be trained yet: no pair has a label. Label some first.")
+    pairs = pairs.with_columns(
+        pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n)
+        for n in EVERY_VARIABLE
+    )
+    pairs = pairs.with_columns(
+        pl.coalesce(share, (pl.col("NShared") / pl.col(size)).fill_nan(0).clip(0, 1))
+        for share, size in (("HShared", "NHead"), ("TShared", "NTail"))
+    )
+    known = pairs.filter(Split="train").select(pl.col(*VARIABLES).count()).row(0, named=True)
+    if not pairs.select(pl.any_horizontal(pl.col(*VARIABLES).is_not_null()).any()).item():
+        raise Untrainable(
+            "The labelled pairs have no variables, so there is nothing to train on. Import the "
+            "labels again with a table that has their words (--table), or with columns such as "
+            "Sim, Rank and NShared."
+        )
+    variables = [name for name, count in known.items() if 2 * count >= max(known.values())]
+    whole = pairs.drop_nulls(variables)
+    lacking = len(pairs) - len(whole)
+    notes = [f"{lacking:,} labelled pairs lack variables and are left out."] if lacking else []
+    return whole, variables, notes
+
+
+def _why_not(pairs: pl.DataFrame, what: str) -> str | None:
+    if len(pairs) < FEWEST_LABELS:
+        some = f"only {len(pairs)}" if len(pairs) else "none"
+        have = f"{some} of the {what} {'has' if len(pairs) < 2 else 'have'} a label and variables"
+        return f"{have}, and a tree needs {FEWEST_LABELS}."
+    if pairs["Sense"].n_unique() == 1:
+        are = f"all {len(pairs):,} labelled {what} are {pairs['Sense'][0]}"
+        return f"{are}, and a tree needs both good and bad ones."
+    return None
+
+
+def _formulas(variables: list[str], notes: list[str]) -> dict[str, list[str]]:
+    """Cut the formulas down to the variables at hand. Drop one that is then empty or a repeat."""
+    formulas: dict[str, list[str]] = {}
+    for formula, names in FORMULAS.items():
+        known = [name for name in names if name in variables]
+        if known and known not in formulas.values():
+            formulas[formula] = known
+    if len(variables) < len(VARIABLES):
+        notes.append(
+            f"The pairs have only {', '.join(variables)}; the other variables need counts. So only "
+            f"the {' and '.join(formulas)} trees are trained, on these."
+        )
+    return formulas

@@ -1,0 +1,127 @@
+"""Cross-validation on the training pairs: calibration, the learning curve and importance."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import optimize
+
+from simcore.defaults import THRESHOLD
+from simcore.progress import default_threads, in_threads
+from simcore.runs.classifiers import Learner, TrainingSet, TreeLearner
+from simcore.runs.model import Model, calibrated, matrix_of
+from simcore.studies.files import either_way
+from simcore.terms import family_of
+
+CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
+FEWEST_ON_CURVE = 20
+MANY_LABELS = 5000  # from which five folds do, and are run side by side
+_GRADES = {"sure": 1.0, "unsure": 0.4}
+
+
+def labels_of(pairs: pl.DataFrame) -> TrainingSet:
+    good = (pairs["Sense"] == "good").to_numpy()
+    strength = pairs["Ease"].replace_strict(_GRADES, default=0.7, return_dtype=pl.Float64)
+    sure = (pairs["Ease"] == "sure").fill_null(False).to_numpy()
+    return TrainingSet(good, sure, np.where(good, 1, -1) * strength.to_numpy())
+
+
+def folds_of(pairs: pl.DataFrame, seed: int) -> np.ndarray:
+    """Number each pair's fold. A pair and its reverse share one, so that neither leaks."""
+    group = pairs.select(either_way().rank("dense")).to_series().to_numpy() - 1
+    order = np.random.default_rng(seed).permutation(int(group.max()) + 1)
+    return order[group] % (10 if len(pairs) < MANY_LABELS else 5)
+
+
+@dataclass
+class Validated:
+    """A learner, fitted once without each fold. `held_out` has the resulting probabilities."""
+
+    learner: Learner | TreeLearner
+    X: np.ndarray
+    labels: TrainingSet
+    fold: np.ndarray
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.models = self._fit_folds(np.ones(len(self.X), bool))
+        scores = self._scores(self.models, self.X)
+        # A tree's answer is its leaf's majority, so its calibration must not move the boundary.
+        self.sigmoid = platt(scores, self.labels.good, not isinstance(self.learner, TreeLearner))
+        self.held_out = calibrated(scores, self.sigmoid)
+
+    @classmethod
+    def on(cls, learner: Learner | TreeLearner, pairs: pl.DataFrame, seed: int) -> "Validated":
+        X = matrix_of(pairs, learner.variables)
+        return cls(learner, X, labels_of(pairs), folds_of(pairs, seed), seed)
+
+    def final(self) -> Model:
+        model = self.learner.fit(self.X, self.labels, self.seed)
+        model.arrays["sigmoid"] = self.sigmoid
+        return model
+
+    def brier(self, probabilities: np.ndarray) -> float:
+        return float(np.mean((probabilities - self.labels.good) ** 2))
+
+    def correct(self, probabilities: np.ndarray) -> int:
+        return int(np.sum((probabilities >= THRESHOLD) == self.labels.good))
+
+    def curve(self) -> list[dict[str, Any]]:
+        """The share of held-out pairs that are right, when trained on ever more of the rest."""
+        n, points = len(self.X), []
+        place = np.random.default_rng([self.seed, 1]).permutation(n)
+        whole = n * (1 - 1 / len(self.models))
+        for share in CURVE_SHARES:
+            if share * whole >= FEWEST_ON_CURVE:
+                scores = self._scores(self._fit_folds(place < share * n), self.X)
+                points.append((share, calibrated(scores, self.sigmoid)))
+        return [
+            {"share": share, "pairs": round(share * whole), "correct": self.correct(said), "n": n}
+            for share, said in [*points, (1, self.held_out)]
+        ]
+
+    def importance(self) -> list[dict[str, Any]]:
+        """How much the held-out Brier score rises when a family of variables is shuffled.
+
+        Variables that say nearly the same are shuffled together: alone, each would look useless.
+        """
+        families = np.array([family_of(name) for name in self.learner.variables])
+        rng, found = np.random.default_rng([self.seed, 2]), []
+        orders = [
+            rng.permutation(len(self.X)) for _ in range(3 if len(self.X) < MANY_LABELS else 1)
+        ]
+        for family in dict.fromkeys(families.tolist()):
+            shuffled = (np.where(families == family, self.X[order], self.X) for order in orders)
+            scores = (self._scores(self.models, X) for X in shuffled)
+            after = np.mean([self.brier(calibrated(s, self.sigmoid)) for s in scores])
+            found.append({"family": family, "rise": round(after - self.brier(self.held_out), 6)})
+        return sorted(found, key=lambda entry: -entry["rise"])
+
+    def _fit_folds(self, used: np.ndarray) -> dict[int, Model]:
+        def without(fold: int) -> Model:
+            rows = used & (self.fold != fold)
+            return self.learner.fit(self.X[rows], self.labels.at(rows), self.seed)
+
+        folds = np.unique(self.fold).tolist()
+        threads = default_threads() if len(self.X) >= MANY_LABELS else 1
+        return dict(zip(folds, in_threads(without, folds, threads), strict=True))
+
+    def _scores(self, models: dict[int, Model], X: np.ndarray) -> np.ndarray:
+        scores = np.empty(len(X))
+        for fold, model in models.items():
+            scores[self.fold == fold] = model.scores(X[self.fold == fold])
+        return scores
+
+
+def platt(scores: np.ndarray, good: np.ndarray, intercept: bool) -> np.ndarray:
+    """Fit a rising sigmoid to held-out scores, with Platt's targets a little short of 0 and 1."""
+    target = np.where(good, (good.sum() + 1) / (good.sum() + 2), 1 / ((~good).sum() + 2))
+
+    def loss(sigmoid: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, off = sigmoid[0] * scores + sigmoid[1], calibrated(scores, sigmoid) - target
+        gradient = np.array([np.mean(off * scores), np.mean(off)])
+        return np.mean(np.logaddexp(0, logits) - target * logits), gradient
+
+    bounds = [(0.01, 100), (None, None) if intercept else (0, 0)]
+    return optimize.minimize(loss, [1, 0], jac=True, method="L-BFGS-B", bounds=bounds).x

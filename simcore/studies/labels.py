@@ -1,0 +1,150 @@
+"""How a pair's judgments make its label."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from simcore.studies.validity import fills_no_place, is_void
+from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES
+
+PAIR = ["Head", "Tail", "Split"]
+VOTES = ["Judgments", "Good", "Bad", "Sure"]
+JUDGMENT_NOTES = [
+    "Time",
+    "Ms",
+    "Sequence",
+    "Guidelines",
+    "Kind",
+    "Slip",
+    "Excluded",
+    "Late",
+    "Revoked",
+]
+LABEL_COLUMNS = [*PAIR, "Sense", "Ease", *EVERY_VARIABLE, *VOTES, "Kind", "Ruling", "Random"]
+JUDGMENT_COLUMNS = [*PAIR, "Sense", "Ease", "Annotator", *JUDGMENT_NOTES, "Ruling", "Random"]
+JUDGMENT_COLUMNS += EVERY_VARIABLE
+VOID = is_void(slip=pl.col("Slip"), excluded=pl.col("Excluded"), revoked=pl.col("Revoked"))
+BY_MODEL = pl.col("Kind").eq_missing("model")
+FILLS_A_PLACE = ~fills_no_place(void=VOID, by_model=BY_MODEL)
+# A label takes the last of these kinds that any of its votes has.
+_KINDS = pl.Enum(["person", "imported", "model"])
+
+
+@dataclass
+class Records:
+    """All that a study has gathered, apart from practice and check pairs.
+
+    `pairs` has pair (a key), Head, Tail, Split, Random, Wanted, Ruling, the ready-made label as
+    GivenSense, GivenEase and GivenKind, and any variables. `judgments` has pair, Annotator,
+    Sense, Ease and the `JUDGMENT_NOTES`.
+    """
+
+    pairs: pl.DataFrame
+    judgments: pl.DataFrame
+
+
+def valid(judgments: pl.DataFrame) -> pl.DataFrame:
+    return judgments.filter(~VOID)
+
+
+def is_peer() -> pl.Expr:
+    """The judgments to compare annotators on: people's, or models' if there are no others."""
+    return FILLS_A_PLACE | (~VOID & ~FILLS_A_PLACE.any())
+
+
+def voting(records: Records) -> pl.DataFrame:
+    """The judgments that make labels: people's, and models' on pairs that people have left."""
+    judgments = valid(records.judgments)
+    if not judgments.select(BY_MODEL.any()).item():
+        return judgments
+    has_ready_made = pl.col("GivenSense").is_not_null() & pl.col("GivenKind").ne_missing("model")
+    by_people = pl.concat(
+        [judgments.filter(~BY_MODEL)["pair"], records.pairs.filter(has_ready_made)["pair"]]
+    )
+    return judgments.filter(~BY_MODEL | ~pl.col("pair").is_in(by_people.implode()))
+
+
+def labelled(records: Records) -> pl.DataFrame:
+    """Return every pair with its votes and, where it has a label, Sense, Ease and Kind.
+
+    Sense is the majority's, and a tie gives none. The label is sure when all agree on Sense and
+    over half were sure. A ruling overrides the majority and is unsure. A ready-made label stands
+    only on a pair without valid judgments by people. `validity` says which judgments count.
+    """
+    votes = (
+        voting(records)
+        .group_by("pair")
+        .agg(
+            Judgments=pl.len(),
+            Good=(pl.col("Sense") == "good").sum(),
+            Bad=(pl.col("Sense") == "bad").sum(),
+            Sure=(pl.col("Ease") == "sure").sum(),
+            eased=pl.col("Ease").count(),
+            Kind=pl.col("Kind").cast(_KINDS).max().cast(pl.String),
+        )
+    )
+    pairs = records.pairs.join(votes, on="pair", how="left", maintain_order="left")
+    pairs = pairs.with_columns(pl.col(*VOTES, "eased").fill_null(0).cast(pl.Int64))
+    total, good, bad, sure = map(pl.col, VOTES)
+    ruled, unvoted = pl.col("Ruling").is_not_null(), total == 0
+    majority = pl.when(good > bad).then(pl.lit("good")).when(bad > good).then(pl.lit("bad"))
+    ease = (
+        pl.when(ruled).then(pl.lit("unsure"))
+        .when(unvoted).then("GivenEase")
+        .when(good == bad).then(None)
+        .when((good > 0) & (bad > 0)).then(pl.lit("unsure"))
+        .when(2 * sure > total).then(pl.lit("sure"))
+        .when(pl.col("eased") > 0).then(pl.lit("unsure"))
+    )  # fmt: skip
+    return pairs.with_columns(
+        Sense=pl.coalesce("Ruling", pl.when(unvoted).then("GivenSense").otherwise(majority)),
+        Ease=ease,
+        Kind=pl.coalesce("Kind", "GivenKind", pl.when(ruled).then(pl.lit("person"))),
+    ).drop("eased")
+
+
+def count_by_split(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
+    """Count, for each split, the labelled pairs and the reasons why others are not."""
+    total, has_label = pl.col("Judgments"), pl.col("Sense").is_not_null()
+    counts = {
+        "pairs": pl.len(),
+        "labelled": has_label.sum(),
+        "unjudged": ((total == 0) & ~has_label).sum(),
+        "short": ((total > 0) & (total < pl.col("Wanted"))).sum(),
+        "tied": ((total > 0) & ~has_label).sum(),
+        "adjudicated": pl.col("Ruling").count(),
+        "model_labelled": (has_label & (pl.col("Kind") == "model")).sum(),
+        "not_random": (has_label & ~pl.col("Random")).sum(),
+    }
+    return {s: pairs.filter(Split=s).select(**counts).row(0, named=True) for s in SPLITS}
+
+
+def _exported(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    """Leave out the variables that no row has."""
+    return rows.select(
+        pl.col(name).cast(pl.Int64 if name in WHOLE_VARIABLES else pl.Float64)
+        if name in EVERY_VARIABLE
+        else name
+        for name in columns
+        if name not in EVERY_VARIABLE or (name in rows and rows[name].count())
+    )
+
+
+def labels_frame(records: Records) -> pl.DataFrame:
+    """One row for each labelled pair."""
+    return as_labels(labelled(records).filter(pl.col("Sense").is_not_null()))
+
+
+def as_labels(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Give labelled pairs the columns of an export."""
+    return _exported(pairs, LABEL_COLUMNS)
+
+
+def judgments_frame(records: Records) -> pl.DataFrame:
+    """One row for each judgment, valid or not. A ready-made label's row has no Annotator."""
+    given = records.pairs.filter(pl.col("GivenSense").is_not_null())
+    given = given.select("pair", Sense="GivenSense", Ease="GivenEase", Kind="GivenKind")
+    given = given.with_columns(Slip=False, Excluded=False, Late=False, Revoked=False)
+    rows = pl.concat([records.judgments, given], how="diagonal")
+    rows = records.pairs.join(rows, on="pair", maintain_order="left_right")
+    return _exported(rows, JUDGMENT_COLUMNS)

@@ -1,0 +1,47 @@
+"""How each annotator works: pace, doubt, agreement with the others, and signs of carelessness."""
+
+import polars as pl
+
+from simcore.studies.labels import Records, is_peer
+
+FEWEST_FOR_A_FLAG = 20
+RUSHED_MS = 600  # a median under this leaves no time to read two words
+ONE_KEY_SHARE = 0.9
+ONE_KEY_RUN = 30  # the latest answers
+
+
+def annotator_quality(records: Records) -> pl.DataFrame:
+    """Return a row for each annotator with judgments.
+
+    `agreement` is the share of comparisons, with another person's valid judgment of the same
+    pair, in which Sense is the same. A model or an excluded annotator gets one too, but is in
+    nobody else's. A run of one key is looked for only among judgments that have a Sequence.
+    """
+    good, counts = pl.col("Sense") == "good", pl.col("is_peer")
+    others = counts.sum().over("pair") - counts
+    others_good = (counts & good).sum().over("pair") - (counts & good)
+    key, ms = pl.col("key"), pl.col("Ms")
+    in_order = key.sort_by("Sequence", nulls_last=True).head(pl.col("Sequence").count())
+    commonest = pl.max_horizontal((key == k).mean() for k in range(4))
+    return (
+        records.judgments.lazy()
+        .with_columns(is_peer=is_peer())
+        .filter(~pl.col("Slip") & ~pl.col("Revoked"))
+        .with_columns(
+            key=2 * good + (pl.col("Ease") == "sure").fill_null(False),
+            others=others,
+            alike=pl.when(good).then(others_good).otherwise(others - others_good),
+        )
+        .group_by("Annotator")
+        .agg(
+            median_ms=ms.median(),
+            good=good.mean(),
+            unsure=(pl.col("Ease") == "unsure").mean(),
+            compared=pl.col("others").sum(),
+            agreement=(pl.col("alike").sum() / pl.col("others").sum()).fill_nan(None),
+            rushing=(ms.count() >= FEWEST_FOR_A_FLAG) & (ms.median() < RUSHED_MS),
+            one_key=((pl.len() >= FEWEST_FOR_A_FLAG) & (commonest >= ONE_KEY_SHARE))
+            | ((in_order.len() >= ONE_KEY_RUN) & (in_order.tail(ONE_KEY_RUN).n_unique() == 1)),
+        )
+        .collect()
+    )

@@ -1,0 +1,101 @@
+"""Drawing the pairs of a study from a table."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from simcore.defaults import MAX_RANK
+from simcore.errors import HeadtailError, require_choice
+from simcore.tables.table import Table
+from simcore.terms import NAME_RULES, VARIABLES
+from simcore.words import capitalised
+
+
+def eligible(
+    table: Table, max_rank: int = MAX_RANK, names: str = "auto"
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows of the heads and tails with Rank at most `max_rank` and no name in them."""
+    require_choice("rule for names", names, NAME_RULES)
+    is_name = capitalised(table.words) & (names != "keep")
+    if names == "auto" and table.counts and table.measure:
+        is_name = table.counts.is_name
+    heads, tails, _ = table.lists.pairs(max_rank)
+    kept = ~is_name[heads] & ~is_name[tails]
+    return heads[kept], tails[kept]
+
+
+def unordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    """Return one number for each pair, which its reverse shares."""
+    return np.minimum(heads, tails) * len(table.words) + np.maximum(heads, tails)
+
+
+def untaken(
+    table: Table, heads: np.ndarray, tails: np.ndarray, taken: Iterable[tuple[str, str]]
+) -> np.ndarray:
+    """Return the places of the pairs that repeat or reverse neither a taken nor an earlier one."""
+    rows = table.rows
+    known = np.array([(rows[h], rows[t]) for h, t in taken if h in rows and t in rows], np.int64)
+    keys = unordered(table, heads, tails)
+    firsts = np.sort(np.unique(keys, return_index=True)[1])
+    return firsts[~np.isin(keys[firsts], unordered(table, *known.reshape(-1, 2).T))]
+
+
+def sample(
+    table: Table,
+    train: int = 400,
+    test: int = 100,
+    max_rank: int = MAX_RANK,
+    seed: int = 0,
+    names: str = "auto",
+    taken: Iterable[tuple[str, str]] = (),
+) -> pl.DataFrame:
+    """Draw a simple random sample, with Head, Tail, Split and the variables, splits shuffled.
+
+    The reverse of a pair is never drawn too, since it would leak into the test set.
+    """
+    if min(train, test, seed) < 0 or max_rank < 1 or train + test < 1:
+        raise HeadtailError("Ask for at least one pair and a rank of at least 1; nothing negative.")
+    rng = np.random.default_rng(seed)
+    heads, tails = eligible(table, max_rank, names)
+    order = rng.permutation(len(heads))
+    chosen = order[untaken(table, heads[order], tails[order], taken)]
+    if len(chosen) < train + test:
+        raise HeadtailError(
+            f"The table has only {len(chosen):,} eligible pairs, and {train + test:,} were asked "
+            "for. Ask for fewer, allow a higher rank, or keep names."
+        )
+    chosen = chosen[: train + test]
+    is_test = rng.permutation(len(chosen)) < test
+    splits = pl.Series("Split", ["train", "test"]).gather(is_test.astype(int))
+    return pair_frame(table, heads[chosen], tails[chosen]).insert_column(2, splits)
+
+
+def pair_frame(table: Table, heads: np.ndarray, tails: np.ndarray) -> pl.DataFrame:
+    """Return Head, Tail and the variables that the table can give; null where a pair lacks one."""
+    words, columns = pl.Series(table.words, dtype=pl.String), table.variable_columns(heads, tails)
+    variables = {name: columns[name] for name in VARIABLES if name in columns}
+    return pl.DataFrame(
+        {"Head": words.gather(heads), "Tail": words.gather(tails), **variables}
+    ).fill_nan(None)
+
+
+def known_pairs(table: Table, pairs: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
+    """Return the distinct pairs whose words the table has, and their heads' and tails' rows."""
+    rows = pl.col("Head", "Tail").replace_strict(table.rows, default=None, return_dtype=pl.Int64)
+    known = pairs.select("Head", "Tail", rows.name.suffix("_row")).drop_nulls()
+    known = known.unique(maintain_order=True)
+    return known.select("Head", "Tail"), known["Head_row"].to_numpy(), known["Tail_row"].to_numpy()
+
+
+def with_variables(pairs: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """Fill in the variables that the pairs lack, for the words that the table knows."""
+    known, heads, tails = known_pairs(table, pairs)
+    found = pair_frame(table, heads, tails).with_columns(known)
+    own = [name for name in found.columns[2:] if name in pairs.columns]
+    joined = pairs.join(
+        found, on=["Head", "Tail"], how="left", suffix="_found", maintain_order="left"
+    )
+    return joined.with_columns(pl.coalesce(n, f"{n}_found") for n in own).drop(
+        f"{n}_found" for n in own
+    )

@@ -1,0 +1,102 @@
+"""Each word's best tails so far, as compiled heaps with the worst entry at the root."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from simcore.tables.measures import DECIMALS
+
+SCALE = 10.0**DECIMALS
+SLACK = 1 / SCALE  # Floors are lowered by this, since a merit just under one may round up to it.
+LOWEST = -1e300
+
+# Merit is the score, negated where smaller is better. A tail is its place in code point order.
+ENTRY = np.dtype([("merit", np.float64), ("tail", np.int32), ("head", np.int32)], align=True)
+
+
+class Lists(NamedTuple):
+    merits: np.ndarray  # words × top
+    tails: np.ndarray  # words × top; -1 where empty
+    # No merit under a word's floor can reach its list. Floors only rise, so an outdated one
+    # is still safe, and the kernel may read them while another thread writes them.
+    floors: np.ndarray
+
+
+def empty_lists(n_words: int, top: int) -> Lists:
+    shape = (n_words, top)
+    return Lists(np.full(shape, -np.inf), np.full(shape, -1, np.int32), np.full(n_words, LOWEST))
+
+
+def entries_of(lists: Lists) -> np.ndarray:
+    """Return what the lists hold, for `admit` to merge into others."""
+    held = lists.tails >= 0
+    entries = np.empty(np.count_nonzero(held), ENTRY)
+    entries["merit"], entries["tail"] = lists.merits[held], lists.tails[held]
+    entries["head"] = np.nonzero(held)[0]
+    return entries
+
+
+def by_head(parts: list[np.ndarray], n_words: int) -> np.ndarray:
+    """Join entries, grouped by head, so that `admit` fetches each list into the cache once."""
+    sizes = sum(np.bincount(part["head"], minlength=n_words) for part in parts)
+    joined, places = np.empty(sum(map(len, parts)), ENTRY), np.cumsum(sizes) - sizes
+    for part in parts:
+        _place(part, joined, places)
+    return joined
+
+
+@njit(nogil=True, cache=True)
+def _place(entries: np.ndarray, joined: np.ndarray, places: np.ndarray) -> None:
+    for entry in entries:
+        joined[places[entry.head]] = entry
+        places[entry.head] += 1
+
+
+@njit(nogil=True, cache=True, forceinline=True)
+def _sink(
+    merits: np.ndarray, tails: np.ndarray, row: int, size: int, merit: float, tail: int
+) -> None:
+    """Replace the root of the heap in a row's first `size` entries, and let the new entry sink.
+
+    Of two equal merits, the worse is the one whose tail is later in code point order.
+    """
+    word, at, end, one = np.uint64(row), np.uint64(0), np.uint64(size), np.uint64(1)
+    while at + at + one < end:
+        child = at + at + one
+        other = min(child + one, end - one)
+        # Move `child` to the worse of the two. Adding a comparison avoids an unpredictable branch.
+        a, b = merits[word, child], merits[word, other]
+        if a == b:
+            child += np.uint64(tails[word, other] > tails[word, child])
+        child += np.uint64(b < a)
+        worst = min(a, b)
+        if worst > merit or (worst == merit and tails[word, child] <= tail):
+            break
+        merits[word, at], tails[word, at] = worst, tails[word, child]
+        at = child
+    merits[word, at], tails[word, at] = merit, tail
+
+
+@njit(nogil=True, cache=True)
+def admit(lists: Lists, entries: np.ndarray) -> None:
+    """Let each tail into its head's list if it beats the worst there. Order does not matter."""
+    merits, tails, floors = lists
+    for entry in entries:
+        head, tail, merit = entry.head, entry.tail, np.rint(entry.merit * SCALE) / SCALE
+        if merit < floors[head]:
+            continue
+        if merit > merits[head, 0] or (merit == merits[head, 0] and tail < tails[head, 0]):
+            _sink(merits, tails, head, merits.shape[1], merit, tail)
+            floors[head] = max(floors[head], merits[head, 0] - SLACK)
+
+
+@njit(nogil=True, cache=True)
+def put_best_first(lists: Lists, first: int, last: int) -> None:
+    """Sort the heaps from `first` up to `last` by moving the worst entry to the end repeatedly."""
+    merits, tails, _ = lists
+    for head in range(first, last):
+        for end in range(tails.shape[1] - 1, 0, -1):
+            merit, tail = merits[head, end], tails[head, end]
+            merits[head, end], tails[head, end] = merits[head, 0], tails[head, 0]
+            _sink(merits, tails, head, end, merit, tail)

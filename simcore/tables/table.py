@@ -1,0 +1,188 @@
+"""A table: each head's ranked tails."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from simcore.counts.matrix import Counts
+from simcore.errors import HeadtailError, quoted
+from simcore.files.store import Folder, save_folder
+from simcore.tables.measures import MEASURES, Measure
+from simcore.tables.tail_lists import TailLists
+from simcore.tables.variables import Shared, as_records, overlaps, score, shared_attributes
+from simcore.terms import ABSENT
+from simcore.words import compound_parts, normal, split_tags
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Neighbour(NamedTuple):
+    tail: str
+    rank: int
+    score: float
+
+
+class Explanation(NamedTuple):
+    variables: dict[str, float]
+    shared: list[Shared]  # largest contribution first
+
+
+class Table:
+    """Each of `words` has a list of tails with their scores, best first, in `lists`.
+
+    `tails` and `scores` are given as matrices with a row for each word or, with the lists'
+    `lengths`, end to end. Tails are row numbers. Where the table has `counts`, its words begin
+    with theirs, in the same order.
+    """
+
+    def __init__(
+        self,
+        words: list[str],
+        tails: np.ndarray,
+        scores: np.ndarray,
+        recipe: dict[str, Any],
+        counts: Counts | None = None,
+        lengths: np.ndarray | None = None,
+    ) -> None:
+        self.words, self.recipe, self.counts = words, recipe, counts
+        self.report: dict[str, Any] = {}  # what there is to tell about its making; not saved
+        if lengths is None:
+            self.lists = TailLists.from_matrices(tails, scores)
+        else:
+            self.lists = TailLists.end_to_end(tails, scores, lengths)
+
+    def __repr__(self) -> str:
+        return "<Table: {words:,} words, {pairs:,} pairs>".format(**self.sizes)
+
+    @property
+    def top(self) -> int:
+        """The most tails that a list may have."""
+        return self.recipe.get("top") or max(self.lists.longest, 1)
+
+    @property
+    def measure(self) -> Measure | None:
+        """The measure that ranked the table, or None if the table was imported."""
+        return MEASURES.get(self.recipe.get("measure", ""))
+
+    @property
+    def absent_text(self) -> str:
+        """How to show the rank of an unlisted word. An imported list may end for any reason."""
+        return f">{self.top}" if self.measure else "not listed"
+
+    @cached_property
+    def tails(self) -> np.ndarray:
+        """A matrix of words × top, with -1 past a list's end. It can be far larger than `lists`."""
+        return self.lists.first_tails(np.arange(len(self.words)), self.top)
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """The scores of `tails`, with NaN past a list's end."""
+        return self.lists.first_scores(np.arange(len(self.words)), self.top)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each word's row. A word such as mouse#NN is also found without its tag."""
+        return untagged_rows(self.words) | {word: row for row, word in enumerate(self.words)}
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        lengths = self.lists.lengths
+        return {
+            "words": len(self.words),
+            "pairs": int(lengths.sum()),
+            "short_lists": int((lengths < self.top).sum()),
+            "empty_lists": int((lengths == 0).sum()),
+        }
+
+    def row(self, word: str) -> int:
+        """Return a word's row, or refuse it with the reason or the nearest spellings."""
+        if (row := self.rows.get(normal(word))) is not None:
+            return row
+        hint = self.why_dropped(word)
+        if not hint and (near := self.spelt_like(word)):
+            hint = f"Did you mean {', '.join(near)}?"
+        raise HeadtailError(f"The table has no word {quoted(word)}. {hint or ''}".strip())
+
+    def why_dropped(self, word: str) -> str | None:
+        """Name the cut-off that kept a word out. An imported table was made under other ones."""
+        return self.counts.why_dropped(word) if self.counts and self.measure else None
+
+    def spelt_like(self, word: str, most: int = 5) -> list[str]:
+        """Return words that differ only in case, compound marks or tag, or else by a typo."""
+
+        def plain(text: str) -> str:
+            return "".join(compound_parts(text)).casefold()
+
+        wanted = plain(normal(word))
+        spellings = zip(self.words, split_tags(self.words).words, strict=True)
+        alike = {known: bare for known, bare in spellings if plain(known[:1]) == wanted[:1]}
+        same = [known for known, bare in alike.items() if wanted in (plain(known), plain(bare))]
+        return same[:most] or get_close_matches(wanted[:100], alike, most, cutoff=0.75)
+
+    def neighbours(self, word: str) -> list[Neighbour]:
+        tails, scores = self.lists.of_head(self.row(word))
+        listed = enumerate(zip(tails.tolist(), scores.tolist(), strict=True), 1)
+        return [Neighbour(self.words[tail], rank, score) for rank, (tail, score) in listed]
+
+    def variables(self, pairs: Iterable[tuple[str, str]]) -> "pd.DataFrame":
+        """Return a frame with a row for each (head, tail): Head, Tail and the variables."""
+        import pandas as pd
+
+        rows = np.array([(self.row(h), self.row(t)) for h, t in pairs], np.int64).reshape(-1, 2)
+        heads, tails = ([self.words[row] for row in side] for side in rows.T)
+        return pd.DataFrame({"Head": heads, "Tail": tails, **self.variable_columns(*rows.T)})
+
+    def variable_columns(self, heads: np.ndarray, tails: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each variable that the table can give these rows; NaN where a pair lacks it."""
+        rank, knar = self.lists.ranks(heads, tails), self.lists.ranks(tails, heads)
+        sim = self.lists.scores_at(heads, rank)
+        columns = {"Sim": sim, "Rank": rank, "Knar": knar}
+        if self.counts is None:
+            return columns
+        if self.measure and (unlisted := rank == ABSENT).any():
+            weight = self.recipe["weight"]
+            sim[unlisted] = score(
+                self.counts, self.measure, weight, heads[unlisted], tails[unlisted]
+            )
+        counted = np.maximum(heads, tails) < len(self.counts.words)
+        for name, values in overlaps(self.counts, heads[counted], tails[counted]).items():
+            columns[name] = values if counted.all() else np.full(len(heads), np.nan)
+            columns[name][counted] = values
+        return columns
+
+    def explain(self, head: str, tail: str) -> Explanation:
+        heads, tails = np.array([self.row(head)]), np.array([self.row(tail)])
+        (values,) = as_records(self.variable_columns(heads, tails))
+        if self.counts is None or "NShared" not in values:
+            return Explanation(values, [])
+        weight = self.recipe.get("weight")
+        shared = shared_attributes(self.counts, self.measure, weight, heads[0], tails[0])
+        return Explanation(values, shared)
+
+    def save(self, folder: Path | str) -> None:
+        lists = self.lists.without_gaps()
+        parts = {"tails": lists.tails, "scores": lists.scores, "lengths": lists.lengths}
+        save_folder(folder, {"recipe": self.recipe}, {"words": self.words, **parts})
+
+    @classmethod
+    def load(cls, folder: Path | str, counts: Counts | None = None) -> Self:
+        stored = Folder(folder)
+        tails, scores = stored.array("tails"), stored.array("scores")
+        # Release 0.1 stored two matrices, and no lengths.
+        lengths = stored.array("lengths") if tails.ndim == 1 else None
+        return cls(stored.json("words"), tails, scores, stored.about["recipe"], counts, lengths)
+
+
+def untagged_rows(words: Sequence[str]) -> dict[str, int]:
+    """Return the row of each tagged word by its bare form, unless that form has several tags."""
+    split = split_tags(words)
+    if not any(split.tags):
+        return {}
+    uses = Counter(split.words)
+    return {bare: row for row, bare in enumerate(split.words) if uses[bare] == 1}

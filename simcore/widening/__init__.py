@@ -1,1 +1,0 @@
-"""The wider variables: what else the counts say about a pair, beyond the thesis's ten."""
