@@ -13,7 +13,7 @@ from annotate.models import Job
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
 from annotate.services.runs import export_jobs
-from annotate.services.studies import colleagues, study_settings
+from annotate.services.studies import colleagues
 from tests.support.processes import ROOT
 from tests.support.work import Judge
 
@@ -148,7 +148,7 @@ def test_a_token_opens_shared_work_until_it_is_unshared(command, study):
         return [row["name"] for kind in kinds for row in script.get(f"/api/{kind}").json()]
 
     assert names() == ["pilot", "toy", "toy"]
-    study_settings.remove_colleague(study=study, name="colleague")
+    colleagues.remove_colleague(study=study, name="colleague")
     assert names() == []
 
 

@@ -104,7 +104,7 @@ def test_a_full_batch_is_taken_and_a_larger_one_refused(visitor, new_study):
     assert Judgment.objects.count() == limits.MOST_BATCH
 
 
-def test_crowd_sign_ups_stop_at_the_limit_and_those_inside_go_on(visitor, study, command):
+def test_crowd_sign_ups_stop_at_the_limit_and_those_inside_go_on(visitor, site, study, command):
     link = command("study", "pilot", "--crowd", "open")["crowd_path"]
     Annotator.objects.bulk_create(
         Annotator(study=study, name=f"crowd:{k}", from_crowd=True)
@@ -113,7 +113,7 @@ def test_crowd_sign_ups_stop_at_the_limit_and_those_inside_go_on(visitor, study,
 
     visitor.fetch(f"{link}?participant=last")
     with pytest.raises(RuntimeError, match="(?s)429.*The study is busy"):
-        visitor.fetch(f"{link}?participant=one-more")
+        Visitor(site.url).fetch(f"{link}?participant=one-more")
 
     assert b'id="head"' in visitor.fetch(f"{link}?participant=last")
     assert study.annotators.count() == limits.MOST_CROWD_SIGN_UPS

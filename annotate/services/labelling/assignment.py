@@ -5,8 +5,9 @@
   that time their holds are *reserved*: nobody else is given those places.
 - After that they keep their pairs, but reserve none. So a leaver or an idle tab holds nobody up
   for more than a minute. Their next answer reserves the pairs that are still free.
-- Nobody is given more than a fair share of the places left. If too few are free, pairs move from
-  the far end of the longest queues, so that everyone has work while there are places for all.
+- Nobody keeps more than a fair share of the places left. If too few are free, pairs move from the
+  far end of the longest queues, so that everyone has work while there are places for all. Someone
+  who has only just answered is about to ask again, and hands their surplus over then.
 """
 
 import math
@@ -18,6 +19,7 @@ from annotate.services.labelling import exchange_sql as sql
 from annotate.services.labelling.exchange_sql import AnnotatorState, ControlPair, ShownPair
 
 HOLD_TIME = timedelta(minutes=1)
+HANDOVER_TIME = timedelta(seconds=3)  # after an answer, in which no pair is taken from a queue
 # An annotator draws at random from this many free pairs, those with the lowest ids. So each has
 # an order of their own, and yet a large study completes some pairs early instead of all at the end.
 WINDOW = 512
@@ -47,16 +49,19 @@ def checks_due(who: AnnotatorState, sampled: int) -> int:
     return stretch + 1 if within > secret_place else stretch
 
 
-def deal(who: AnnotatorState, checks: list[ControlPair], want: int) -> list[ShownPair]:
+def deal(
+    who: AnnotatorState, checks: list[ControlPair], want: int, now: datetime
+) -> list[ShownPair]:
     """Give the annotator `want` pairs, as far as the overlap, the quota and fairness allow.
 
     Return all that they then hold, oldest first.
     """
-    held = _without_surplus(who, sql.held_pairs(who.id), want)
+    share = min(who.remaining, math.ceil(who.open_places / (sql.count_others_answering(who) + 1)))
+    held = _without_surplus(who, sql.held_pairs(who.id), want, share)
     if (room := want - len(held)) <= 0:
         return held
     holding = sum(pair.role == "sample" for pair in held)
-    drawn = _more_sampled(who, holding, room)
+    drawn = _more_sampled(who, holding, min(share, holding + room), now)
 
     held_ids = {pair.id for pair in held}
     unmet = [
@@ -80,31 +85,33 @@ def deal(who: AnnotatorState, checks: list[ControlPair], want: int) -> list[Show
     return held + fresh
 
 
-def _without_surplus(who: AnnotatorState, held: list[ShownPair], want: int) -> list[ShownPair]:
-    """Drop the holds past `want` or past the quota, and unreserved ones that others have taken."""
+def _without_surplus(
+    who: AnnotatorState, held: list[ShownPair], want: int, share: int
+) -> list[ShownPair]:
+    """Drop the holds past `want` or their share, and unreserved ones that others have taken."""
     sampled = [pair.id for pair in held if pair.role == "sample"]
-    surplus = {*sampled[who.remaining :], *(pair.id for pair in held[want:])}
+    surplus = {*sampled[share:], *(pair.id for pair in held[want:])}
     if not who.is_answering:
         surplus.update(_taken(held[1:]))  # The first is on their screen, and stays there.
     sql.drop_holds(who.id, list(surplus))
     return [pair for pair in held if pair.id not in surplus]
 
 
-def _more_sampled(who: AnnotatorState, holding: int, room: int) -> list[ShownPair]:
-    if who.remaining <= holding:
+def _more_sampled(who: AnnotatorState, holding: int, most: int, now: datetime) -> list[ShownPair]:
+    if most <= holding:
         return []
-    fair_share = math.ceil(who.open_places / (sql.count_others_answering(who) + 1))
-    most = min(who.remaining, fair_share, holding + room)
     chosen = _draw_free(who, most - holding)
     has = holding + len(chosen)
     # Looking through the others' queues costs more, so it waits until this one is half empty.
     if who.is_answering and 2 * has < most:
-        for holder, pairs in _spare_pairs(who, has, most, chosen).items():
+        holds = sql.holds_of_others(who, now + HOLD_TIME - HANDOVER_TIME)
+        for holder, pairs in _spare_pairs(holds, has, most, chosen).items():
             sql.drop_holds(holder, pairs)
             chosen += pairs
     elif not has:
         # They need one pair to answer with. It also stays with its holder, who may get there first.
-        chosen = [pair for pairs in _spare_pairs(who, 0, 1, []).values() for pair in pairs]
+        holds = sql.holds_of_others(who, now + HOLD_TIME)
+        chosen = [pair for pairs in _spare_pairs(holds, 0, 1, []).values() for pair in pairs]
     drawn = sql.shown_pairs(chosen)
     random.shuffle(drawn)
     return drawn
@@ -125,7 +132,7 @@ def _draw_free(who: AnnotatorState, number: int) -> list[int]:
 
 
 def _spare_pairs(
-    who: AnnotatorState, has: int, most: int, chosen: list[int]
+    holds: list[tuple[int, int, bool]], has: int, most: int, chosen: list[int]
 ) -> dict[int, list[int]]:
     """Choose pairs from the ends of the longest queues, until they are no longer than this one.
 
@@ -133,7 +140,7 @@ def _spare_pairs(
     """
     lengths: dict[int, int] = defaultdict(int)
     movable: dict[int, list[int]] = defaultdict(list)
-    for holder, pair, is_new in sql.holds_of_others(who):
+    for holder, pair, is_new in holds:
         if lengths[holder] and is_new:
             movable[holder].append(pair)
         lengths[holder] += 1

@@ -82,11 +82,11 @@ def _next_work(who: AnnotatorState, want: int | None, now: datetime) -> dict[str
 
     first = practice.pairs[:want] if who.remaining and not stopped else []
     if stopped or practice.blocks_real_pairs:
-        held = assignment.deal(who, checks, 0)
+        held = assignment.deal(who, checks, 0, now)
     elif want is None:
         held = sql.held_pairs(who.id)
     else:
-        held = assignment.deal(who, checks, want - len(first))
+        held = assignment.deal(who, checks, want - len(first), now)
     pairs = first + [{"id": pair.id, "head": pair.head, "tail": pair.tail} for pair in held]
 
     # Check pairs are counted like any others, since the numbers must not give them away.

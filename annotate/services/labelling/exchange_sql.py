@@ -301,17 +301,18 @@ def free_pair_after(study_id: int, start: int, steps: int) -> int | None:
 # Holds
 
 
-def holds_of_others(who: AnnotatorState) -> list[tuple[int, int, bool]]:
+def holds_of_others(who: AnnotatorState, until: datetime) -> list[tuple[int, int, bool]]:
     """Return the sampled pairs that others have reserved, oldest first.
 
-    Each row has the holder, the pair, and whether the pair is new to this annotator.
+    Each row has the holder, the pair, and whether the pair is new to this annotator. Holders
+    whose latest answer reserved their pairs past `until` are left out.
     """
     return rows(
         f"SELECT a.id, p.id, {_IS_NEW_TO_THEM} FROM annotate_annotator a"
         " JOIN annotate_hold h ON h.annotator_id = a.id JOIN annotate_pair p ON p.id = h.pair_id"
         " WHERE a.study_id = %s AND a.holds_until IS NOT NULL AND a.id <> %s AND p.wanted > 0"
-        " ORDER BY h.id",
-        *(who.id, who.id, who.study, who.id),
+        " AND (a.answers = 0 OR a.holds_until <= %s) ORDER BY h.id",
+        *(who.id, who.id, who.study, who.id, _time(until)),
     )
 
 

@@ -16,7 +16,7 @@ from annotate.server.worker import work_once
 from annotate.services.accounts import researcher_named
 from annotate.services.jobs import attempts, queue
 from annotate.services.maintenance import cleanup
-from annotate.services.studies import colleagues, study_settings
+from annotate.services.studies import colleagues
 from simcore.errors import HeadtailError
 
 
@@ -106,7 +106,7 @@ def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
     job = queue.start(
         "Extend", "studies.sampling.extend", study.colleagues.get(), study=study, train=5
     )
-    study_settings.remove_colleague(study=study, name="colleague")
+    colleagues.remove_colleague(study=study, name="colleague")
 
     work_once()
 

@@ -108,6 +108,7 @@ def test_those_who_read_the_guide_for_long_still_get_a_pair(new_study, later):
     later(seconds=300)
     quick.answer(reader.take(1), want=60)
 
+    later(seconds=5)
     reply = reader.answer(reader.take(), want=60)
 
     assert reply["done"] == 1 and len(reply["pairs"]) == 4
@@ -284,3 +285,13 @@ def test_practice_that_is_added_before_the_first_answer_comes_first(study):
     )
 
     assert judge.send(want=60)["pairs"][0]["head"] == "cup"
+
+
+def test_someone_who_is_answering_quickly_hands_pairs_over_themselves(new_study, later):
+    study = new_study(train=21, test=0)
+    quick, newcomer = Judge(study, "quick"), Judge(study, "newcomer")
+    later(seconds=0)
+    quick.answer(quick.take()[:1], want=60)
+
+    assert newcomer.take() == []
+    assert len(quick.take()) == len(newcomer.take()) == 10
