@@ -16,7 +16,7 @@ from simcore import Counts
 from simcore.counts.files import counts_frame
 from simcore.runs.training import learners_for, train, usable
 from simcore.runs.validation import Validated
-from simcore.studies.files import either_way
+from simcore.studies.files import unordered_pair
 from simcore.terms import SIX_TREES
 
 RELATIONS = 40
@@ -36,7 +36,7 @@ def noisy_labels(table: pl.DataFrame, n: int) -> pl.DataFrame:
     head, tail = table.columns[:2]
     pairs = table.select(Head=head, Tail=tail, Rank=pl.int_range(pl.len()).over(head) + 1)
     pairs = pairs.filter(pl.col("Rank") <= 20).sample(fraction=1, shuffle=True, seed=0)
-    pairs = pairs.filter(either_way().is_first_distinct()).head(n)
+    pairs = pairs.filter(unordered_pair().is_first_distinct()).head(n)
     merit = 10.5 - pl.col("Rank") + np.random.default_rng(0).normal(0, 6, n)
     return pairs.select(
         "Head",

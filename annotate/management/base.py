@@ -15,7 +15,11 @@ from annotate.cli import FIRST_COMMANDS, SUMMARIES
 from annotate.failures import words_for
 from annotate.management.arguments import GIVEN, StoreOnce
 from annotate.server.address import server_address
-from annotate.server.database import create_installation, require_installation, upgrade_database
+from annotate.services.maintenance.database import (
+    create_installation,
+    require_installation,
+    upgrade_database,
+)
 from annotate.services.studies import stepwise
 from simcore.progress import Progress
 

@@ -18,10 +18,11 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
     if ready.exists():
         return
     from annotate.services import tables
+    from annotate.services.counts import import_counts
     from annotate.services.runs import training
     from annotate.services.studies import importing, sampling
 
-    counts = Counts.objects.filter(name=NAME).first() or tables.import_counts(
+    counts = Counts.objects.filter(name=NAME).first() or import_counts(
         owner=owner, name=NAME, path=DATA / "counts.tsv.xz", progress=progress
     )
     table = Table.objects.filter(name=NAME).first() or tables.rank(

@@ -47,7 +47,7 @@ def locked_study(study_id: int) -> Iterator[None]:
 
 
 @contextmanager
-def short_turn(study_id: int) -> Iterator[None]:
+def short_transaction(study_id: int) -> Iterator[None]:
     """As `locked_study`, for one of many transactions in a row. It then lets other writers in.
 
     SQLite keeps no queue. A waiting writer retries at intervals of up to half its wait so far.

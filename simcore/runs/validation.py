@@ -11,7 +11,7 @@ from simcore.defaults import THRESHOLD
 from simcore.progress import default_threads, in_threads
 from simcore.runs.classifiers import Learner, TrainingSet, TreeLearner
 from simcore.runs.model import Model, calibrated, matrix_of
-from simcore.studies.files import either_way
+from simcore.studies.files import unordered_pair
 from simcore.terms import family_of
 
 CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
@@ -29,7 +29,7 @@ def labels_of(pairs: pl.DataFrame) -> TrainingSet:
 
 def folds_of(pairs: pl.DataFrame, seed: int) -> np.ndarray:
     """Number each pair's fold. A pair and its reverse share one, so that neither leaks."""
-    group = pairs.select(either_way().rank("dense")).to_series().to_numpy() - 1
+    group = pairs.select(unordered_pair().rank("dense")).to_series().to_numpy() - 1
     order = np.random.default_rng(seed).permutation(int(group.max()) + 1)
     return order[group] % (10 if len(pairs) < MANY_LABELS else 5)
 

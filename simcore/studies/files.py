@@ -133,10 +133,10 @@ def _times(rows: Rows) -> pl.Series:
     return times
 
 
-def either_way() -> pl.Expr:
+def unordered_pair() -> pl.Expr:
     """A key that a pair shares with its reverse."""
     ends = pl.min_horizontal(WORDS), pl.max_horizontal(WORDS)
-    return pl.concat_str(ends, separator="\0").alias("either_way")
+    return pl.concat_str(ends, separator="\0").alias("unordered_pair")
 
 
 def _differs(column: str, *keys: str | pl.Expr) -> pl.Expr:
@@ -146,7 +146,7 @@ def _differs(column: str, *keys: str | pl.Expr) -> pl.Expr:
 def _forbid_contradictions(rows: Rows) -> None:
     rows.forbid(pl.col("Head").replace("", None) == pl.col("Tail"), "{Head} is paired with itself.")
     rows.forbid(
-        _differs("Split", either_way()),
+        _differs("Split", unordered_pair()),
         "{Head} and {Tail}, or their reverse, stand above in the other split.",
     )
     rows.forbid(_differs("Ruling", *WORDS), "{Head} and {Tail} have another Ruling above.")
@@ -168,29 +168,33 @@ def _merge_repeats(rows: Rows) -> None:
         )
 
 
-def settle_splits(rows: Rows, known: pl.DataFrame, seed: int) -> int:
+def assign_splits(rows: Rows, known: pl.DataFrame, seed: int) -> int:
     """Give every row a split: its pair's or its reverse's, or else one drawn 80/20.
 
     `known` has the Head, Tail and Split of the study's pairs. The draw depends on the seed and
     the words alone, not on the order of the rows. Return the number of pairs drawn.
     """
-    settled = known.select(either_way(), settled="Split").unique("either_way")
-    rows.frame = rows.frame.with_columns(either_way()).join(
-        settled, on="either_way", how="left", maintain_order="left"
+    settled = known.select(unordered_pair(), settled="Split").unique("unordered_pair")
+    rows.frame = rows.frame.with_columns(unordered_pair()).join(
+        settled, on="unordered_pair", how="left", maintain_order="left"
     )
     rows.forbid(
         pl.col("Split") != pl.col("settled"),
         "{Head} and {Tail}, or their reverse, are already in the study's {settled} split.",
     )
-    split = pl.coalesce("settled", pl.col("Split").first(ignore_nulls=True).over("either_way"))
+    split = pl.coalesce("settled", pl.col("Split").first(ignore_nulls=True).over("unordered_pair"))
     frame = rows.frame.with_columns(Split=split)
     open_pairs = sorted(
-        frame.filter(pl.col("Split").is_null())["either_way"].unique(),
+        frame.filter(pl.col("Split").is_null())["unordered_pair"].unique(),
         key=lambda pair: hashlib.blake2b(f"{seed} {pair}".encode(), digest_size=8).digest(),
     )
     test = open_pairs[: round(TEST_SHARE * len(open_pairs))]
     drawn = (
-        pl.when(pl.col("either_way").is_in(test)).then(pl.lit("test")).otherwise(pl.lit("train"))
+        pl.when(pl.col("unordered_pair").is_in(test))
+        .then(pl.lit("test"))
+        .otherwise(pl.lit("train"))
     )
-    rows.frame = frame.with_columns(Split=pl.coalesce("Split", drawn)).drop("settled", "either_way")
+    rows.frame = frame.with_columns(Split=pl.coalesce("Split", drawn)).drop(
+        "settled", "unordered_pair"
+    )
     return len(open_pairs)

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from annotate.models import Gold
 from annotate.services import tables, tokens
 from annotate.services.accounts import researcher_named
+from annotate.services.counts import save_counts
 from annotate.services.evaluation import golds, sweeps
 from annotate.services.jobs import queue
 from annotate.services.runs import training
@@ -17,7 +18,7 @@ from tests.support.work import Judge
 
 def add_more_of_everything(lab, name, folder):
     owner, study = lab.owner, lab.study
-    counts = tables.keep_counts(owner, name, lab.counts.open(), silent)
+    counts = save_counts(owner, name, lab.counts.open(), silent)
     for source, called in ((lab.counts, name), (counts, f"{name}-too")):
         table = tables.rank(owner=owner, name=called, counts=source, top=5)
     sampling.sample(owner=owner, name=name, table=lab.table, train=8, test=2)

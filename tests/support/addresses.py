@@ -9,9 +9,9 @@ from django.urls import URLResolver, get_resolver
 
 import simcore
 from annotate.services import accounts, tables
+from annotate.services.counts import save_counts
 from annotate.services.evaluation import golds, sweeps
 from annotate.services.jobs import queue
-from annotate.services.labelling import crowd
 from annotate.services.runs import export_jobs, training
 from annotate.services.studies import (
     annotators,
@@ -161,7 +161,7 @@ class Lab:
             toy.matrix,
             *([MARKUP + text for text in texts] for texts in (toy.words, toy.attributes)),
         )
-        self.owner, self.counts = owner, tables.keep_counts(owner, "private", counts, silent)
+        self.owner, self.counts = owner, save_counts(owner, "private", counts, silent)
         self.table = tables.rank(owner=owner, name="private", counts=self.counts)
         self.study, self.other_study = (
             sampling.sample(owner=owner, name=name, table=self.table, train=80, test=20, overlap=3)
@@ -177,7 +177,7 @@ class Lab:
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP)
         annotators.exclude(annotator=self.annotator, by=owner, reason=MARKUP, excluded=False)
         study_settings.set_guidelines(study=study, text=MARKUP)
-        crowd.set_crowd(
+        study_settings.set_crowd(
             study=study, is_open=True, crowd_quota=5, completion_code=MARKUP, completion_url=""
         )
         colleagues.add_colleague(study=study, name="colleague")
@@ -196,7 +196,7 @@ class Lab:
         inputs = [self.table, gold]
         sweeps.run(sweep=sweeps.plan(owner=owner, name="private", inputs=inputs), inputs=inputs)
         file = SimpleUploadedFile("<script>.tsv", f"{WORD}\t{OTHER}\t1\n".encode())
-        self.job = queue.draft(MARKUP, "tables.import_counts", owner, path=file)
+        self.job = queue.draft(MARKUP, "counts.import_counts", owner, path=file)
         self.colleague, self.outsider = (
             accounts.researcher_named(name)[0] for name in ("colleague", "outsider")
         )

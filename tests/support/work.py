@@ -53,10 +53,11 @@ def signed_in(client, owner):
 
 @pytest.fixture
 def table(owner, toy_table):
-    from annotate.services.tables import keep_counts, keep_table
+    from annotate.services.counts import save_counts
+    from annotate.services.tables import save_table
 
-    return keep_table(
-        owner, "toy", keep_counts(owner, "toy", toy_table.counts, silent), toy_table, silent
+    return save_table(
+        owner, "toy", save_counts(owner, "toy", toy_table.counts, silent), toy_table, silent
     )
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts
-from annotate.services import tables
 from annotate.services.accounts import first_researcher
+from annotate.services.counts import count
 from simcore.counts.recipe import CONTEXTS, OPTIONS
 
 SHOWN = 5  # of the files or sentences that a report lists
@@ -75,6 +75,4 @@ class Command(CountsCommand):
         add_recipe(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        return self.summary(
-            tables.count(owner=first_researcher(), progress=self.progress, **options)
-        )
+        return self.summary(count(owner=first_researcher(), progress=self.progress, **options))

@@ -4,8 +4,8 @@ from typing import Any
 
 from annotate.management.base import add_encoding
 from annotate.management.commands.count import CountsCommand
-from annotate.services import tables
 from annotate.services.accounts import first_researcher
+from annotate.services.counts import import_counts
 
 
 class Command(CountsCommand):
@@ -21,5 +21,5 @@ class Command(CountsCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         return self.summary(
-            tables.import_counts(owner=first_researcher(), progress=self.progress, **options)
+            import_counts(owner=first_researcher(), progress=self.progress, **options)
         )

@@ -8,10 +8,10 @@ from django.core.management.commands import migrate
 from django.utils import timezone
 
 from annotate.failures import words_for
-from annotate.server.database import create_installation, require_installation
 from annotate.services.maintenance import schema
 from annotate.services.maintenance.backups import write_archive
-from annotate.services.maintenance.cleanup import store_kept_whole
+from annotate.services.maintenance.database import create_installation, require_installation
+from annotate.services.store import backup_lock
 from simcore.errors import HeadtailError
 
 
@@ -33,7 +33,7 @@ class Command(migrate.Command):
             ):
                 print(f"Backing up to {path} before upgrading the database…", file=sys.stderr)
                 path.parent.mkdir(mode=0o700, exist_ok=True)
-                with store_kept_whole():
+                with backup_lock():
                     write_archive(path)
         except (HeadtailError, ImproperlyConfigured, OSError) as error:
             raise CommandError(f"The database was not upgraded. {words_for(error)}") from error

@@ -6,7 +6,6 @@ from django.db import transaction
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services.labelling import crowd
 from annotate.services.studies import colleagues, control_pairs, study_settings
 from annotate.services.studies.dashboard import dashboard_of
 from simcore.files.streams import decoded
@@ -119,7 +118,7 @@ def _change(study: Study, given: dict[str, Any]) -> None:
         study_settings.set_check_every(study=study, **values("check_every"))
     if given.keys() & {"crowd", *_CROWD}:
         is_open = given["crowd"] == "open" if "crowd" in given else bool(study.crowd_token)
-        crowd.set_crowd(study=study, is_open=is_open, **values(*_CROWD))
+        study_settings.set_crowd(study=study, is_open=is_open, **values(*_CROWD))
     if given.keys() & {"pass_mark", "screened_out_code"}:
         study_settings.set_comprehension_check(
             study=study, **values("pass_mark", "screened_out_code")

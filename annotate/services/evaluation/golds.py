@@ -14,7 +14,7 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Evaluation, Gold, Study, Table
-from annotate.services.store import keep
+from annotate.services.store import save_with_folder
 from simcore.errors import HeadtailError
 from simcore.evaluation.kinds import FILE_KINDS, FileKind
 from simcore.evaluation.lexicons import installed_name
@@ -47,7 +47,7 @@ def import_gold(
     digest = _digest(of_kind, sources, encoding, header)
     read = of_kind.read(sources, encoding, header, progress)
     row = Gold(owner=owner, name=name, kind=kind, digest=digest, report=read.about)
-    return keep(row, read.save, progress)
+    return save_with_folder(row, read.save, progress)
 
 
 def golds_from(
@@ -72,7 +72,7 @@ def golds_from(
     for digest, (kind, paths, read) in new.items():
         name = _name_for(owner, kind, paths)
         row = Gold(owner=owner, name=name, kind=kind.name, digest=digest, report=read.about)
-        known[digest] = keep(row, read.save, progress)
+        known[digest] = save_with_folder(row, read.save, progress)
     return [known[digest] for digest in dict.fromkeys(digests)]
 
 

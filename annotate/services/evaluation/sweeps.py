@@ -12,7 +12,7 @@ import simcore
 from annotate.models import Counts, Gold, Job, Study, Sweep, Table
 from annotate.services.evaluation import golds
 from annotate.services.jobs import queue
-from annotate.services.maintenance.cleanup import store_kept_whole, unsettled
+from annotate.services.store import backup_lock, changing_folder
 from simcore.errors import HeadtailError
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS, Setting, grid
 from simcore.progress import Progress, silent
@@ -124,11 +124,11 @@ def run(
             **where,
         )
     finally:
-        with unsettled(sweep):  # This removes the folder if the sweep was deleted meanwhile.
+        with changing_folder(sweep):  # This removes the folder if the sweep was deleted meanwhile.
             pass
     sweep.finished = timezone.now()
     if not Sweep.objects.filter(pk=sweep.pk).update(report=sweep.report, finished=sweep.finished):
         raise HeadtailError(f"The sweep {sweep} was deleted while it ran.")
-    with store_kept_whole():
+    with backup_lock():
         shutil.rmtree(sweep.folder, ignore_errors=True)
     return sweep

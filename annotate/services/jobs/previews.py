@@ -131,7 +131,7 @@ def _of_wordnet(sources: Sequence[Path | str]) -> Preview:
 _CONTROL_PAIRS = "studies.control_pairs.import_control_pairs"  # Their file always has a header.
 # Each task that waits as a draft.
 _PREVIEWS: dict[str, Callable[[dict[str, Any]], Preview]] = {
-    "tables.import_counts": _of_counts,
+    "counts.import_counts": _of_counts,
     "tables.import_table": _of_table,
     "evaluation.golds.import_gold": _of_gold,
     "studies.importing.import_labels": _of_labels,

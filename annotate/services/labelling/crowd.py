@@ -13,17 +13,13 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.core.validators import URLValidator
 from django.db.models import Q
 from django.utils import timezone
 
 from annotate.limits import MOST_CROWD_SIGN_UPS
 from annotate.models import Annotator, Study
-from annotate.models.judging import new_secret
 from annotate.services.labelling import exchange_sql as sql
 from annotate.services.sql import locked_study
-from annotate.services.studies.study_settings import change_study, check_quota
 from simcore.errors import HeadtailError, quoted
 from simcore.words import normal
 
@@ -52,41 +48,6 @@ class TooManySignUps(HeadtailError):
 
 class BrowserIsTaken(HeadtailError):
     pass
-
-
-def set_crowd(
-    *,
-    study: Study,
-    is_open: bool,
-    crowd_quota: int | None,
-    completion_code: str,
-    completion_url: str,
-) -> None:
-    """A link that is closed and opened again is a new link.
-
-    A new quota also holds for those who have joined, unless they were given one of their own.
-    """
-    check_quota(crowd_quota)
-    if len(completion_code) > 100 or len(completion_url) > 500:
-        raise HeadtailError("A completion code has at most 100 characters, and its address 500.")
-    try:
-        if completion_url:
-            URLValidator(["http", "https"])(completion_url)
-    except ValidationError:
-        raise HeadtailError(
-            "The completion address must be a whole one that starts with https://."
-        ) from None
-    with locked_study(study.pk):
-        study.refresh_from_db(fields=["crowd_quota", "crowd_token"])
-        at_work = study.annotators.filter(from_crowd=True, completed=None)
-        at_work.filter(quota=study.crowd_quota).update(quota=crowd_quota)
-        change_study(
-            study,
-            crowd_token=(study.crowd_token or new_secret()) if is_open else "",
-            crowd_quota=crowd_quota,
-            completion_code=completion_code,
-            completion_url=completion_url,
-        )
 
 
 def study_of_link(token: str) -> Study | None:

@@ -24,8 +24,8 @@ from django.utils import timezone
 
 from annotate.services.maintenance import schema
 from annotate.services.maintenance.checking import damaged_work
-from annotate.services.maintenance.cleanup import store_kept_whole
 from annotate.services.sql import snapshot
+from annotate.services.store import backup_lock
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 
@@ -56,7 +56,7 @@ def is_backup(path: Path) -> bool:
 def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:
     """Return the archive's manifest. An incomplete backup gets another name, and is an error."""
     _check_destination(path, replace)
-    with store_kept_whole():
+    with backup_lock():
         progress("Checking the files", 0)
         if not (damaged := list(damaged_work())):
             return write_archive(path, progress)
@@ -101,7 +101,7 @@ def _is_of_another_installation(path: Path) -> bool:
 
 
 def write_archive(path: Path, progress: Progress = silent) -> dict[str, Any]:
-    """Copy whatever is there. The caller holds the lock `store_kept_whole`."""
+    """Copy whatever is there. The caller holds the lock `backup_lock`."""
     with _private_draft(path) as file:
         with zipfile.ZipFile(
             file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False

@@ -15,9 +15,9 @@ from annotate.models.stored import Stored
 from annotate.models.work import Work
 from annotate.services.evaluation.sweeps import inputs_of
 from annotate.services.jobs import queue
-from annotate.services.maintenance.cleanup import unsettled
 from annotate.services.runs import export_jobs
 from annotate.services.sql import locked_study
+from annotate.services.store import changing_folder
 from annotate.services.studies import stepwise
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
@@ -148,7 +148,7 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
     else:
         kept = _make_studies_independent(work, progress)
         progress("Deleting", 0)
-        with unsettled(work), transaction.atomic():
+        with changing_folder(work), transaction.atomic():
             row = type(work)._default_manager.select_for_update().filter(pk=work.pk)
             if row and isinstance(work, Table) and set(work.studies.all()) - set(kept):
                 raise HeadtailError(f"A study has just been made from {work}. Try again.")

@@ -17,9 +17,9 @@ from django.core.management.color import no_style
 from django.db import IntegrityError, connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
-from annotate.server.database import create_installation, setup_lock
 from annotate.services.maintenance import schema
 from annotate.services.maintenance.backups import DAMAGE, FORMAT, MANIFEST
+from annotate.services.maintenance.database import create_installation, setup_lock
 from annotate.services.sql import slots
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent

@@ -11,7 +11,7 @@ from annotate.models import Counts, Study, Table
 from annotate.services.runs.label_changes import labels_changed, result_of
 from annotate.services.runs.training import run_of
 from annotate.services.studies.records import records_in_parts
-from annotate.services.studies.stepwise import whole
+from annotate.services.studies.stepwise import consistent_read
 from annotate.services.studies.stored_features import features_of
 from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
@@ -51,7 +51,7 @@ def rows_of(
         frame_of, columns = _OF_A_STUDY[what]
         parts = map(frame_of, _parts(source, notes=what == "judgments"))
         with ExitStack() as kept:
-            with whole(source):
+            with consistent_read(source):
                 rows = kept.enter_context(spooled(parts))
             yield rows.select(sorted(rows.collect_schema(), key=columns.index))
 

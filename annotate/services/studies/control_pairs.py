@@ -14,7 +14,7 @@ from annotate.services.studies.pairs import add_pairs
 from simcore.errors import HeadtailError, require_choice
 from simcore.files.rows import Layout, Rows, read_rows
 from simcore.progress import Progress, silent
-from simcore.studies.files import either_way
+from simcore.studies.files import unordered_pair
 from simcore.terms import MOST_WORD_LENGTH, SENSES
 from simcore.words import normal
 
@@ -46,7 +46,7 @@ def check_control_pairs(rows: Rows) -> None:
     rows.require("Head", "Tail")
     rows.frame = rows.frame.with_columns(rows.choices("Sense", SENSES, required=True))
     rows.forbid(
-        pl.col("Sense") != pl.col("Sense").first().over(either_way()),
+        pl.col("Sense") != pl.col("Sense").first().over(unordered_pair()),
         "{Head} and {Tail} have another Sense above.",
     )
     rows.refuse_if_wrong()
@@ -66,8 +66,8 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
         (pl.max_horizontal(pl.col("Head", "Tail").str.len_chars()) > MOST_WORD_LENGTH).any()
     ).item():
         raise HeadtailError(f"A word is past the limit of {MOST_WORD_LENGTH} characters.")
-    pairs = pairs.with_columns(either_way(), GivenSense="Sense").unique(
-        "either_way", maintain_order=True
+    pairs = pairs.with_columns(unordered_pair(), GivenSense="Sense").unique(
+        "unordered_pair", maintain_order=True
     )
     columns = {"Head": "head", "Tail": "tail", "role": "role", "had": "given_sense"}
     with locked_study(study.pk):
@@ -75,8 +75,8 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
             study.pairs.all(), {name: (field, pl.String) for name, field in columns.items()}
         )
         pairs = pairs.join(
-            stored.select(either_way(), "role", "had"),
-            on="either_way",
+            stored.select(unordered_pair(), "role", "had"),
+            on="unordered_pair",
             how="left",
             maintain_order="left",
         )

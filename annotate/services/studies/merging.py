@@ -10,7 +10,7 @@ from annotate.services.studies.records import records_of, rulings_of
 from annotate.services.studies.stored_features import contradicts, has_variables, variables_from
 from simcore.errors import HeadtailError
 from simcore.files.rows import Rows
-from simcore.studies.files import WORDS, either_way, settle_splits
+from simcore.studies.files import WORDS, assign_splits, unordered_pair
 from simcore.studies.labels import Records
 from simcore.terms import EVERY_VARIABLE, FEATURES, VARIABLES
 
@@ -43,7 +43,7 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
     if table and not study.table:
         _refuse_another_table(study, stored.pairs, table)
     on_known_pairs = _drop_control_pairs(rows, study)
-    splits_drawn = settle_splits(rows, stored.pairs, seed)
+    splits_drawn = assign_splits(rows, stored.pairs, seed)
     unanswered = len(rows.frame.filter(pl.col("Annotator") != "", pl.col("Sense").is_null()))
     _join_stored(rows, study, stored)
     rulings = rulings_of(study)
@@ -99,8 +99,8 @@ def _drop_control_pairs(rows: Rows, study: Study) -> int:
     known = study.pairs.filter(role__in=["check", "practice"]).values_list("head", "tail")
     if not known:
         return 0
-    keys = pl.DataFrame(list(known), WORDS, orient="row").select(either_way()).to_series()
-    is_known = either_way().is_in(keys.to_list())
+    keys = pl.DataFrame(list(known), WORDS, orient="row").select(unordered_pair()).to_series()
+    is_known = unordered_pair().is_in(keys.to_list())
     rows.forbid(
         is_known & (pl.col("Annotator") == ""),
         "{Head} and {Tail} are a practice or check pair, and nobody may meet a pair twice.",

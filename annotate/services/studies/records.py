@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 
 from annotate.models import Judgment, Pair, Ruling, Slip, Study
 from annotate.services.sql import read_frame
-from annotate.services.studies.stepwise import whole
+from annotate.services.studies.stepwise import consistent_read
 from simcore.files.batches import BATCH
 from simcore.studies.labels import Records
 from simcore.terms import VARIABLES
@@ -54,13 +54,13 @@ _ANNOTATOR: Columns = {
 
 def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool = False) -> Records:
     """`notes` adds each judgment's time, guidelines and lateness."""
-    with whole(study):
+    with consistent_read(study):
         pairs = _with_variables(study, _sampled(study), variables)
         return Records(pairs, _judgments(study, _own_judgments(study), notes))
 
 
 def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
-    """As `records_of`, a batch of pairs at a time. Read them all inside `stepwise.whole`."""
+    """As `records_of`, a batch of pairs at a time. Call it inside `consistent_read`."""
     sampled = _sampled(study)
     for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
         pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
@@ -70,19 +70,19 @@ def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
 
 def votes_of(study: Study) -> Records:
     """Just what makes the labels, without the pairs' words and variables."""
-    with whole(study):
+    with consistent_read(study):
         pairs = _pairs(study, _sampled(study), _PLACE)
         return Records(pairs, _judgments(study, _own_judgments(study), notes=False))
 
 
 def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
-    with whole(study):
+    with consistent_read(study):
         return _with_variables(study, _sampled(study), variables)
 
 
 def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
     """The judgments of sampled pairs, in the order they came."""
-    with whole(study):
+    with consistent_read(study):
         return _judgments(study, _own_judgments(study), notes)
 
 

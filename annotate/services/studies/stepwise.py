@@ -49,7 +49,7 @@ class Steps:
         model = own.model
         key = model._meta.pk.column
         for part in self._parts(model, frame):
-            with sql.short_turn(self.study.pk):
+            with sql.short_transaction(self.study.pk):
                 last = model._base_manager.aggregate(last=Max("pk", default=0))["last"]
                 sql.insert_frame(model, part)
                 added = own.filter(pk__gt=last).order_by().values_list("pk", flat=True)
@@ -59,7 +59,7 @@ class Steps:
         """As `add`, for unsaved rows of one model."""
         for start in range(0, len(rows), _OBJECTS_PER_STEP):
             model = type(rows[0])
-            with sql.short_turn(self.study.pk):
+            with sql.short_transaction(self.study.pk):
                 made = model._base_manager.bulk_create(rows[start : start + _OBJECTS_PER_STEP])
                 self._record(model, [row.pk for row in made], {})
 
@@ -68,7 +68,7 @@ class Steps:
         fields = frame.drop("id").columns
         texts = [Cast(field, models.TextField()) for field in fields]
         for part in self._parts(model, frame):
-            with sql.short_turn(self.study.pk):
+            with sql.short_transaction(self.study.pk):
                 rows = model._base_manager.filter(pk__in=part["id"].to_list())
                 ids, *before = zip(*rows.values_list("pk", *texts), strict=True)
                 self._record(model, list(ids), dict(zip(fields, before, strict=True)))
@@ -80,7 +80,7 @@ class Steps:
     def last(self) -> Iterator[None]:
         """The transaction that makes the import stand. It is for changes of a few rows."""
         self.progress("Saving", 1)
-        with sql.short_turn(self.study.pk):
+        with sql.short_transaction(self.study.pk):
             yield
             UnfinishedImport.objects.filter(study=self.study).update(is_stored=True)
 
@@ -128,7 +128,7 @@ def hide(study: Study) -> None:
 
 
 @contextmanager
-def whole(study: Study) -> Iterator[None]:
+def consistent_read(study: Study) -> Iterator[None]:
     """Read one state of the database, in which the study holds no part of an import."""
     while True:
         with sql.snapshot():
@@ -184,10 +184,10 @@ def _settle(study_id: int) -> None:
             return
         if not unfinished.is_stored:
             for step in list(unfinished.steps.order_by("-id").values_list("id", flat=True)):
-                with sql.short_turn(study_id):
+                with sql.short_transaction(study_id):
                     _undo(unfinished.steps.get(pk=step))
         correct_totals(study)
-    with sql.short_turn(study_id):
+    with sql.short_transaction(study_id):
         sql.erase(UnfinishedImport.objects.filter(study=study))
 
 
@@ -217,7 +217,7 @@ def _erase_study(study: Study) -> None:
     for rows, size in many:
         ids = list(rows.values_list("pk", flat=True))
         for start in range(0, len(ids), size):
-            with sql.short_turn(study.pk):
+            with sql.short_transaction(study.pk):
                 sql.erase(rows.model._base_manager.filter(pk__in=ids[start : start + size]))
-    with sql.short_turn(study.pk):
+    with sql.short_transaction(study.pk):
         sql.erase(Study.objects.filter(pk=study.pk))

@@ -15,7 +15,7 @@ def correct_totals(study: Study) -> None:
         sampled.exclude(missing=running_totals.true_missing()).values_list("pk", flat=True)
     )
     for start in range(0, len(wrong), sql.STEP):
-        with sql.short_turn(study.pk):
+        with sql.short_transaction(study.pk):
             _correct_pairs(study, Pair.objects.filter(pk__in=wrong[start : start + sql.STEP]))
     _correct_annotators(study)
 
@@ -42,7 +42,7 @@ def _correct_annotators(study: Study) -> None:
     wrong = [row for row in study.annotators.values_list(*errors, "pk") if any(row[:-1])]
     changes = ", ".join(f"{name} = {name} + %s" for name in totals)
     for start in range(0, len(wrong), sql.STEP):
-        with sql.short_turn(study.pk):
+        with sql.short_transaction(study.pk):
             sql.run_each(
                 f"UPDATE {Annotator._meta.db_table} SET {changes} WHERE id = %s",
                 wrong[start : start + sql.STEP],

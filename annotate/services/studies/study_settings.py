@@ -1,7 +1,11 @@
 """A study's settings: its state, its overlap, its texts and its quality checks."""
 
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+
 from annotate.limits import MOST_OVERLAP
 from annotate.models import Pair, Study
+from annotate.models.judging import new_secret
 from annotate.services.sql import locked_study, run_each
 from annotate.services.studies import running_totals
 from simcore.errors import HeadtailError, require_choice
@@ -77,3 +81,38 @@ def set_comprehension_check(*, study: Study, pass_mark: int | None, screened_out
     if pass_mark and not study.pairs.filter(role=Pair.Role.PRACTICE, retired=False).exists():
         raise HeadtailError("A comprehension check needs practice pairs. Add those first.")
     change_study(study, pass_mark=pass_mark or None, screened_out_code=screened_out_code)
+
+
+def set_crowd(
+    *,
+    study: Study,
+    is_open: bool,
+    crowd_quota: int | None,
+    completion_code: str,
+    completion_url: str,
+) -> None:
+    """A link that is closed and opened again is a new link.
+
+    A new quota also holds for those who have joined, unless they were given one of their own.
+    """
+    check_quota(crowd_quota)
+    if len(completion_code) > 100 or len(completion_url) > 500:
+        raise HeadtailError("A completion code has at most 100 characters, and its address 500.")
+    try:
+        if completion_url:
+            URLValidator(["http", "https"])(completion_url)
+    except ValidationError:
+        raise HeadtailError(
+            "The completion address must be a whole one that starts with https://."
+        ) from None
+    with locked_study(study.pk):
+        study.refresh_from_db(fields=["crowd_quota", "crowd_token"])
+        at_work = study.annotators.filter(from_crowd=True, completed=None)
+        at_work.filter(quota=study.crowd_quota).update(quota=crowd_quota)
+        change_study(
+            study,
+            crowd_token=(study.crowd_token or new_secret()) if is_open else "",
+            crowd_quota=crowd_quota,
+            completion_code=completion_code,
+            completion_url=completion_url,
+        )

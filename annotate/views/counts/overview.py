@@ -16,7 +16,7 @@ def count(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
 
     def start(**values: Any) -> Job:
-        return queue.start(f"Count {values['name']}", "tables.count", user, owner=user, **values)
+        return queue.start(f"Count {values['name']}", "counts.count", user, owner=user, **values)
 
     return form_page(request, "counts/count.html", CorpusForm(**posted(request)), start)
 
@@ -26,7 +26,7 @@ def import_counts(request: HttpRequest) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return queue.draft(
-            f"Import {values['name']}", "tables.import_counts", user, owner=user, **values
+            f"Import {values['name']}", "counts.import_counts", user, owner=user, **values
         )
 
     return form_page(request, "counts/import.html", ImportCountsForm(**posted(request)), start)

@@ -11,8 +11,7 @@ from django.views.decorators.http import require_POST
 from annotate.forms.fields import Form
 from annotate.forms.study_settings import CrowdForm, ExclusionForm, InviteForm, QuotaForm
 from annotate.models import Annotator, Study
-from annotate.services.labelling import crowd
-from annotate.services.studies import annotators
+from annotate.services.studies import annotators, study_settings
 from annotate.views.files import frame_file
 from annotate.views.form_pages import Section, opens, researcher, sections_page, site
 from annotate.views.labelling import annotator_session
@@ -36,7 +35,7 @@ def team(request: HttpRequest, study: Study) -> HttpResponse:
         "invite": Section(InviteForm, invite),
         "crowd": Section(
             CrowdForm,
-            partial(crowd.set_crowd, study=study),
+            partial(study_settings.set_crowd, study=study),
             settings | {"is_open": bool(study.crowd_token)},
         ),
     }

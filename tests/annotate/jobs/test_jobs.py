@@ -36,7 +36,7 @@ def age(field, **time):
 
 def upload(owner, name="counts.tsv"):
     file = SimpleUploadedFile(name, b"a\tx\t1\n")
-    return queue.draft("Import", "tables.import_counts", owner, owner=owner, name="c", path=file)
+    return queue.draft("Import", "counts.import_counts", owner, owner=owner, name="c", path=file)
 
 
 def test_a_job_cancelled_as_it_saves_leaves_nothing_and_can_be_run_again(ranking, signed_in):
@@ -188,6 +188,6 @@ def test_a_table_of_a_newer_format_is_refused_by_name(table, command, signed_in)
 )
 def test_an_upload_is_never_kept_under_the_name_of_a_windows_device(owner, name, kept):
     file = SimpleUploadedFile(name, b"word")
-    job = queue.draft("Import", "tables.import_counts", owner, path=file)
+    job = queue.draft("Import", "counts.import_counts", owner, path=file)
 
     assert queue.arguments_of(job)["path"].name == kept

@@ -158,7 +158,7 @@ def test_a_crowd_with_leavers_idle_tabs_and_slips_finishes_without_long_waits(
 ):
     """Four people work to the end, ten leave, and ten stop answering but leave their tab open."""
     rng, study = random.Random(seed), new_study(train=80, test=0, overlap=2)
-    crowd.set_crowd(
+    study_settings.set_crowd(
         study=study, is_open=True, crowd_quota=None, completion_code="C0DE", completion_url=""
     )
     people = {}

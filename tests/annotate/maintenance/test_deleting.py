@@ -9,6 +9,7 @@ from annotate.server.worker import work_once
 from annotate.services.accounts import researcher_named
 from annotate.services.jobs import queue
 from annotate.services.maintenance import cleanup
+from annotate.services.store import backup_lock
 from annotate.services.studies import colleagues, rulings, study_settings
 from tests.support.work import Judge
 
@@ -121,7 +122,7 @@ def test_what_a_job_is_using_stays(command, table, owner):
 
 
 def test_a_folder_stays_until_a_backup_has_copied_it(command, table):
-    with cleanup.store_kept_whole():
+    with backup_lock():
         command("delete", "table", "toy", "--yes")
         assert table.folder.exists()
 

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from annotate.models import Judgment, Pair, Study
 from annotate.services.studies import annotators, control_pairs, records, rulings
 from annotate.services.studies.importing import check_import
-from annotate.services.tables import keep_table
+from annotate.services.tables import save_table
 from simcore import rank
 from simcore.errors import HeadtailError
 from simcore.files import batches
@@ -334,7 +334,7 @@ def test_a_studys_labels_import_even_where_they_overrule_a_ready_made_one(load, 
 
 @pytest.fixture
 def labels_and_other_table(command, judged_study, owner, table, tmp_path):
-    keep_table(owner, "other", table.counts, rank(table.counts.open(), "cosine"), silent)
+    save_table(owner, "other", table.counts, rank(table.counts.open(), "cosine"), silent)
     command("export", "labels", "pilot", "--out", tmp_path / "l.tsv")
     return tmp_path / "l.tsv"
 
