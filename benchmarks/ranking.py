@@ -18,8 +18,8 @@ from scipy import sparse
 from benchmarks.synthetic import as_counts, matrix_of
 from benchmarks.timing import Timing, best_of, peak_memory, print_table
 from simcore import Counts, Table, rank
-from simcore.progress import in_threads
 from simcore.tables.measures import MEASURES
+from simcore.threads import in_threads
 
 TOP, THREADS, BLAS_ROWS = 100, 2, 500
 FULL = 0.05  # the share of filled cells past which BLAS is the faster peer

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from simcore.errors import HeadtailError
-from simcore.progress import ahead, in_threads
+from simcore.threads import ahead, in_threads
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # to wait while a cluster has no worker

@@ -1,51 +1,14 @@
-"""How slow work reports on itself, and how many threads it takes."""
+"""How slow work reports its progress."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable
 
-from simcore.errors import HeadtailError
-
-T = TypeVar("T")
-R = TypeVar("R")
+from simcore.threads import default_threads as default_threads
+from simcore.threads import in_threads as in_threads
+from simcore.threads import thread_count as thread_count
 
 # Called with the stage's name and the share of it that is done. It may raise to stop the work.
 Progress = Callable[[str, float], None]
 
-# One thread gathers what the others find, and cannot keep up with more.
-MOST_DEFAULT_THREADS = 8
-
 
 def silent(stage: str, share: float) -> None:
     """Report nothing."""
-
-
-def default_threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_DEFAULT_THREADS)
-
-
-def thread_count(asked: int | None) -> int:
-    if asked is not None and asked < 1:
-        raise HeadtailError("The number of threads must be at least 1.")
-    return asked or default_threads()
-
-
-def ahead(items: Iterable[T], lead: int) -> Iterator[T]:
-    """Yield the items, having drawn `lead` more, so that work is under way but stays a stream."""
-    drawn: deque[T] = deque()
-    for item in items:
-        drawn.append(item)
-        if len(drawn) > lead:
-            yield drawn.popleft()
-    while drawn:
-        yield drawn.popleft()
-
-
-def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Map in order."""
-    with ThreadPoolExecutor(threads) as pool:
-        for future in ahead((pool.submit(work, item) for item in items), 2 * threads):
-            yield future.result()

@@ -25,7 +25,8 @@ from simcore.counts.tags import Marks, mark
 from simcore.counts.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
 from simcore.parts_of_speech import UNKNOWN, word_class
-from simcore.progress import Progress, silent, thread_count
+from simcore.progress import Progress, silent
+from simcore.threads import thread_count
 from simcore.words import code_point_order, places
 
 TOKENS_PER_OCCURRENCE = 400_000  # gives about the thesis's threshold of 100 at the thesis's size

@@ -17,7 +17,8 @@ from simcore.counts.recipe import CountRecipe
 from simcore.counts.tags import Marks
 from simcore.counts.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError
-from simcore.progress import Progress, in_threads
+from simcore.progress import Progress
+from simcore.threads import in_threads
 
 BATCH_TOKENS = 2**24
 MOST_SENTENCE_TOKENS = 10_000

@@ -1,9 +1,9 @@
-"""A sweep's sheet as a picture: a dot and its interval for each table."""
+"""A sweep's results as a picture: a dot and its interval for each table."""
 
 from typing import TYPE_CHECKING
 
 from simcore import figures
-from simcore.evaluation.report import Sheet
+from simcore.evaluation.report import ResultTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -11,20 +11,20 @@ if TYPE_CHECKING:
 MOST_ROWS = 40
 
 
-def sheet_plot(sheet: Sheet, ending: str = "svg") -> bytes:
-    """Draw a panel for each plotted column. If tables are too many, the first column chooses."""
+def result_plot(results: ResultTable, ending: str = "svg") -> bytes:
+    """Draw a panel for each plotted column. Of too many rows, the highest are shown."""
 
     def merit(at: int) -> float:
-        value = sheet.rows[at][1][sheet.plotted[0]].value
+        value = results.rows[at][1][results.plotted[0]].value
         return -2 if value is None else value
 
-    kept = sorted(sorted(range(len(sheet.rows)), key=merit, reverse=True)[:MOST_ROWS])
-    rows = [sheet.rows[at] for at in kept]
-    varied = [at for at in range(len(sheet.labels)) if len({row[0][at] for row in rows}) > 1]
+    kept = sorted(sorted(range(len(results.rows)), key=merit, reverse=True)[:MOST_ROWS])
+    rows = [results.rows[at] for at in kept]
+    varied = [at for at in range(len(results.labels)) if len({row[0][at] for row in rows}) > 1]
     prefixes = {"Cell": "cell ", "Row": "row "}
     names = [
         ", ".join(
-            prefixes.get(sheet.labels[at], "") + labels[at]
+            prefixes.get(results.labels[at], "") + labels[at]
             for at in varied or range(len(labels))
             if labels[at] != "–"
         )
@@ -34,22 +34,27 @@ def sheet_plot(sheet: Sheet, ending: str = "svg") -> bytes:
     colours = [figures.COLOURS[sources.index(row[0][0]) % len(figures.COLOURS)] for row in rows]
 
     def draw(figure: "Figure") -> None:
-        panels = figure.subplots(1, len(sheet.plotted), squeeze=False)[0]
-        for panel, column in zip(panels, sheet.plotted, strict=True):
+        panels = figure.subplots(1, len(results.plotted), squeeze=False)[0]
+        for panel, column in zip(panels, results.plotted, strict=True):
             cells = [row[column] for _, row in rows]
             values = [float("nan") if cell.value is None else cell.value for cell in cells]
             ends = zip(*(cell.interval or [float("nan")] * 2 for cell in cells), strict=True)
             panel.hlines(range(len(rows)), *ends, colors=colours, linewidth=1.2)
             panel.scatter(values, range(len(rows)), s=16, c=colours)
-            panel.set(xlabel=sheet.columns[column], ylim=(len(rows) - 0.5, -0.5), yticks=[])
+            panel.set(xlabel=results.columns[column], ylim=(len(rows) - 0.5, -0.5), yticks=[])
             panel.locator_params("x", nbins=4)
             panel.hlines(
                 range(len(rows)), 0, 1, "#e6e6e6", transform=panel.get_yaxis_transform(), zorder=0
             )
         panels[0].set_yticks(range(len(rows)), names)
         cut = (
-            f": the highest {len(rows)} of {len(sheet.rows)}" if len(rows) < len(sheet.rows) else ""
+            f": the highest {len(rows)} of {len(results.rows)}"
+            if len(rows) < len(results.rows)
+            else ""
         )
-        figure.suptitle(sheet.title + cut, fontsize=10)
+        figure.suptitle(results.title + cut, fontsize=10)
 
     return figures.drawn(draw, ending, (8.5, 1 + 0.22 * len(rows)))
+
+
+sheet_plot = result_plot

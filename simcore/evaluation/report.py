@@ -1,4 +1,4 @@
-"""Results laid out as tables, in the same way for the terminal, the pages, LaTeX and plots."""
+"""Results as tables, which are the same for the terminal, the pages, LaTeX and plots."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Cell(NamedTuple):
 
 
 @dataclass
-class Sheet:
+class ResultTable:
     """Each row has a label under each of `labels`, and a cell under each of `columns`."""
 
     title: str
@@ -110,7 +110,7 @@ def _by_figure(kind: Kind, result: Result) -> list[list[Score]]:
     return list(found.values())
 
 
-def evaluation_sheet(kind_name: str, result: Result) -> Sheet:
+def result_table(kind_name: str, result: Result) -> ResultTable:
     """One table's scores: a column for each figure, and a row for each band and k."""
     kind = GOLD_KINDS[kind_name]
     figures = _by_figure(kind, result)
@@ -120,11 +120,11 @@ def evaluation_sheet(kind_name: str, result: Result) -> Sheet:
     ]
     columns = [*(scores[0].figure for scores in figures), kind.counted]
     caption = _coverage_text(kind, result)
-    return Sheet(kind.title, caption, [kind.row_heading], columns, rows, legend=kind.legend)
+    return ResultTable(kind.title, caption, [kind.row_heading], columns, rows, legend=kind.legend)
 
 
-def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
-    """A sheet for each figure of a gold standard, with a row for each table of the sweep.
+def sweep_result_tables(report: Result, gold: str, own: bool = False) -> list[ResultTable]:
+    """Return a result table for each figure, with a row for each table of the sweep.
 
     With `own`, each table is scored on all that it covers, and not just on what all tables do.
     """
@@ -140,7 +140,7 @@ def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
     if bias := _bias(kind, results, own):
         caption += f" No table is marked as best, because {bias}."
     grouped = [_by_figure(kind, result) for result in results]
-    sheets = []
+    found = []
     for table in zip(*grouped, strict=True):
         # If any table's labels are a model's, its title says so, and is the longest.
         first, figure = table[0], max((row[0].figure for row in table), key=len)
@@ -151,13 +151,13 @@ def sweep_sheets(report: Result, gold: str, own: bool = False) -> list[Sheet]:
         ]
         columns = [*(score.heading for score in first), "Coverage"]
         plotted = [at for at, score in enumerate(first) if score.band in (None, "all")]
-        sheets.append(Sheet(figure, caption, heads, columns, rows, plotted, kind.legend))
+        found.append(ResultTable(figure, caption, heads, columns, rows, plotted, kind.legend))
     if kind.has_bands:
         counts = [[Cell(score.n) for score in figures[0]] for figures in grouped]
         caption = "The number of pairs that each share and mean rests on."
         rows = list(zip(labels, counts, strict=True))
-        sheets.append(Sheet(kind.counted, caption, heads, sheets[0].columns[:-1], rows))
-    return sheets
+        found.append(ResultTable(kind.counted, caption, heads, found[0].columns[:-1], rows))
+    return found
 
 
 def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Result]) -> str:
@@ -206,11 +206,11 @@ def sweep_notes(report: Result, gold: str) -> list[str]:
 
 
 def sweep_latex(report: Result) -> str:
-    """Return a LaTeX table for each sheet, with the notes on each gold standard as comments."""
+    """Return a LaTeX table for each figure, with the notes on each gold standard as comments."""
     parts = []
     for gold in report["golds"]:
         parts += [f"% {latex.cell(note)}" for note in sweep_notes(report, gold)]
-        parts += [sheet.as_latex(f"{gold}: ") for sheet in sweep_sheets(report, gold)]
+        parts += [one.as_latex(f"{gold}: ") for one in sweep_result_tables(report, gold)]
     return "\n".join(parts)
 
 
@@ -232,3 +232,6 @@ def sweep_frame(report: Result) -> "pl.DataFrame":
     schema |= dict.fromkeys(("Cell", "Row", "K", "N"), pl.Int64)
     schema |= dict.fromkeys(("Value", "Low", "High", "Coverage"), pl.Float64)
     return pl.DataFrame(list(rows()), schema, orient="row")
+
+
+Sheet, evaluation_sheet, sweep_sheets = ResultTable, result_table, sweep_result_tables

@@ -1,9 +1,6 @@
 """Immutable folders of memory-mapped arrays and JSON, with a format version."""
 
 import json
-import os
-import shutil
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simcore.errors import HeadtailError
+from simcore.files.atomic import atomic_file, draft_of
 
 FORMAT = 1
 
@@ -20,25 +18,15 @@ def save_folder(folder: Path | str, about: Mapping[str, Any], parts: Mapping[str
     folder = Path(folder)
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
         raise HeadtailError(f"{folder} exists already. Choose another name, or delete it first.")
-    draft = folder.with_name(f"{folder.name}.{uuid.uuid4().hex}.partial")
-    draft.mkdir(parents=True)
-    try:
+    with draft_of(folder) as draft:
+        draft.mkdir(parents=True)
         for name, part in {**parts, "about": {"format": FORMAT, **about}}.items():
-            _save_part(draft / name, part)
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-def _save_part(stem: Path, part: Any) -> None:
-    is_array = isinstance(part, np.ndarray)
-    with stem.with_suffix(".npy" if is_array else ".json").open("wb") as file:
-        if is_array:
-            np.save(file, part, allow_pickle=False)
-        else:
-            file.write(json.dumps(part, ensure_ascii=False).encode())
-        file.flush()
-        os.fsync(file.fileno())
+            is_array = isinstance(part, np.ndarray)
+            with atomic_file(draft / f"{name}.{'npy' if is_array else 'json'}") as file:
+                if is_array:
+                    np.save(file, part, allow_pickle=False)
+                else:
+                    file.write(json.dumps(part, ensure_ascii=False).encode())
 
 
 class Folder:

@@ -1,20 +1,16 @@
-"""Opening files that may be compressed, and writing files that appear whole or not at all."""
+"""Reading and writing files that may be compressed."""
 
 import bz2
 import gzip
 import lzma
-import os
-import uuid
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from simcore.errors import HeadtailError, InputError
-
-if TYPE_CHECKING:
-    pass
+from simcore.files.atomic import atomic_file
 
 START_BYTES = 2**16  # what a preview reads
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -48,15 +44,12 @@ def reading(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
+    """Yield a stream that is compressed as the file's ending says. The file appears whole."""
     try:
-        with draft.open("wb") as raw, _through(path, raw, "wb") as stream:
+        with atomic_file(path) as raw, _through(path, raw, "wb") as stream:
             yield stream
-        os.replace(draft, path)
     except OSError as error:
         raise HeadtailError(f"{path} cannot be written: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:

@@ -7,9 +7,9 @@ from numba import njit
 from numpy.typing import DTypeLike
 
 from simcore.counts.matrix import Counts
-from simcore.progress import in_threads
 from simcore.tables.measures import Measure
 from simcore.tables.weights import Cells
+from simcore.threads import in_threads
 
 PART_CELLS = 100_000  # weighed at a time, so that NumPy's temporaries stay in the cache
 PADDING = 64  # The kernel computes whole vectors, and so reads a little past the last cell.

@@ -7,12 +7,13 @@ import numpy as np
 from simcore.cluster import pool_of
 from simcore.counts.matrix import Counts
 from simcore.errors import HeadtailError
-from simcore.progress import Progress, in_threads, silent, thread_count
+from simcore.progress import Progress, silent
 from simcore.tables.heaps import Lists, admit, by_head, empty_lists, entries_of, put_best_first
 from simcore.tables.measures import Measure, measure_named
 from simcore.tables.postings import Sparse, postings, weighted_rows
-from simcore.tables.sparse_kernel import TILE, Test, Words, compiled_loops
+from simcore.tables.scoring_loops import TILE, Test, Words, compiled_loops
 from simcore.tables.table import Table
+from simcore.threads import in_threads, thread_count
 from simcore.words import code_point_order, places
 
 MOST_ENTRIES = 200_000_000  # words × top

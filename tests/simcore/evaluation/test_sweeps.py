@@ -72,11 +72,11 @@ def test_a_table_in_another_language_takes_nothing_from_the_others(toy_table, go
     labels = {"Head": "w001", "Tail": ["w031", "w002"], "Sense": ["good", "bad"], "Kind": "model"}
     golds["labels"] = simcore.labels_as_gold(pl.DataFrame(labels))
     report = sweep([Setting("toy"), Setting("fi")], sources, golds)
-    assert report.sweep_sheets(report, "labels")[0].title == "AUC, model-labelled"
+    assert report.sweep_result_tables(report, "labels")[0].title == "AUC, model-labelled"
     for name, found in report["golds"].items():
         assert [r["n"] for r in found["results"]] == [evaluate(toy_table, golds[name])["n"], 0]
         assert any(note.startswith("fi: Only 0") for note in report.sweep_notes(report, name))
-        assert b"<svg" in plots.sheet_plot(report.sweep_sheets(report, name)[0])
+        assert b"<svg" in plots.result_plot(report.sweep_result_tables(report, name)[0])
 
 
 def test_the_caption_names_the_tables_that_were_left_out(toy_table, golds):
@@ -86,7 +86,7 @@ def test_the_caption_names_the_tables_that_were_left_out(toy_table, golds):
     assert "Left out for covering no pairs: fi. The other tables are compared on the 120" in latex
     assert "all tables cover" not in latex
     alone = sweep([Setting("fi")], sources, {"r": golds["ratings"]})
-    assert report.sweep_sheets(alone, "r")[0].caption == "No table covers any of the pairs."
+    assert report.sweep_result_tables(alone, "r")[0].caption == "No table covers any of the pairs."
 
 
 def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
@@ -99,7 +99,7 @@ def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
     golds = {"labels": simcore.labels_as_gold(labels), "ratings": golds["ratings"]}
     report = sweep([Setting("a"), Setting("b")], {"a": toy_table, "b": table_of(tails)}, golds)
     for name in golds:
-        (sheet,) = report.sweep_sheets(report, name)
+        (sheet,) = report.sweep_result_tables(report, name)
         assert not sheet.marks_best and "No table is marked as best" in sheet.caption
     latex = report.sweep_latex(report)
     low, high = report["golds"]["labels"]["results"][1]["all"]["interval"]

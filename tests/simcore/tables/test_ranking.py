@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from simcore import Counts, HeadtailError, rank, read_counts
-from simcore.tables import ranking, sparse_kernel
+from simcore.tables import ranking, scoring_loops
 from simcore.tables.measures import MEASURES
 from simcore.tables.variables import score
 from simcore.tables.weights import WEIGHTS
@@ -123,7 +123,7 @@ def test_lists_match_the_dense_twin(measure, sweep):
 
 @pytest.mark.parametrize("measure", ["cosine", "confusion"])
 @pytest.mark.parametrize(
-    ("words", "attributes"), [(sparse_kernel.BLOCK + 150, 12), (20, 2 * sparse_kernel.BAND + 100)]
+    ("words", "attributes"), [(scoring_loops.BLOCK + 150, 12), (20, 2 * scoring_loops.BAND + 100)]
 )
 def test_lists_match_across_the_kernels_runs_bands_and_blocks(measure, words, attributes, sweep):
     c = random_counts(5, words, attributes, 0.7, 1000)
