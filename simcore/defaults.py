@@ -5,3 +5,11 @@ MAX_RANK = 20
 
 # A model says that a pair is good when it gives that at least this probability.
 THRESHOLD = 0.5
+
+# A table is ranked by this measure, and keeps this many tails for each head.
+MEASURE = "radius"
+TOP = 100
+
+# A study has this many pairs to train on, and this many to test on.
+TRAIN_PAIRS = 400
+TEST_PAIRS = 100

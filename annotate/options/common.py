@@ -1,0 +1,30 @@
+"""Options that several operations have."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from simcore.options import Options, option
+
+MORE = "More options"
+
+
+def seed_option(default: int | None = 0, **details: Any) -> Any:
+    return option(default, "The same seed gives the same result.", most=2**32 - 1, **details)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    """How to read a file of rows. Forms leave out `header`, which their preview asks about."""
+
+    encoding: str | None = option(
+        None, "Only if letters come out wrong: latin-1, cp1250 and so on.", most=30, group=MORE
+    )
+    header: bool | None = option(None, "Whether the first row names the columns.", group=MORE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Computing(Options):
+    """Where the work runs. Only commands offer these, since they control the machine."""
+
+    threads: int | None = option(None, least=1, unset="one for each core")
+    scheduler: str | None = option(None, "Run on this Dask cluster.", metavar="ADDRESS")

@@ -1,0 +1,40 @@
+"""Scoring tables on gold standards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from annotate.models import Counts, Gold, Study, Table
+from annotate.options.tables import measure_choices, weight_choices
+from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
+from simcore.evaluation.kinds import PART_OF_SPEECH_HELP
+from simcore.options import Options, option
+from simcore.parts_of_speech import PARTS_OF_SPEECH
+
+_cut_offs = partial(
+    option, (), "Whole numbers, such as 2 4 10.", least=1, unset="as counted", group="Cut-offs"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(Options):
+    golds: Sequence[Gold] = option((), label="Gold standards", flag="gold")
+    studies: Sequence[Study] = option((), label="The labels of a study", flag="labels")
+    part_of_speech: str | None = option(
+        None,
+        PART_OF_SPEECH_HELP,
+        choices={part: part.capitalize() for part in PARTS_OF_SPEECH},
+        unset="each word's own",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid(Options):
+    """The tables that a sweep scores. `Evaluate` says what it scores them on."""
+
+    counts: Sequence[Counts] = option((), label="Counts to rank")
+    tables: Sequence[Table] = option((), label="Tables to score as they are")
+    measures: Sequence[str] = option(DEFAULT_MEASURES, choices=measure_choices, described=True)
+    weights: Sequence[str] = option(DEFAULT_WEIGHTS, choices=weight_choices)
+    min_cells: Sequence[int] = _cut_offs(label="Smallest counts of a cell")
+    min_row_sums: Sequence[int] = _cut_offs(label="Smallest sums of a word's counts")
