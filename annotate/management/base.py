@@ -101,7 +101,9 @@ class HeadtailCommand(BaseCommand):
 
     def show(self, result: dict[str, Any]) -> None:
         self.stdout.write(
-            json.dumps(result, ensure_ascii=False) if self.as_json else self.describe(result)
+            json.dumps(result, ensure_ascii=False, default=dict)
+            if self.as_json
+            else self.describe(result)
         )
         if result.get("warning"):
             self.stderr.write(f"Warning: {result['warning']}")

@@ -14,7 +14,7 @@ class Command(HeadtailCommand):
         parser.add_argument("--top", type=int, default=20, metavar="N", help="tails to take (20)")
 
     def run(self, tables: list[str], word: str | None, top: int) -> dict[str, Any]:
-        return simcore.compare({name: Table.named(name).open() for name in tables}, word, top)
+        return {**simcore.compare({name: Table.named(name).open() for name in tables}, word, top)}
 
     def describe(self, result: dict[str, Any]) -> str:
         parts, lists = [], result["lists"]

@@ -7,16 +7,16 @@ from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
 from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS, LABELS, PART_OF_SPEECH_HELP
-from simcore.evaluation.report import Cell, Sheet, evaluation_sheet
+from simcore.evaluation.report import Cell, ResultTable, result_table
 from simcore.parts_of_speech import PARTS_OF_SPEECH
 
 
-def laid_out(sheet: Sheet, intervals: bool) -> str:
+def laid_out(results: ResultTable, intervals: bool) -> str:
     def shown(cell: Cell) -> str:
         return f"{cell.text} {cell.range}".strip() if intervals else cell.text
 
-    rows = ([*labels, *map(shown, cells)] for labels, cells in sheet.rows)
-    return f"{sheet.caption}\n{columns([*sheet.labels, *sheet.columns], rows)}"
+    rows = ([*labels, *map(shown, cells)] for labels, cells in results.rows)
+    return f"{results.caption}\n{columns([*results.labels, *results.columns], rows)}"
 
 
 def files_in(options: dict[str, Any]) -> list[golds.Files]:
@@ -92,7 +92,7 @@ class Command(GoldCommand):
                 [
                     f"{kind.title}: {found['gold']}",
                     *(f"Note: {note}" for note in found["notes"]),
-                    laid_out(evaluation_sheet(name, found), intervals=True),
+                    laid_out(result_table(name, found), intervals=True),
                 ]
             )
             for name, kind in GOLD_KINDS.items()

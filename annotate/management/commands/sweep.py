@@ -12,7 +12,7 @@ from simcore.evaluation import report
 from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
-from simcore.progress import thread_count
+from simcore.threads import thread_count
 from simcore.words import normal
 
 
@@ -93,7 +93,7 @@ class Command(GoldCommand):
         for gold in result["golds"]:
             parts += [f"Note on {gold}, {note}" for note in report.sweep_notes(result, gold)]
             parts += [
-                f"{gold}: {sheet.title}. {laid_out(sheet, sheet.has_room_for_intervals)}"
-                for sheet in report.sweep_sheets(result, gold)
+                f"{gold}: {results.title}. {laid_out(results, results.has_room_for_intervals)}"
+                for results in report.sweep_result_tables(result, gold)
             ]
         return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])
