@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/headtail demo $(ARGS)
 
 test: .venv/installed-for-tests
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .

@@ -1,10 +1,16 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.work", "tests.support.processes", "tests.support.postgres"]
+pytest_plugins = [
+    "tests.support.clock",
+    "tests.support.work",
+    "tests.support.processes",
+    "tests.support.postgres",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,6 +34,21 @@ def pytest_make_collect_report(collector):
     if report.skipped and collector.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr}"
     return report
+
+
+def pytest_collection_modifyitems(items):
+    """Start the longest files first, so that no core is left with one of them at the end."""
+    slow = ("test_postgresql.py", "installation/", "browser/", "annotate/")
+    items.sort(key=lambda item: [part in item.nodeid for part in slow], reverse=True)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Say how many tests were skipped for each reason, and so what to install."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    terminalreporter.section("Skipped" if reasons else "Nothing was skipped")
+    for reason, number in reasons.most_common():
+        terminalreporter.line(f"{number:4} tests: {reason}")
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,9 @@ def test_every_address_takes_a_fixed_number_of_queries(signed_in, owner, toy_tab
 
     def queries(address):
         with CaptureQueriesContext(connection) as made:
-            signed_in.get(address, headers=headers)
+            status = signed_in.get(address, headers=headers).status_code
+        # 405 is for addresses that take only a POST, and 403 for the annotators' own page.
+        assert status < 400 or status == 405 or address.endswith("/label/"), (address, status)
         return len(made)
 
     add_more_of_everything(lab, "second", tmp_path)

@@ -6,15 +6,21 @@ from annotate.services.accounts import one_time_path
 from annotate.services.studies.annotators import invite
 from tests.support.addresses import RULES, Lab, routes
 
-SCREENS = [("light", 1280), ("dark", 360)]
+AXE = Axe()
+# On the second screen, only the rules that depend on colours or on the width can say anything new.
+SECOND_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
+SCREENS = [("light", 1280, {}), ("dark", 360, {"runOnly": SECOND_RULES})]
 
 
 def faults_of(page):
     faults = []
-    for scheme, width in SCREENS:
+    page.evaluate(AXE.axe_script)
+    for scheme, width, options in SCREENS:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        found = Axe().run(page).response["violations"]
+        found = page.evaluate(
+            "(options) => axe.run(options)", options | {"resultTypes": ["violations"]}
+        )["violations"]
         faults += [f"{rule['id']} at {rule['nodes'][0]['html'][:120]}" for rule in found]
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("too wide")

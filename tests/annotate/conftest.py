@@ -1,3 +1,0 @@
-from tests.support.clock import later
-
-__all__ = ["later"]
