@@ -55,7 +55,7 @@ def cache_at_home_if_needed(home: Path) -> None:
 
     numba would then refuse to load, and matplotlib would list the fonts anew at every start.
     """
-    code = Path(__file__).parent.parent / "simcore" / "similarity"
+    code = Path(__file__).parent.parent / "simcore" / "tables"
     cache = code / "__pycache__" if (code / "__pycache__").exists() else code
     if not (cache.is_dir() and os.access(cache, os.W_OK)):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(home / "cache" / "numba"))

@@ -1,16 +1,112 @@
 """Every address of the site. A view needs a signed-in researcher unless it says otherwise."""
 
-from importlib import import_module
-from pkgutil import walk_packages
+from django.urls import path
 
-from annotate import views
-from annotate.views import errors
+from annotate.models import Study
+from annotate.views import accounts, api, errors, home, jobs
+from annotate.views.access import opens
+from annotate.views.counts import overview as counts
+from annotate.views.counts import pictures
+from annotate.views.evaluation import comparison, golds, sweeps
+from annotate.views.labelling import pages as labelling
+from annotate.views.maintenance import deleting, health
+from annotate.views.runs import exports, results
+from annotate.views.studies import adjudication, annotators, creating, dashboard, study_settings
+from annotate.views.tables import overview as tables
+from annotate.views.tables import words
 
 urlpatterns = [
-    pattern
-    for module in sorted(
-        walk_packages(views.__path__, "annotate.views."), key=lambda m: "labelling" not in m.name
-    )
-    for pattern in getattr(import_module(module.name), "urlpatterns", [])
+    # Labelling. Django tries the addresses in order, and the exchange is by far the busiest.
+    path("studies/<name>/exchange/", labelling.exchange_view, name="exchange"),
+    path("studies/<name>/label/", labelling.label, name="label"),
+    path("join/<slug:token>/", labelling.join, name="join"),
+    path("crowd/<slug:token>/", labelling.join_crowd, name="crowd"),
+    # The first page, jobs and accounts
+    path("", home.home, name="home"),
+    path("jobs/<uuid:key>/", jobs.job, name="job"),
+    path("account/", accounts.account, name="account"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
+    path("sign-out/", accounts.sign_out, name="sign_out"),
+    path("welcome/<purpose>/<int:user_id>/<token>/", accounts.welcome, name="welcome"),
+    # Counts
+    path("new/corpus/", counts.count, name="count"),
+    path("new/counts/", counts.import_counts, name="import_counts"),
+    path("counts/<name>/", counts.overview, name="counts"),
+    path("counts/<name>/pictures/", pictures.pictures, name="counts_pictures"),
+    path("counts/<name>/pictures/<slug:of>.<ending>", pictures.picture, name="counts_picture"),
+    # Tables
+    path("counts/<name>/rank/", tables.rank, name="rank"),
+    path("new/table/", tables.import_table, name="import_table"),
+    path("tables/<name>/", tables.overview, name="table"),
+    path("tables/<name>/word/", words.word, name="word"),
+    path("tables/<name>/pair/", words.pair, name="pair"),
+    path("tables/<name>/examples/", words.examples, name="examples"),
+    path("tables/<name>/audit/", words.audit, name="audit"),
+    # Evaluation
+    path("tables/<name>/compare/", comparison.compare, name="compare"),
+    path("tables/<name>/evaluate/", golds.evaluate, name="evaluate"),
+    path("new/gold/<kind>/", golds.import_gold, name="import_gold"),
+    path("golds/", golds.golds, name="golds"),
+    path("golds/<name>/", golds.gold, name="gold"),
+    path("new/sweep/", sweeps.new, name="new_sweep"),
+    path("sweeps/", sweeps.listed, name="sweeps"),
+    path("sweeps/<name>/", sweeps.overview, name="sweep"),
+    path(
+        "sweeps/<name>/plot-<int:gold>-<int:figure>-<int:own>.<ending>",
+        sweeps.plot,
+        name="sweep_plot",
+    ),
+    path("sweeps/<name>/results.<ending>", sweeps.results, name="sweep_file"),
+    # Studies
+    path("tables/<name>/sample/", creating.sample, name="sample"),
+    path("new/study/", creating.import_labels, name="import_study"),
+    path("studies/<name>/import/", opens(Study)(creating.import_labels), name="import_labels"),
+    path("studies/<name>/", dashboard.dashboard, name="study"),
+    path("studies/<name>/state/", study_settings.set_state, name="set_state"),
+    path("studies/<name>/settings/", study_settings.settings_page, name="study_settings"),
+    path("studies/<name>/guide/", study_settings.guide, name="guide"),
+    path(
+        "studies/<name>/guide/<int:pair>/",
+        study_settings.change_control_pair,
+        name="change_control_pair",
+    ),
+    path("studies/<name>/annotators/", annotators.team, name="team"),
+    path("studies/<name>/annotators/links.<ending>", annotators.links, name="links"),
+    path("studies/<name>/annotators/me/", annotators.label_it, name="label_it"),
+    path("studies/<name>/annotators/<int:number>/", annotators.annotator, name="annotator"),
+    path("studies/<name>/agreement/", adjudication.agreement, name="agreement"),
+    path("studies/<name>/adjudicate/", adjudication.adjudicate, name="adjudicate"),
+    path("studies/<name>/adjudicate/<int:pair>/", adjudication.adjudicate, name="rule"),
+    # Runs
+    path("studies/<name>/retrain/", results.retrain, name="retrain"),
+    path("studies/<name>/runs/", results.runs, name="runs"),
+    path("studies/<name>/runs/compare/", results.compare, name="compare_runs"),
+    path("studies/<name>/runs/<int:number>/", results.run, name="run"),
+    path(
+        "studies/<name>/runs/<int:number>/figures/<what>.<ending>",
+        results.figure,
+        name="run_figure",
+    ),
+    path("studies/<name>/variables/", results.variables, name="variables"),
+    # Exports
+    path("counts/<name>/export.<ending>", exports.counts_file, name="counts_file"),
+    path("tables/<name>/export.<ending>", exports.table_file, name="table_file"),
+    path("studies/<name>/export/", exports.exports, name="exports"),
+    path("studies/<name>/export/<what>.<ending>", exports.study_file, name="study_file"),
+    path("studies/<name>/export/ready/<file>", exports.prepared_file, name="prepared_file"),
+    path(
+        "studies/<name>/runs/<int:number>/rates.<ending>",
+        exports.study_file,
+        {"what": "rates"},
+        name="rates_file",
+    ),
+    # Maintenance
+    *(
+        path(f"{deleting.PLURALS[noun]}/<name>/delete/", view, name=f"delete_{noun}")
+        for noun, view in deleting.VIEWS.items()
+    ),
+    path("health/", health.health, name="health"),
+    # The API
+    *api.urlpatterns,
 ]
 handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.fault

@@ -1,6 +1,7 @@
 """Slow work, queued by a page and done by the worker."""
 
 import uuid
+from enum import StrEnum
 from pathlib import Path
 
 from django.conf import settings
@@ -10,6 +11,29 @@ from django.utils import timezone
 
 
 class Job(models.Model):
+    class Task(StrEnum):
+        """What a job does. services/tasks.py gives each task its function.
+
+        Jobs store these names and their arguments' names, so changing either needs a migration.
+        """
+
+        COUNT = "counts.count"
+        IMPORT_COUNTS = "counts.import_counts"
+        RANK = "tables.rank"
+        IMPORT_TABLE = "tables.import_table"
+        IMPORT_GOLD = "evaluation.golds.import_gold"
+        EVALUATE = "evaluation.golds.evaluate_as_job"
+        SWEEP = "evaluation.sweeps.run"
+        SAMPLE = "studies.sampling.sample"
+        EXTEND = "studies.sampling.extend"
+        IMPORT_LABELS = "studies.importing.import_labels"
+        IMPORT_CONTROL_PAIRS = "studies.control_pairs.import_control_pairs"
+        RETRAIN = "runs.training.retrain"
+        ADD_LEAST_SURE = "runs.predictions.add_least_sure"
+        EXPORT_PREDICTIONS = "runs.export_jobs.predictions"
+        EXPORT_BUNDLE = "runs.export_jobs.bundle"
+        DELETE = "maintenance.deleting.delete"
+
     class State(models.TextChoices):
         DRAFT = "draft"
         WAITING = "waiting"
@@ -21,7 +45,7 @@ class Job(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     title = models.CharField(max_length=200)
-    task = models.CharField(max_length=100)  # a service, as module.function
+    task = models.CharField(max_length=100)  # a Task
     arguments = models.JSONField()
     created = models.DateTimeField(default=timezone.now)
 

@@ -1,15 +1,10 @@
-"""The log's format, and who a request is from."""
+"""The log's format."""
 
-import ipaddress
 import logging
 import re
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from django.http import HttpRequest
 
 _SECRET = re.compile(r"(/(?:join|crowd|welcome)/|headtail_(?=[\w-]{43}))[^\s'\"]+", re.I)
-_LIKE_A_SECRET = re.compile(r"[\w-]{32,}")  # what is left of a link that was mangled in the post
+_LIKE_A_SECRET = re.compile(r"[\w-]{32,}")  # the token of a link that an email program damaged
 
 
 class WithoutSecrets(logging.Formatter):
@@ -24,14 +19,3 @@ class WithoutSecrets(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         return _SECRET.sub(r"\1…", super().format(record))
-
-
-def client_of(request: "HttpRequest") -> str | None:
-    """The visitor's address. In IPv6 it is their network's, since they may have all of that."""
-    try:
-        address = ipaddress.ip_address(request.META.get("REMOTE_ADDR", ""))
-    except ValueError:
-        return None
-    if isinstance(address, ipaddress.IPv6Address):
-        return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))
-    return str(address)

@@ -20,11 +20,8 @@ REPORT_SECONDS = 0.05
 # What most jobs need, loaded while there is nothing to do.
 _USUAL = (
     "annotate.urls",
-    "annotate.services.runs.training",
+    "annotate.services.tasks",
     "simcore.runs.training",
-    "annotate.services.studies.sampling",
-    "annotate.services.studies.importing",
-    "annotate.services.tables",
     "simcore.tables.ranking",
     "simcore.counts.counting",
 )
@@ -77,11 +74,12 @@ class Runner:
 
         from annotate.models import Job
         from annotate.services.jobs import attempts
+        from annotate.services.tasks import perform
 
         while True:
             job = Job.objects.filter(pk=self.jobs.get()).first()
             discarded = attempts.Outcome(Job.State.CANCELLED)
-            self.tell(outcome=attempts.perform(job, self.report) if job else discarded)
+            self.tell(outcome=perform(job, self.report) if job else discarded)
             connection.close()
 
 

@@ -20,6 +20,7 @@ from annotate.models import Job, UnfinishedImport
 from annotate.services.jobs import attempts
 from annotate.services.jobs.attempts import Outcome
 from annotate.services.maintenance import cleanup
+from annotate.services.store import clear_store
 from annotate.services.studies import stepwise
 from simcore.progress import silent
 
@@ -81,7 +82,7 @@ class _Runner:
         now, has_died = time.monotonic(), not self.listener.is_alive()
         if self.outcome or has_died:
             if has_died:
-                cleanup.clear_store()
+                clear_store()
             killed = Outcome(Job.State.FAILED, attempts.KILLED)
             unheard = Outcome(Job.State.CANCELLED) if self.cancelled else killed
             attempts.finish(job, self.outcome or unheard)
@@ -164,7 +165,7 @@ class Worker:
             for runner in self.runners:
                 if runner.job:
                     attempts.finish(runner.job, runner.outcome or stopped)
-            cleanup.clear_store()
+            clear_store()
 
 
 def _clear_interrupted_imports() -> None:
@@ -178,6 +179,8 @@ def _clear_interrupted_imports() -> None:
 
 def work_once() -> bool:
     """Do the next waiting job in this very process, and say whether there was one."""
+    from annotate.services.tasks import perform  # The worker itself needs no numeric libraries.
+
     if job := attempts.claim():
-        attempts.finish(job, attempts.perform(job, silent))
+        attempts.finish(job, perform(job, silent))
     return job is not None

@@ -9,17 +9,18 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotate.forms.accounts import PasswordForm, SignInForm, TokenForm, WelcomeForm
 from annotate.models.tokens import Token
-from annotate.server.logs import client_of
+from annotate.server.clients import client_of
 from annotate.services import tokens
 from annotate.services.accounts import is_guessing, owner_of_link
+from annotate.views.access import researcher
 from annotate.views.errors import refusal
-from annotate.views.form_pages import form_page, posted, researcher
+from annotate.views.form_pages import form_page, posted
 from annotate.views.labelling.annotator_session import KEYS
 from simcore.errors import HeadtailError
 
@@ -129,11 +130,3 @@ def account(request: HttpRequest) -> HttpResponse:
     }
     status = 400 if password.errors or token.errors else 200
     return render(request, "accounts/account.html", context, status=status)
-
-
-urlpatterns = [
-    path("account/", account, name="account"),
-    path("sign-in/", SignIn.as_view(), name="sign_in"),
-    path("sign-out/", sign_out, name="sign_out"),
-    path("welcome/<purpose>/<int:user_id>/<token>/", welcome, name="welcome"),
-]

@@ -1,42 +1,19 @@
-"""What the researchers' pages have in common: who may open what, and how a form is handled."""
+"""Showing a page with one form or several, and acting on the form that is sent."""
 
 import hashlib
 from collections.abc import Callable
-from functools import wraps
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from annotate.models import Job
-from annotate.models.work import Work
+from annotate.views.access import opens, researcher, site
 from simcore.errors import HeadtailError
 
-View = Callable[..., HttpResponseBase]
-
-
-def researcher(request: HttpRequest) -> User:
-    return cast(User, request.user)
-
-
-def opens(model: type[Work]) -> Callable[[View], View]:
-    """Turn the address's `name` into the researcher's own or shared work. All else is a 404."""
-
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def opened(request: HttpRequest, name: str, **rest: Any) -> HttpResponseBase:
-            return view(
-                request, get_object_or_404(model.visible_to(request.user), name=name), **rest
-            )
-
-        return opened
-
-    return decorate
+__all__ = ["Section", "form_page", "opens", "posted", "researcher", "sections_page", "site"]
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
@@ -110,8 +87,3 @@ def _refuse_if_stale(form: Any) -> None:
             "Not saved: this was changed in another tab, or by someone else, after you opened the "
             "page. Compare the two versions below. Saving again replaces the stored one.",
         )
-
-
-def site(request: HttpRequest) -> str:
-    """What goes in front of a path in a link that is to be sent to someone."""
-    return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"

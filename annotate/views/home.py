@@ -2,11 +2,10 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotate.models import Counts, Job, Study, Table
 from annotate.services.studies.progress import with_progress
-from annotate.views.form_pages import researcher
+from annotate.views.access import researcher
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -20,6 +19,3 @@ def home(request: HttpRequest) -> HttpResponse:
         "is_busy": any(job.active for job in jobs),
     }
     return render(request, "home.html", context)
-
-
-urlpatterns = [path("", home, name="home")]

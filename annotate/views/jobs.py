@@ -5,7 +5,6 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 
 from annotate.failures import disk_has_room
 from annotate.models import Job
@@ -16,7 +15,7 @@ _HEADER_CHOICES = {"True": True, "False": False}
 
 def job(request: HttpRequest, key: UUID) -> HttpResponse:
     # Previews load the numeric libraries, which would slow the start of every command.
-    from annotate.services.jobs.previews import preview_of, set_header
+    from annotate.services.previews import preview_of, set_header
 
     found = get_object_or_404(Job, pk=key, owner=request.user)
     if request.method == "POST":
@@ -38,6 +37,3 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
     # On a full disk, the database cannot even record that the job has failed.
     context = {"job": found, "preview": preview, "is_full": found.active and not disk_has_room()}
     return render(request, "jobs/job.html", context)
-
-
-urlpatterns = [path("jobs/<uuid:key>/", job, name="job")]

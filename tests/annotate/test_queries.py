@@ -3,7 +3,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotate.models import Gold
+from annotate.models import Gold, Job
 from annotate.services import tables, tokens
 from annotate.services.accounts import researcher_named
 from annotate.services.counts import save_counts
@@ -35,7 +35,7 @@ def add_more_of_everything(lab, name, folder):
     golds.evaluate(owner=owner, table=lab.table, standards=[gold])
     golds.evaluate(owner=owner, table=table, standards=[Gold.named("private")])
     sweeps.plan(owner=owner, name=name, inputs=[table, gold])
-    queue.start(name, "runs.training.retrain", owner, study=study)
+    queue.start(name, Job.Task.RETRAIN, owner, study=study)
     tokens.make(owner=owner, name=name)
 
 

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import URLResolver, get_resolver
 
 import simcore
+from annotate.models import Job
 from annotate.services import accounts, tables
 from annotate.services.counts import save_counts
 from annotate.services.evaluation import golds, sweeps
@@ -196,7 +197,7 @@ class Lab:
         inputs = [self.table, gold]
         sweeps.run(sweep=sweeps.plan(owner=owner, name="private", inputs=inputs), inputs=inputs)
         file = SimpleUploadedFile("<script>.tsv", f"{WORD}\t{OTHER}\t1\n".encode())
-        self.job = queue.draft(MARKUP, "counts.import_counts", owner, path=file)
+        self.job = queue.draft(MARKUP, Job.Task.IMPORT_COUNTS, owner, path=file)
         self.colleague, self.outsider = (
             accounts.researcher_named(name)[0] for name in ("colleague", "outsider")
         )

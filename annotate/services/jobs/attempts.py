@@ -1,4 +1,4 @@
-"""One attempt at a job: claiming it, doing it, and recording how it ended.
+"""One attempt at a job: claiming it, showing that it is alive, and recording how it ended.
 
 Any number of workers can share the queue. Times are the database's, since their clocks may differ.
 """
@@ -8,17 +8,12 @@ import shutil
 from collections import Counter
 from collections.abc import Collection
 from datetime import timedelta
-from importlib import import_module
 from typing import NamedTuple
 
-from django.db import OperationalError, models
+from django.db import models
 from django.db.models.functions import Now
 
-from annotate.failures import words_for
 from annotate.models import Job
-from annotate.services.jobs.queue import arguments_of
-from simcore.errors import HeadtailError
-from simcore.progress import Progress
 
 log = logging.getLogger(__name__)
 SILENCE = timedelta(seconds=30)  # A job without a heartbeat for longer has lost its worker.
@@ -67,23 +62,6 @@ def is_wanted(job: Job) -> bool:
 
 def beat(job: Job, stage: str, share: float) -> None:
     _row(job).update(heartbeat=Now(), stage=stage[:100], share=share)
-
-
-def perform(job: Job, progress: Progress) -> Outcome:
-    module, function = job.task.rsplit(".", 1)
-    try:
-        task = getattr(import_module(f"annotate.services.{module}"), function)
-        made = task(**arguments_of(job), progress=progress)
-        message = "" if isinstance(made, models.Model) else str(made)
-        return Outcome(Job.State.DONE, message, made.get_absolute_url())
-    except Cancelled:
-        return Outcome(Job.State.CANCELLED)
-    except Exception as error:
-        if not isinstance(error, HeadtailError):
-            log.exception("Job %s met a fault", job.pk)
-        fault = "The database failed" if isinstance(error, OperationalError) else "Headtail failed"
-        cause = words_for(error) or f"{fault} unexpectedly. The server's log has the details."
-        return Outcome(Job.State.FAILED, cause)
 
 
 def finish(job: Job, outcome: Outcome) -> None:

@@ -1,4 +1,4 @@
-"""Queueing slow work. A job names a service function and carries its arguments as JSON."""
+"""Queueing slow work. A job names its task and carries its arguments as JSON."""
 
 import re
 import shutil
@@ -22,12 +22,12 @@ ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
-def start(title: str, task: str, by: User, **arguments: Any) -> Job:
+def start(title: str, task: Job.Task | str, by: User, **arguments: Any) -> Job:
     """Queue `task`. Rows and uploaded files among the arguments arrive as rows and paths."""
     return _saved(Job(owner=by, title=title[:200], task=task), arguments)
 
 
-def draft(title: str, task: str, by: User, **arguments: Any) -> Job:
+def draft(title: str, task: Job.Task | str, by: User, **arguments: Any) -> Job:
     """As `start`, but the job waits until its owner has seen a preview and `queue` is called."""
     return _saved(Job(owner=by, title=title[:200], task=task, state=Job.State.DRAFT), arguments)
 

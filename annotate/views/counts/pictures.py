@@ -4,11 +4,10 @@ from functools import partial
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotate.models import Counts
+from annotate.views.access import opens
 from annotate.views.files import figure_file
-from annotate.views.form_pages import opens
 
 
 @opens(Counts)
@@ -26,9 +25,3 @@ def picture(request: HttpRequest, counts: Counts, of: str, ending: str) -> HttpR
     if of not in DISTRIBUTIONS:
         raise Http404
     return figure_file(partial(zipf_plot, counts.open(), of), f"{counts}-{of}", ending)
-
-
-urlpatterns = [
-    path("counts/<name>/pictures/", pictures, name="counts_pictures"),
-    path("counts/<name>/pictures/<slug:of>.<ending>", picture, name="counts_picture"),
-]

@@ -5,12 +5,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 import simcore
 from annotate.forms.evaluation import CompareForm
 from annotate.models import Table
-from annotate.views.form_pages import opens
+from annotate.views.access import opens
 from simcore.errors import HeadtailError
 
 
@@ -38,6 +37,3 @@ def compare(request: HttpRequest, table: Table) -> HttpResponse:
             context |= {"found": found, "heads": list(zip(tables, lists, strict=False))}
             context["rows"] = list(zip_longest(*(own["tails"] for own in lists)))
     return render(request, "evaluation/compare.html", context, status=400 if form.errors else 200)
-
-
-urlpatterns = [path("tables/<name>/compare/", compare, name="compare")]

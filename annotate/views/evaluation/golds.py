@@ -4,12 +4,12 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotate.forms.evaluation import EvaluateForm, GoldForm
 from annotate.models import Evaluation, Gold, Job, Table
 from annotate.services.jobs import queue
-from annotate.views.form_pages import form_page, opens, posted, researcher
+from annotate.views.access import opens, researcher
+from annotate.views.form_pages import form_page, posted
 from simcore.evaluation.kinds import FILE_KINDS
 from simcore.evaluation.report import evaluation_sheet, headline, notes_of
 
@@ -29,9 +29,7 @@ def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         title = f"Import {values['name']}"
-        return queue.draft(
-            title, "evaluation.golds.import_gold", user, owner=user, kind=kind, **values
-        )
+        return queue.draft(title, Job.Task.IMPORT_GOLD, user, owner=user, kind=kind, **values)
 
     form = GoldForm(FILE_KINDS[kind], user, **posted(request))
     return form_page(
@@ -56,7 +54,7 @@ def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
     def start(**values: Any) -> Job:
         return queue.start(
             f"Evaluate {table}",
-            "evaluation.golds.evaluate_as_job",
+            Job.Task.EVALUATE,
             user,
             owner=user,
             table=table,
@@ -70,11 +68,3 @@ def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
     form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))
     context = {"table": table, "evaluations": evaluations}
     return form_page(request, "evaluation/evaluate.html", form, start, **context)
-
-
-urlpatterns = [
-    path("golds/", golds, name="golds"),
-    path("new/gold/<kind>/", import_gold, name="import_gold"),
-    path("golds/<name>/", gold, name="gold"),
-    path("tables/<name>/evaluate/", evaluate, name="evaluate"),
-]

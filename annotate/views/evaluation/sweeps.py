@@ -6,15 +6,15 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
-from django.urls import path
 from django.utils.http import content_disposition_header, urlencode
 
 from annotate.forms.evaluation import SweepForm
 from annotate.forms.fields import Form
 from annotate.models import Sweep
 from annotate.services.evaluation import sweeps
+from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file, frame_file
-from annotate.views.form_pages import form_page, opens, posted, researcher
+from annotate.views.form_pages import form_page, posted
 from simcore.evaluation import report
 from simcore.evaluation.plots import sheet_plot
 
@@ -89,12 +89,3 @@ def results(request: HttpRequest, sweep: Sweep, ending: str) -> HttpResponseBase
     headers = {"Content-Disposition": content_disposition_header(True, f"{sweep}.tex")}
     latex = report.sweep_latex(sweep.report)
     return HttpResponse(latex, "application/x-tex; charset=utf-8", headers=headers)
-
-
-urlpatterns = [
-    path("sweeps/", listed, name="sweeps"),
-    path("new/sweep/", new, name="new_sweep"),
-    path("sweeps/<name>/", overview, name="sweep"),
-    path("sweeps/<name>/plot-<int:gold>-<int:figure>-<int:own>.<ending>", plot, name="sweep_plot"),
-    path("sweeps/<name>/results.<ending>", results, name="sweep_file"),
-]

@@ -7,7 +7,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core import signing
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
@@ -160,11 +160,3 @@ def _parsed(body: bytes) -> tuple[str | None, dict[str, Any]]:
     if key is not None and not (isinstance(key, str) and key.isprintable() and key):
         raise ValueError("`as` must be an annotator's key.")
     return key, {**asked, "want": want and min(want, MOST_HELD), "showing": showing}
-
-
-urlpatterns = [
-    path("studies/<name>/exchange/", exchange_view, name="exchange"),
-    path("studies/<name>/label/", label, name="label"),
-    path("join/<slug:token>/", join, name="join"),
-    path("crowd/<slug:token>/", join_crowd, name="crowd"),
-]

@@ -5,17 +5,17 @@ from typing import Any
 from django import forms
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 
 from annotate.forms.fields import Form
 from annotate.models import Job
 from annotate.services.jobs import queue
 from annotate.services.maintenance.deleting import DELETABLE, Deletable, loss_of
-from annotate.views.form_pages import form_page, opens, posted, researcher
+from annotate.views.access import opens, researcher
+from annotate.views.form_pages import form_page, posted
 from simcore.words import normal
 
 # The start of each kind's addresses, and its folder of templates.
-_PLURALS = {noun: f"{noun}s" for noun in DELETABLE} | {"counts": "counts", "study": "studies"}
+PLURALS = {noun: f"{noun}s" for noun in DELETABLE} | {"counts": "counts", "study": "studies"}
 
 
 class DeleteForm(Form):
@@ -49,15 +49,12 @@ def delete(request: HttpRequest, work: Deletable) -> HttpResponse:
 
     def start(**_: Any) -> Job:
         title, by = f"Delete the {noun} {work}", researcher(request)
-        return queue.start(title, "maintenance.deleting.delete", by, work=work, labour=loss.labour)
+        return queue.start(title, Job.Task.DELETE, by, work=work, labour=loss.labour)
 
     folder = "evaluation/" if work.noun in ("gold", "sweep") else ""
-    base = f"{folder}{_PLURALS[work.noun]}/base.html"
+    base = f"{folder}{PLURALS[work.noun]}/base.html"
     context = {work.noun: work, "work": work, "noun": noun, "loss": loss, "base": base}
     return form_page(request, "maintenance/delete.html", form, start, **context)
 
 
-urlpatterns = [
-    path(f"{_PLURALS[noun]}/<name>/delete/", opens(model)(delete), name=f"delete_{noun}")
-    for noun, model in DELETABLE.items()
-]
+VIEWS = {noun: opens(model)(delete) for noun, model in DELETABLE.items()}

@@ -6,7 +6,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.db.models.functions import Now
 from django.http import HttpRequest, JsonResponse
-from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from annotate.failures import disk_has_room
@@ -27,6 +26,3 @@ def health(request: HttpRequest) -> JsonResponse:
         checks["database"] = checks["jobs"] = False
     is_well = all(checks.values())
     return JsonResponse({"ok": is_well, **checks}, status=200 if is_well else 503)
-
-
-urlpatterns = [path("health/", health, name="health")]

@@ -5,11 +5,11 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 
 from annotate.models import Study
 from annotate.services.studies import rulings
-from annotate.views.form_pages import opens, researcher
+from annotate.views.access import opens, researcher
 
 SHOWN_KAPPAS = 100
 RULINGS_A_PAGE = 50
@@ -74,10 +74,3 @@ def adjudicate(request: HttpRequest, study: Study, pair: int | None = None) -> H
         ),
     }
     return render(request, "studies/adjudicate.html", context)
-
-
-urlpatterns = [
-    path("studies/<name>/agreement/", agreement, name="agreement"),
-    path("studies/<name>/adjudicate/", adjudicate, name="adjudicate"),
-    path("studies/<name>/adjudicate/<int:pair>/", adjudicate, name="rule"),
-]

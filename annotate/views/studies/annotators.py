@@ -5,15 +5,15 @@ from functools import partial
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotate.forms.fields import Form
 from annotate.forms.study_settings import CrowdForm, ExclusionForm, InviteForm, QuotaForm
 from annotate.models import Annotator, Study
 from annotate.services.studies import annotators, study_settings
+from annotate.views.access import opens, researcher, site
 from annotate.views.files import frame_file
-from annotate.views.form_pages import Section, opens, researcher, sections_page, site
+from annotate.views.form_pages import Section, sections_page
 from annotate.views.labelling import annotator_session
 
 
@@ -94,11 +94,3 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 def label_it(request: HttpRequest, study: Study) -> HttpResponse:
     own = annotators.annotator_of(study=study, researcher=researcher(request))
     return annotator_session.sign_in(request, own)
-
-
-urlpatterns = [
-    path("studies/<name>/annotators/", team, name="team"),
-    path("studies/<name>/annotators/links.<ending>", links, name="links"),
-    path("studies/<name>/annotators/me/", label_it, name="label_it"),
-    path("studies/<name>/annotators/<int:number>/", annotator, name="annotator"),
-]

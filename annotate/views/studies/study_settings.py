@@ -7,7 +7,6 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotate.forms.studies import OverlapForm, SizeForm
@@ -22,7 +21,8 @@ from annotate.forms.study_settings import (
 from annotate.models import Job, Pair, Study
 from annotate.services.jobs import queue
 from annotate.services.studies import colleagues, study_settings
-from annotate.views.form_pages import Section, opens, researcher, sections_page, site
+from annotate.views.access import opens, researcher, site
+from annotate.views.form_pages import Section, sections_page
 
 
 @require_POST
@@ -37,9 +37,7 @@ def settings_page(request: HttpRequest, study: Study) -> HttpResponse:
     user = researcher(request)
 
     def extend(train: int) -> Job:
-        return queue.start(
-            f"Extend {study}", "studies.sampling.extend", user, study=study, train=train
-        )
+        return queue.start(f"Extend {study}", Job.Task.EXTEND, user, study=study, train=train)
 
     def share(name: str) -> str:
         if link := colleagues.add_colleague(study=study, name=name):
@@ -77,7 +75,7 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
             arguments = {"study": study, "role": role, "path": file}
             return queue.draft(
                 f"Add {role} pairs to {study}",
-                "studies.control_pairs.import_control_pairs",
+                Job.Task.IMPORT_CONTROL_PAIRS,
                 researcher(request),
                 **arguments,
             )
@@ -127,11 +125,3 @@ def change_control_pair(request: HttpRequest, study: Study, pair: int) -> HttpRe
     else:
         control_pairs.remove_control_pair(pair=found)
     return redirect("guide", study.name)
-
-
-urlpatterns = [
-    path("studies/<name>/state/", set_state, name="set_state"),
-    path("studies/<name>/settings/", settings_page, name="study_settings"),
-    path("studies/<name>/guide/", guide, name="guide"),
-    path("studies/<name>/guide/<int:pair>/", change_control_pair, name="change_control_pair"),
-]

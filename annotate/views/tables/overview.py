@@ -4,12 +4,12 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotate.forms.tables import ImportTableForm, RankForm
 from annotate.models import Counts, Job, Study, Table
 from annotate.services.jobs import queue
-from annotate.views.form_pages import form_page, opens, posted, researcher
+from annotate.views.access import opens, researcher
+from annotate.views.form_pages import form_page, posted
 
 
 @opens(Counts)
@@ -19,7 +19,7 @@ def rank(request: HttpRequest, counts: Counts) -> HttpResponse:
     def start(**values: Any) -> Job:
         return queue.start(
             f"Rank {values['name']}",
-            "tables.rank",
+            Job.Task.RANK,
             user,
             owner=user,
             counts=counts,
@@ -34,7 +34,7 @@ def import_table(request: HttpRequest) -> HttpResponse:
 
     def start(**values: Any) -> Job:
         return queue.draft(
-            f"Import {values['name']}", "tables.import_table", user, owner=user, **values
+            f"Import {values['name']}", Job.Task.IMPORT_TABLE, user, owner=user, **values
         )
 
     return form_page(request, "tables/import.html", ImportTableForm(user, **posted(request)), start)
@@ -50,10 +50,3 @@ def overview(request: HttpRequest, table: Table) -> HttpResponse:
         "examples": example_lists(table.open()).items(),
     }
     return render(request, "tables/overview.html", context)
-
-
-urlpatterns = [
-    path("new/table/", import_table, name="import_table"),
-    path("counts/<name>/rank/", rank, name="rank"),
-    path("tables/<name>/", overview, name="table"),
-]

@@ -4,12 +4,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotate.forms.tables import AuditForm
 from annotate.models import Run, Study, Table
 from annotate.services.runs.label_changes import labels_changed
-from annotate.views.form_pages import opens
+from annotate.views.access import opens
 from simcore.terms import ABSENT, VARIABLES
 from simcore.words import normal
 
@@ -112,11 +111,3 @@ def audit(request: HttpRequest, table: Table) -> HttpResponse:
     form = AuditForm({"decile": 9, "seed": 0} | request.GET.dict())
     rows = auditing.audit(table.open(), **form.cleaned_data) if form.is_valid() else []
     return render(request, "tables/audit.html", {"table": table, "form": form, "rows": rows})
-
-
-urlpatterns = [
-    path("tables/<name>/word/", word, name="word"),
-    path("tables/<name>/pair/", pair, name="pair"),
-    path("tables/<name>/examples/", examples, name="examples"),
-    path("tables/<name>/audit/", audit, name="audit"),
-]

@@ -38,7 +38,7 @@ def test_a_job_stopped_in_any_way_says_so_leaves_nothing_and_can_be_run_again(
     (tmp_path / "sitecustomize.py").write_text(SLOW_DISK)
     site, before = new_site(PYTHONPATH=str(tmp_path)), set(settings.HOME.glob("store/*"))
     (tmp_path / "stall").touch()
-    job = queue.start("Rank", "tables.rank", owner, owner=owner, name="new", counts=table.counts)
+    job = queue.start("Rank", Job.Task.RANK, owner, owner=owner, name="new", counts=table.counts)
 
     def caught_writing():
         """Return the ids of the job's process and of its worker."""

@@ -17,12 +17,13 @@ from annotate.services.accounts import researcher_named
 from annotate.services.jobs import attempts, queue
 from annotate.services.maintenance import cleanup
 from annotate.services.studies import colleagues
+from annotate.services.tasks import perform
 from simcore.errors import HeadtailError
 
 
 @pytest.fixture
 def ranking(owner, table):
-    return queue.start("Rank", "tables.rank", owner, owner=owner, name="new", counts=table.counts)
+    return queue.start("Rank", Job.Task.RANK, owner, owner=owner, name="new", counts=table.counts)
 
 
 def state(job):
@@ -36,7 +37,7 @@ def age(field, **time):
 
 def upload(owner, name="counts.tsv"):
     file = SimpleUploadedFile(name, b"a\tx\t1\n")
-    return queue.draft("Import", "counts.import_counts", owner, owner=owner, name="c", path=file)
+    return queue.draft("Import", Job.Task.IMPORT_COUNTS, owner, owner=owner, name="c", path=file)
 
 
 def test_a_job_cancelled_as_it_saves_leaves_nothing_and_can_be_run_again(ranking, signed_in):
@@ -48,7 +49,7 @@ def test_a_job_cancelled_as_it_saves_leaves_nothing_and_can_be_run_again(ranking
             raise attempts.Cancelled
 
     job = attempts.claim()
-    attempts.finish(job, attempts.perform(job, cancel_once_written))
+    attempts.finish(job, perform(job, cancel_once_written))
 
     assert "was cancelled" in signed_in.get(job.get_absolute_url()).text
     assert set(settings.HOME.glob("store/*")) == before
@@ -85,9 +86,9 @@ def test_a_job_is_not_begun_again_while_its_cancelled_attempt_goes_on(ranking):
 
 def test_one_researchers_queue_does_not_keep_another_waiting(owner):
     for _ in range(5):
-        queue.start("Mine", "runs.training.retrain", owner)
+        queue.start("Mine", Job.Task.RETRAIN, owner)
     busy = [attempts.claim()]
-    other = queue.start("Theirs", "runs.training.retrain", researcher_named("other")[0])
+    other = queue.start("Theirs", Job.Task.RETRAIN, researcher_named("other")[0])
 
     assert attempts.claim(busy) == other
     assert attempts.claim([*busy, other]) is None
@@ -95,17 +96,15 @@ def test_one_researchers_queue_does_not_keep_another_waiting(owner):
 
 def test_a_queue_has_a_limit(owner, monkeypatch):
     monkeypatch.setattr(queue, "MOST_WAITING_JOBS", 1)
-    queue.start("First", "runs.training.retrain", owner)
+    queue.start("First", Job.Task.RETRAIN, owner)
 
     with pytest.raises(HeadtailError, match="limit"):
-        queue.start("Second", "runs.training.retrain", owner)
+        queue.start("Second", Job.Task.RETRAIN, owner)
 
 
 def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
     colleagues.add_colleague(study=study, name="colleague")
-    job = queue.start(
-        "Extend", "studies.sampling.extend", study.colleagues.get(), study=study, train=5
-    )
+    job = queue.start("Extend", Job.Task.EXTEND, study.colleagues.get(), study=study, train=5)
     colleagues.remove_colleague(study=study, name="colleague")
 
     work_once()
@@ -116,7 +115,7 @@ def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
 
 
 def test_a_fault_is_logged_and_not_shown(owner, caplog):
-    job = queue.start("Broken", "runs.training.retrain", owner, nonsense=1)
+    job = queue.start("Broken", Job.Task.RETRAIN, owner, nonsense=1)
 
     work_once()
 
@@ -188,6 +187,6 @@ def test_a_table_of_a_newer_format_is_refused_by_name(table, command, signed_in)
 )
 def test_an_upload_is_never_kept_under_the_name_of_a_windows_device(owner, name, kept):
     file = SimpleUploadedFile(name, b"word")
-    job = queue.draft("Import", "counts.import_counts", owner, path=file)
+    job = queue.draft("Import", Job.Task.IMPORT_COUNTS, owner, path=file)
 
     assert queue.arguments_of(job)["path"].name == kept

@@ -36,7 +36,7 @@ def test_no_pair_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, ne
     for k in range(30):
         queue.start(
             "Sample",
-            "studies.sampling.sample",
+            Job.Task.SAMPLE,
             owner,
             owner=owner,
             name=f"s{k}",
@@ -53,7 +53,7 @@ def test_no_pair_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, ne
 
 
 def test_workers_that_race_for_jobs_each_get_their_own(transactional_db, owner):
-    queued = [queue.start("Job", "runs.training.retrain", owner) for _ in range(60)]
+    queued = [queue.start("Job", Job.Task.RETRAIN, owner) for _ in range(60)]
 
     claimed = in_threads(*[lambda: list(iter(attempts.claim, None))] * 8)
 

@@ -115,7 +115,7 @@ def test_a_study_outlives_its_table_and_counts(command, judged_study, table):
 
 
 def test_what_a_job_is_using_stays(command, table, owner):
-    queue.start("Sample it", "studies.sampling.sample", owner, owner=owner, name="s", table=table)
+    queue.start("Sample it", Job.Task.SAMPLE, owner, owner=owner, name="s", table=table)
 
     with pytest.raises(CommandError, match="“Sample it” is using toy"):
         command("delete", "table", "toy", "--yes")

@@ -128,12 +128,12 @@ def _of_wordnet(sources: Sequence[Path | str]) -> Preview:
     )
 
 
-_CONTROL_PAIRS = "studies.control_pairs.import_control_pairs"  # Their file always has a header.
+_CONTROL_PAIRS = Job.Task.IMPORT_CONTROL_PAIRS  # Their file always has a header.
 # Each task that waits as a draft.
 _PREVIEWS: dict[str, Callable[[dict[str, Any]], Preview]] = {
-    "counts.import_counts": _of_counts,
-    "tables.import_table": _of_table,
-    "evaluation.golds.import_gold": _of_gold,
-    "studies.importing.import_labels": _of_labels,
+    Job.Task.IMPORT_COUNTS: _of_counts,
+    Job.Task.IMPORT_TABLE: _of_table,
+    Job.Task.IMPORT_GOLD: _of_gold,
+    Job.Task.IMPORT_LABELS: _of_labels,
     _CONTROL_PAIRS: _of_control_pairs,
 }
