@@ -9,6 +9,8 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from simcore.files.atomic import atomic_file
+
 
 def find_home() -> Path:
     named = os.environ.get("HEADTAIL_HOME")
@@ -33,10 +35,8 @@ def make_home(home: Path) -> None:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(key.with_suffix(".lock")):
             if not key.exists():
-                draft = key.with_suffix(".partial")
-                draft.touch(mode=0o600)
-                draft.write_text(secret_key(home))
-                draft.rename(key)
+                with atomic_file(key, 0o600) as file:
+                    file.write(secret_key(home).encode())
 
 
 @contextmanager

@@ -21,6 +21,8 @@ cache_at_home_if_needed(HOME)
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
+# The API's page is django-ninja's. It is not an installed app, because importing it is slow.
+_ninja = Path(find_spec("ninja").origin).parent  # type: ignore[arg-type, union-attr]
 
 PUBLIC_URL = os.environ.get("HEADTAIL_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
@@ -68,7 +70,7 @@ ROOT_URLCONF = "annotate.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates"],
+        "DIRS": [_assets / "templates", _ninja / "templates"],
         "OPTIONS": {
             "builtins": [
                 "django.templatetags.static",
@@ -84,7 +86,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_assets / "static"]
+STATICFILES_DIRS = [_assets / "static", _ninja / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MIMETYPES = {".js": "text/javascript"}
 

@@ -1,9 +1,10 @@
 """Every address of the site. A view needs a signed-in researcher unless it says otherwise."""
 
-from django.urls import path
+from django.urls import path, re_path
 
+from annotate.api import entry as api
 from annotate.models import Study
-from annotate.views import accounts, api, errors, home, jobs
+from annotate.views import accounts, errors, home, jobs
 from annotate.views.access import opens
 from annotate.views.counts import overview as counts
 from annotate.views.counts import pictures
@@ -107,6 +108,8 @@ urlpatterns = [
     ),
     path("health/", health.health, name="health"),
     # The API
-    *api.urlpatterns,
+    path("api/docs", api.docs, name="api_docs"),
+    path("api/openapi.json", api.openapi, name="api_schema"),
+    re_path("^api/", api.api, name="api"),
 ]
 handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.fault

@@ -11,7 +11,7 @@ from annotate.services.jobs import queue
 from annotate.views.access import opens, researcher
 from annotate.views.form_pages import form_page, posted
 from simcore.evaluation.kinds import FILE_KINDS
-from simcore.evaluation.report import evaluation_sheet, headline, notes_of
+from simcore.evaluation.report import headline, notes_of, result_table
 
 
 def golds(request: HttpRequest) -> HttpResponse:
@@ -62,9 +62,7 @@ def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
         )
 
     made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")
-    evaluations = [
-        (one, evaluation_sheet(one.kind, one.result), notes_of(one.result)) for one in made
-    ]
+    evaluations = [(one, result_table(one.kind, one.result), notes_of(one.result)) for one in made]
     form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))
     context = {"table": table, "evaluations": evaluations}
     return form_page(request, "evaluation/evaluate.html", form, start, **context)

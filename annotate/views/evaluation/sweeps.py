@@ -16,7 +16,7 @@ from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file, frame_file
 from annotate.views.form_pages import form_page, posted
 from simcore.evaluation import report
-from simcore.evaluation.plots import sheet_plot
+from simcore.evaluation.plots import result_plot
 
 
 def listed(request: HttpRequest) -> HttpResponse:
@@ -30,11 +30,11 @@ def new(request: HttpRequest) -> HttpResponse:
     return form_page(request, "evaluation/sweeps/new.html", form, partial(sweeps.start, owner=user))
 
 
-def _chosen(sweep: Sweep, gold: int, own: bool) -> tuple[str, list[report.Sheet]]:
+def _chosen(sweep: Sweep, gold: int, own: bool) -> tuple[str, list[report.ResultTable]]:
     """Gold standards are numbered by name, since a database may reorder the keys of JSON."""
     if not sweep.finished or gold >= len(names := sorted(sweep.report["golds"])):
         raise Http404
-    return names[gold], report.sweep_sheets(sweep.report, names[gold], own)
+    return names[gold], report.sweep_result_tables(sweep.report, names[gold], own)
 
 
 def _number(request: HttpRequest, name: str) -> int:
@@ -77,7 +77,7 @@ def plot(
     name, found = _chosen(sweep, gold, bool(own))
     if figure >= len(found) or not found[figure].plotted:
         raise Http404
-    return figure_file(partial(sheet_plot, found[figure]), f"{sweep}-{name}-{figure + 1}", ending)
+    return figure_file(partial(result_plot, found[figure]), f"{sweep}-{name}-{figure + 1}", ending)
 
 
 @opens(Sweep)

@@ -50,7 +50,7 @@ def settings_page(request: HttpRequest, study: Study) -> HttpResponse:
     overlap = {"overlap": study.overlap, "overlap_share": study.overlap_share}
     sections = {
         "overlap": Section(OverlapForm, partial(study_settings.set_overlap, study=study), overlap),
-        "extend": Section(SizeForm, extend, {"train": 100}),
+        "extend": Section(SizeForm, extend),
     }
     if user == study.owner:
         sections["share"] = Section(ColleagueForm, share)

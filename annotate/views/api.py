@@ -1,5 +1,0 @@
-"""The API's addresses."""
-
-from annotate.api.entry import urlpatterns
-
-__all__ = ["urlpatterns"]
