@@ -32,6 +32,12 @@ class Option:
     kind: Any = str  # int, float, str, bool, Path, or a kind of stored work
     many: bool = False  # The type is a Sequence, so the option can be repeated.
 
+    @property
+    def description(self) -> str:
+        """The label and the help as one text, for a command or the API."""
+        parts = [self.label, self.help, f"Default: {self.unset}" if self.unset else ""]
+        return " ".join(part if part[-1] in ".?" else f"{part}." for part in parts if part)
+
     def labels(self) -> dict[str, str]:
         """Return the label of each choice."""
         choices = self.choices() if callable(self.choices) else self.choices
@@ -79,12 +85,13 @@ class Options:
 
 def options_of(*operations: type[Options], without: Collection[str] = ()) -> list[Option]:
     """List the options that the classes declare, apart from those named in `without`."""
-    found = []
+    found = {}  # by name, since the classes may share options
     for declared in (one for operation in operations for one in fields(operation)):
         kind: Any = declared.type
         if isinstance(kind, UnionType):
             (kind,) = set(get_args(kind)) - {NoneType}
         if many := get_origin(kind) is Sequence:
             (kind,) = get_args(kind)
-        found.append(replace(declared.metadata["option"], name=declared.name, kind=kind, many=many))
-    return [one for one in found if one.name not in without]
+        name = declared.name
+        found[name] = replace(declared.metadata["option"], name=name, kind=kind, many=many)
+    return [one for name, one in found.items() if name not in without]

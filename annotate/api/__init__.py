@@ -1,1 +1,1 @@
-"""The JSON API. views/api.py loads it when its first address is asked for."""
+"""The JSON API. entry.py loads it when its first address is asked for."""

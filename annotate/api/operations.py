@@ -9,7 +9,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 
-from annotate.api import shapes
+from annotate.api import bodies, shapes
 from annotate.models import Counts, Job, Run, Study, Table
 from annotate.services.jobs import queue
 from annotate.services.runs import export_jobs
@@ -62,9 +62,9 @@ def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
 
 
 @router.post("/studies/{name}/retrain", response={202: shapes.JobOut}, tags=["Retraining"])
-def retrain(request: HttpRequest, name: str, options: shapes.RetrainIn | None = None) -> Status:
+def retrain(request: HttpRequest, name: str, options: bodies.RetrainIn | None = None) -> Status:
     """Queue a retraining. Follow the job's `url` until it is done, then fetch its `run`."""
-    study, given = _study(request, name), (options or shapes.RetrainIn()).model_dump()
+    study, given = _study(request, name), (options or bodies.RetrainIn()).values_for(request.user)
     return _queued(request, f"Retrain {study}", "runs.training.retrain", study, given)
 
 
@@ -128,12 +128,15 @@ def export_study(
 
 @router.post("/studies/{name}/export/predictions", response={202: shapes.JobOut}, tags=["Exports"])
 def export_predictions(
-    request: HttpRequest, name: str, options: shapes.PredictionsIn | None = None
+    request: HttpRequest, name: str, options: bodies.PredictionsIn | None = None
 ) -> Status:
     """Queue the predictions for the study's whole table. The file then appears under `ready`."""
     from annotate.services.runs.training import run_of
 
-    study, given = _study(request, name), (options or shapes.PredictionsIn()).model_dump()
+    study, given = (
+        _study(request, name),
+        (options or bodies.PredictionsIn()).values_for(request.user),
+    )
     run = run_of(study, given["run"])
     given |= {"run": run.number, "max_rank": given["max_rank"] or run.max_rank}
     return _queued(
@@ -143,10 +146,10 @@ def export_predictions(
 
 @router.post("/studies/{name}/export/bundle", response={202: shapes.JobOut}, tags=["Exports"])
 def export_bundle(
-    request: HttpRequest, name: str, options: shapes.BundleIn | None = None
+    request: HttpRequest, name: str, options: bodies.BundleIn | None = None
 ) -> Status:
     """Queue the study's bundle. The file then appears under `ready`."""
-    study, given = _study(request, name), (options or shapes.BundleIn()).model_dump()
+    study, given = _study(request, name), (options or bodies.BundleIn()).values_for(request.user)
     return _queued(
         request, f"Export the bundle of {study}", "runs.export_jobs.bundle", study, given
     )

@@ -1,4 +1,4 @@
-"""What the API sends and takes."""
+"""What the API sends."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -7,7 +7,6 @@ from uuid import UUID
 from ninja import Field, Schema
 
 from annotate.models import Job, Study
-from simcore.defaults import THRESHOLD
 
 
 class StudyOut(Schema):
@@ -52,28 +51,6 @@ class AgreementOut(Schema, extra="allow"):
     sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
     ease: dict[str, Any]
     model_labelled: bool
-
-
-class RetrainIn(Schema, extra="forbid"):
-    seed: int | None = Field(
-        default=None,
-        ge=0,
-        lt=2**32,
-        description="As `--seed`. The same seed gives the same result.",
-    )
-
-
-class PredictionsIn(Schema, extra="forbid"):
-    run: int | None = Field(default=None, ge=1, description="By default the latest.")
-    threshold: float = Field(
-        default=THRESHOLD, ge=0, le=1, description="The least probability to keep."
-    )
-    max_rank: int | None = Field(default=None, ge=1, lt=2**31, description="By default as sampled.")
-    ending: Literal["tsv", "csv", "xlsx", "jsonl", "parquet"] = "tsv"
-
-
-class BundleIn(Schema, extra="forbid"):
-    real_names: bool = Field(default=False, description="Keep the annotators' names.")
 
 
 class FileOut(Schema):

@@ -1,19 +1,16 @@
-"""Running a study: its team, its texts and its known pairs."""
+"""Running a study: its team, its texts and its practice and check pairs."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 
 from annotate.forms.fields import Form
+from annotate.options.studies import CheckEvery, Comprehension, Crowd, Invite
+from simcore.options import options_of
 from simcore.terms import MOST_WORD_LENGTH
 
 MOST_TEXT = 50_000
-
-
-def _quota(label: str) -> forms.IntegerField:
-    return forms.IntegerField(
-        label=label, required=False, min_value=1, max_value=10**9, help_text="Empty for no limit."
-    )
 
 
 def _text(label: str, help_text: str, rows: int = 6, required: bool = False) -> forms.CharField:
@@ -27,7 +24,7 @@ class InviteForm(Form):
     names = _text(
         "Names", "One on each line. A name that is already here resumes that person.", 3, True
     )
-    quota = _quota("Most pairs for each")
+    options = options_of(Invite)
 
     def clean_names(self) -> list[str]:
         return [name for name in self.cleaned_data["names"].splitlines() if name.strip()]
@@ -35,20 +32,11 @@ class InviteForm(Form):
 
 class CrowdForm(Form):
     is_open = forms.BooleanField(label="Let anyone with the crowd link take part", required=False)
-    crowd_quota = _quota("Most pairs for each participant")
-    completion_code = forms.CharField(
-        required=False, max_length=100, help_text="Shown to participants who finish."
-    )
-    completion_url = forms.CharField(
-        label="Completion address",
-        required=False,
-        max_length=500,
-        help_text="Participants who finish are sent there.",
-    )
+    options = options_of(Crowd)
 
 
 class QuotaForm(Form):
-    quota = _quota("Most pairs")
+    options = [replace(quota, label="Most pairs") for quota in options_of(Invite)]
 
 
 class ExclusionForm(Form):
@@ -77,25 +65,11 @@ class ColleagueForm(Form):
 
 
 class CheckEveryForm(Form):
-    check_every = forms.IntegerField(
-        label="One check pair for every so many pairs", min_value=1, max_value=10_000
-    )
+    options = options_of(CheckEvery)
 
 
 class ComprehensionForm(Form):
-    pass_mark = forms.IntegerField(
-        label="Pass mark, in percent of the practice pairs",
-        required=False,
-        min_value=1,
-        max_value=100,
-        help_text="Empty for no check.",
-    )
-    screened_out_code = forms.CharField(
-        label="Code for participants who fail twice",
-        required=False,
-        max_length=100,
-        help_text="Without one, they are told to return their submission.",
-    )
+    options = options_of(Comprehension)
 
 
 class ControlPairForm(Form):

@@ -3,17 +3,18 @@
 import io
 import json
 import sys
-from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
 from annotate.cli import FIRST_COMMANDS, SUMMARIES
 from annotate.failures import words_for
-from annotate.management.arguments import GIVEN, StoreOnce
+from annotate.management.arguments import GIVEN, StoreOnce, add_options
+from annotate.models.work import Work
+from annotate.options.values import values_of
 from annotate.server.address import server_address
 from annotate.services.maintenance.database import (
     create_installation,
@@ -21,6 +22,7 @@ from annotate.services.maintenance.database import (
     upgrade_database,
 )
 from annotate.services.studies import stepwise
+from simcore.options import Option
 from simcore.progress import Progress
 
 _DJANGO_OPTIONS = (
@@ -35,8 +37,12 @@ _DJANGO_OPTIONS = (
 
 
 class HeadtailCommand(BaseCommand):
-    """A subclass's `run` returns the result as JSON, and `describe` puts it into words."""
+    """A subclass's `run` returns the result as JSON, and `describe` puts it into words.
 
+    `run` gets those of `options` that the user gave, checked, and with stored work looked up.
+    """
+
+    options: ClassVar[list[Option]] = []
     requires_system_checks = ()
     suppressed_base_arguments = {
         "--version",
@@ -48,6 +54,7 @@ class HeadtailCommand(BaseCommand):
         self.command_name = subcommand
         self.help = self.help or f"{SUMMARIES.get(subcommand)}."
         parser = super().create_parser(prog_name, subcommand, **kwargs)
+        add_options(parser, self.options)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         return parser
 
@@ -59,7 +66,7 @@ class HeadtailCommand(BaseCommand):
 
     def needs_data(self, options: dict[str, Any]) -> bool:
         """Whether the command reads or names existing work, and so must create no installation."""
-        names_work = any(options.get(kind) for kind in ("counts", "table", "researcher"))
+        names_work = any(issubclass(o.kind, Work) and o.name in options for o in self.options)
         return names_work or self.command_name not in FIRST_COMMANDS
 
     def prepare(self, options: dict[str, Any]) -> None:
@@ -84,6 +91,7 @@ class HeadtailCommand(BaseCommand):
         ours = {name: value for name, value in options.items() if name not in others}
         try:
             self.prepare(ours)
+            ours = values_of(self.options, ours, lambda kind, name: kind.named(name))
             with _progress_bar() as self.progress:
                 result = self.run(**ours)
             if result:
@@ -107,10 +115,6 @@ class HeadtailCommand(BaseCommand):
         )
         if result.get("warning"):
             self.stderr.write(f"Warning: {result['warning']}")
-
-
-def add_encoding(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", help="the file's encoding, where the guess is wrong")
 
 
 def link_to(path: str) -> str:

@@ -6,10 +6,11 @@ from typing import Any
 from simcore.options import Options, option
 
 MORE = "More options"
+MOST_SEED = 2**32 - 1
 
 
 def seed_option(default: int | None = 0, **details: Any) -> Any:
-    return option(default, "The same seed gives the same result.", most=2**32 - 1, **details)
+    return option(default, "The same seed gives the same result.", most=MOST_SEED, **details)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,7 +39,7 @@ class Rank(Options):
         "The default is frequency for radius, variational and skew, and ppmi for the others.",
         choices=weight_choices,
     )
-    top: int = option(TOP, label="Tails for each head", least=1, most=100_000)
+    top: int = option(TOP, label="Tails for each head", least=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ class ImportTable(Reading):
     )
     better: str | None = option(
         None,
-        label="Better scores are",
+        label="Which scores are better?",
         choices={"larger": "Larger", "smaller": "Smaller"},
         unset="as the file's header or order shows",
     )

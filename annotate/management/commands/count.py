@@ -4,29 +4,14 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts
+from annotate.options.common import Computing
+from annotate.options.tables import Count
 from annotate.services.accounts import first_researcher
 from annotate.services.counts import count
-from simcore.counts.recipe import CONTEXTS, OPTIONS
+from simcore.counts.recipe import CountRecipe
+from simcore.options import options_of
 
 SHOWN = 5  # of the files or sentences that a report lists
-_AS_ARGUMENT: dict[type, dict[str, Any]] = {
-    int: {"type": int, "metavar": "N"},
-    bool: {"action": "store_true", "default": None},
-    list: {"action": "extend", "type": lambda text: text.split(","), "metavar": "A,B"},
-}
-
-
-def add_recipe(parser: ArgumentParser) -> None:
-    about = " ".join(f"{name}: {text}" for name, text in CONTEXTS.items())
-    parser.add_argument("--context", choices=CONTEXTS, default="dependency", help=about)
-    groups = {
-        title: parser.add_argument_group(title) for title in dict.fromkeys(o.group for o in OPTIONS)
-    }
-    for option in OPTIONS:
-        how = _AS_ARGUMENT.get(option.kind, {"choices": option.choices})
-        groups[option.group].add_argument(
-            f"--{option.name.replace('_', '-')}", help=option.help, **how
-        )
 
 
 class CountsCommand(HeadtailCommand):
@@ -61,18 +46,12 @@ def _first_few(items: list[str], total: int) -> list[str]:
 
 
 class Command(CountsCommand):
+    options = options_of(CountRecipe, Count, Computing)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="COUNTS")
         parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
-        parser.add_argument("--threads", type=int, metavar="N")
-        parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-        parser.add_argument(
-            "--no-sentences",
-            dest="keep_sentences",
-            action="store_false",
-            help="keep no sentences of the corpus for examples",
-        )
-        add_recipe(parser)
 
-    def run(self, **options: Any) -> dict[str, Any]:
-        return self.summary(count(owner=first_researcher(), progress=self.progress, **options))
+    def run(self, drop_sentences: bool = False, **given: Any) -> dict[str, Any]:
+        given["keep_sentences"] = not drop_sentences
+        return self.summary(count(owner=first_researcher(), progress=self.progress, **given))

@@ -1,14 +1,16 @@
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 from typing import Any
 
-from annotate.management.base import HeadtailCommand, add_encoding, columns
-from annotate.models import Gold, Study, Table
+from annotate.management.base import HeadtailCommand, columns
+from annotate.models import Table
+from annotate.options.common import Reading
+from annotate.options.evaluation import Evaluate
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
-from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS, LABELS, PART_OF_SPEECH_HELP
+from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS, LABELS
 from simcore.evaluation.report import Cell, ResultTable, result_table
-from simcore.parts_of_speech import PARTS_OF_SPEECH
+from simcore.options import options_of
 
 
 def laid_out(results: ResultTable, intervals: bool) -> str:
@@ -29,45 +31,37 @@ def files_in(options: dict[str, Any]) -> list[golds.Files]:
 
 
 class GoldCommand(HeadtailCommand):
-    def add_standards(self, parser: ArgumentParser) -> None:
-        group = parser.add_argument_group("what to score on")
-        for option, metavar, about in (
-            *((f"--{kind.name}", "FILE", kind.files_help) for kind in FILE_KINDS.values()),
-            ("--gold", "NAME", "A gold standard that has been read before."),
-            ("--labels", "STUDY", "A study's labels."),
-        ):
-            group.add_argument(option, nargs="+", action="extend", metavar=metavar, help=about)
-        group.add_argument("--part-of-speech", choices=PARTS_OF_SPEECH, help=PART_OF_SPEECH_HELP)
-        add_encoding(parser)
-        parser.add_argument(
-            "--header", action=BooleanOptionalAction, help="whether the first row is a header"
-        )
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        group = parser.add_argument_group("Files to score on")
+        for kind in FILE_KINDS.values():
+            group.add_argument(
+                f"--{kind.name}", nargs="+", action="extend", metavar="FILE", help=kind.files_help
+            )
 
     def standards(self, options: dict[str, Any]) -> list[golds.Standard]:
-        named: list[golds.Standard] = [
-            *map(Gold.named, options["gold"] or ()),
-            *map(Study.named, options["labels"] or ()),
-        ]
+        named = [*options.get("golds", ()), *options.get("studies", ())]
         read = golds.golds_from(
             owner=first_researcher(),
             files=files_in(options),
-            encoding=options["encoding"],
-            header=options["header"],
+            encoding=options.get("encoding"),
+            header=options.get("header"),
             progress=self.progress,
         )
         return list(dict.fromkeys([*read, *named]))
 
 
 class Command(GoldCommand):
+    options = options_of(Evaluate, Reading)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("table", metavar="TABLE")
-        self.add_standards(parser)
+        super().add_arguments(parser)
 
     def run(self, table: str, **options: Any) -> dict[str, Any]:
         scored = Table.named(table)
         kinds = [kind.name for kind, _ in files_in(options)]
-        kinds += [LABELS.name for _ in options["labels"] or ()]
-        kinds += [Gold.named(name).kind for name in options["gold"] or ()]
+        kinds += [LABELS.name for _ in options.get("studies", ())]
+        kinds += [gold.kind for gold in options.get("golds", ())]
         if not kinds:
             raise HeadtailError(
                 "Say what to score on: --associations, --wordnet, --ratings, --gold or --labels."
@@ -80,7 +74,7 @@ class Command(GoldCommand):
             owner=first_researcher(),
             table=scored,
             standards=self.standards(options),
-            part_of_speech=options["part_of_speech"],
+            part_of_speech=options.get("part_of_speech"),
             progress=self.progress,
         )
         results = {one.kind: {"gold": str(one.standard), **one.result} for one in made}

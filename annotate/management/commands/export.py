@@ -2,45 +2,30 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.management.arguments import flag_of
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Study, Table
+from annotate.options.runs import EXPORTS
 from annotate.services.runs.export_paths import check_destination
-from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
-
-# What can be exported, and the options that each takes.
-OPTIONS = {
-    "pairs": (),
-    "labels": (),
-    "judgments": (),
-    "rates": ("run",),
-    "predictions": ("run", "threshold", "max_rank"),
-    "bundle": ("run", "real_names"),
-    "counts": (),
-    "table": (),
-}
+from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
+    options = options_of(*EXPORTS.values())
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("what", choices=OPTIONS)
+        add("what", choices=EXPORTS)
         add("name", metavar="NAME", help="the study, or the counts or table")
         formats = "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle"
         add("--out", required=True, type=Path, metavar="FILE", help=f"ending in {formats}")
-        add("--run", type=int, metavar="N", help="default: the latest")
-        add(
-            "--threshold",
-            type=float,
-            help=f"predictions: the least probability to keep ({THRESHOLD})",
-        )
-        add("--max-rank", type=int, metavar="N", help="predictions: default as sampled")
-        add("--real-names", action="store_true", default=None, help="bundle: no pseudonyms")
 
-    def run(self, what: str, name: str, out: Path, **options: Any) -> dict[str, Any]:
-        given = {option: value for option, value in options.items() if value is not None}
-        if stray := sorted(given.keys() - OPTIONS[what]):
-            raise HeadtailError(f"--{stray[0].replace('_', '-')} does not apply to {what}.")
+    def run(self, what: str, name: str, out: Path, **given: Any) -> dict[str, Any]:
+        applicable = options_of(EXPORTS[what])
+        for option in self.options:
+            if option.name in given and option not in applicable:
+                raise HeadtailError(f"{flag_of(option)} does not apply to {what}.")
         check_destination(out)
         if what == "predictions":
             from annotate.services.runs import predictions

@@ -3,19 +3,19 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand
 from annotate.models import Study
+from annotate.options.studies import Extend
+from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
+    options = options_of(Extend)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("--train", type=int, default=100, help="pairs to add (100)")
-        parser.add_argument(
-            "--least-sure",
-            action="store_true",
-            help="take the pairs that the latest run is least sure of, not random ones",
-        )
 
-    def run(self, study: str, train: int, least_sure: bool) -> dict[str, Any]:
+    def run(self, study: str, **given: Any) -> dict[str, Any]:
+        asked = Extend(**given)
+        train, least_sure = asked.train, asked.least_sure
         if least_sure:
             from annotate.services.runs.predictions import add_least_sure
 

@@ -1,22 +1,21 @@
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotate.management.base import add_encoding
 from annotate.management.commands.count import CountsCommand
+from annotate.options.common import Reading
 from annotate.services.accounts import first_researcher
 from annotate.services.counts import import_counts
+from simcore.options import options_of
 
 
 class Command(CountsCommand):
+    options = options_of(Reading)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="COUNTS")
         parser.add_argument(
             "path", metavar="FILE", type=Path, help="rows of word, attribute and count"
-        )
-        add_encoding(parser)
-        parser.add_argument(
-            "--header", action=BooleanOptionalAction, help="whether the first row is a header"
         )
 
     def run(self, **options: Any) -> dict[str, Any]:

@@ -3,14 +3,17 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
+from annotate.options.studies import Invite
 from annotate.services.studies.annotators import invite, still_excluded
+from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
+    options = options_of(Invite)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
         parser.add_argument("names", metavar="NAME", nargs="+")
-        parser.add_argument("--quota", type=int, metavar="N", help="most pairs for each of them")
 
     def run(self, study: str, **options: Any) -> dict[str, Any]:
         invited = invite(study=Study.named(study), **options)

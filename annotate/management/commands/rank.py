@@ -2,11 +2,12 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any
 
 from annotate.management.base import HeadtailCommand
-from annotate.models import Counts, Table
+from annotate.models import Table
+from annotate.options.common import Computing
+from annotate.options.tables import Rank, measure_choices, weight_choices
 from annotate.services import tables
 from annotate.services.accounts import first_researcher
-from simcore.tables.measures import MEASURES
-from simcore.tables.weights import WEIGHTS
+from simcore.options import options_of
 
 
 class TableCommand(HeadtailCommand):
@@ -21,29 +22,13 @@ class TableCommand(HeadtailCommand):
 
 
 class Command(TableCommand):
+    options = options_of(Rank, Computing)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.formatter_class = RawDescriptionHelpFormatter
-        parser.epilog = "measures:\n" + "\n".join(
-            f"  {m.name:<13}{m.good_for}" for m in MEASURES.values()
-        )
+        measures = "".join(f"  {name:<13}{use}\n" for name, use in measure_choices().items())
+        parser.epilog = f"measures:\n{measures}\nweights: {', '.join(weight_choices())}"
         parser.add_argument("name", metavar="TABLE")
-        parser.add_argument("--counts", required=True)
-        parser.add_argument(
-            "--measure", choices=MEASURES, default="radius", metavar="M", help="default: radius"
-        )
-        parser.add_argument(
-            "--weight",
-            choices=WEIGHTS,
-            help="default: frequency for probability measures, else ppmi",
-        )
-        parser.add_argument(
-            "--top", type=int, default=100, metavar="N", help="length of a list (100)"
-        )
-        parser.add_argument("--threads", type=int, metavar="N")
-        parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
-    def run(self, counts: str, **options: Any) -> dict[str, Any]:
-        table = tables.rank(
-            owner=first_researcher(), counts=Counts.named(counts), progress=self.progress, **options
-        )
-        return self.summary(table)
+    def run(self, **given: Any) -> dict[str, Any]:
+        return self.summary(tables.rank(owner=first_researcher(), progress=self.progress, **given))

@@ -3,20 +3,23 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
+from annotate.options.runs import Retrain
 from annotate.services.runs.label_changes import result_of
+from simcore.options import options_of
 from simcore.runs.report import Rate, changed_since, headline, rate_table
 from simcore.terms import RATES, SUBSETS
 
 
 class Command(HeadtailCommand):
+    options = options_of(Retrain)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("--seed", type=int, help="default: 0, or that of the imported bundle")
 
-    def run(self, study: str, seed: int | None) -> dict[str, Any]:
+    def run(self, study: str, **given: Any) -> dict[str, Any]:
         from annotate.services.runs.training import retrain
 
-        run = retrain(study=Study.named(study), seed=seed, progress=self.progress)
+        run = retrain(study=Study.named(study), progress=self.progress, **given)
         return {"run": run.number, **result_of(run), "settings": run.settings}
 
     def describe(self, result: dict[str, Any]) -> str:

@@ -1,58 +1,29 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
-from annotate.services.studies import colleagues, control_pairs, study_settings
-from annotate.services.studies.dashboard import dashboard_of
+from annotate.options.studies import CheckEvery, Comprehension, Crowd, Overlap, StudySettings
+from annotate.services.studies import colleagues, study_settings
 from simcore.files.streams import decoded
-
-_CROWD = ("crowd_quota", "completion_code", "completion_url")
+from simcore.options import Options, options_of
 
 
 class Command(HeadtailCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="STUDY")
-        parser.add_argument("--state", choices=Study.State.values)
-        parser.add_argument("--overlap", type=int, metavar="K", help="annotators a pair")
-        parser.add_argument(
-            "--overlap-share", type=float, metavar="SHARE", help="of the pairs that get it"
-        )
-        parser.add_argument(
-            "--guidelines", type=Path, metavar="FILE", help="text to add to the guide"
-        )
-        parser.add_argument("--consent", type=Path, metavar="FILE", help="text to agree to first")
-        parser.add_argument(
-            "--practice", type=Path, metavar="FILE", help="Head, Tail, Sense, Feedback"
-        )
-        parser.add_argument("--check", type=Path, metavar="FILE", help="Head, Tail, Sense")
-        parser.add_argument(
-            "--check-every", type=int, metavar="N", help="pairs for each check pair (10)"
-        )
-        parser.add_argument(
-            "--crowd", choices=["open", "closed"], help="the link that anyone can join by"
-        )
-        parser.add_argument(
-            "--crowd-quota", type=int, metavar="N", help="most pairs for a participant"
-        )
-        parser.add_argument("--completion-code", metavar="CODE")
-        parser.add_argument("--completion-url", metavar="URL")
-        parser.add_argument(
-            "--pass-mark",
-            type=int,
-            metavar="PERCENT",
-            help="of the practice pairs to get right, in two tries (0 for no check)",
-        )
-        parser.add_argument("--screened-out-code", metavar="CODE", help="for those who fail twice")
-        parser.add_argument("--share", metavar="RESEARCHER", help="add a colleague")
-        parser.add_argument("--unshare", metavar="RESEARCHER")
+    options = options_of(StudySettings)
 
-    def run(self, name: str, **options: Any) -> dict[str, Any]:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.epilog = (
+            "A setting that you leave out stays as it is. The defaults are for new studies."
+        )
+        parser.add_argument("name", metavar="STUDY")
+
+    def run(self, name: str, **given: Any) -> dict[str, Any]:
+        from annotate.services.studies.dashboard import dashboard_of
+
         study = Study.named(name)
-        given = {option: value for option, value in options.items() if value is not None}
         welcome, keeps = None, ""
         if given:
             with transaction.atomic():
@@ -101,25 +72,29 @@ class Command(HeadtailCommand):
 
 
 def _change(study: Study, given: dict[str, Any]) -> None:
-    def values(*names: str) -> dict[str, Any]:
-        return {name: given.get(name, getattr(study, name)) for name in names}
+    from annotate.services.studies import control_pairs
+
+    def changes(settings: type[Options]) -> bool:
+        return any(option.name in given for option in options_of(settings))
+
+    def values(settings: type[Options]) -> dict[str, Any]:
+        """Return the given values, and the stored ones for the rest."""
+        return {o.name: given.get(o.name, getattr(study, o.name)) for o in options_of(settings)}
 
     if "state" in given:
-        study_settings.set_state(study=study, **values("state"))
-    if given.keys() & {"overlap", "overlap_share"}:
-        study_settings.set_overlap(study=study, **values("overlap", "overlap_share"))
+        study_settings.set_state(study=study, state=given["state"])
+    if changes(Overlap):
+        study_settings.set_overlap(study=study, **values(Overlap))
     if "guidelines" in given:
         study_settings.set_guidelines(study=study, text=decoded(given["guidelines"])[0])
     if "consent" in given:
         study_settings.set_consent(study=study, text=decoded(given["consent"])[0])
     for role in sorted(given.keys() & {"practice", "check"}):
         control_pairs.import_control_pairs(study=study, role=role, path=given[role])
-    if "check_every" in given:
-        study_settings.set_check_every(study=study, **values("check_every"))
-    if given.keys() & {"crowd", *_CROWD}:
+    if changes(CheckEvery):
+        study_settings.set_check_every(study=study, **values(CheckEvery))
+    if "crowd" in given or changes(Crowd):
         is_open = given["crowd"] == "open" if "crowd" in given else bool(study.crowd_token)
-        study_settings.set_crowd(study=study, is_open=is_open, **values(*_CROWD))
-    if given.keys() & {"pass_mark", "screened_out_code"}:
-        study_settings.set_comprehension_check(
-            study=study, **values("pass_mark", "screened_out_code")
-        )
+        study_settings.set_crowd(study=study, is_open=is_open, **values(Crowd))
+    if changes(Comprehension):
+        study_settings.set_comprehension_check(study=study, **values(Comprehension))

@@ -3,37 +3,27 @@ from pathlib import Path
 from typing import Any
 
 from annotate.management.commands.evaluate import GoldCommand, laid_out
-from annotate.models import Counts, Sweep, Table
+from annotate.models import Sweep
+from annotate.options.common import Computing, Reading
+from annotate.options.evaluation import Evaluate, Grid
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import sweeps
 from annotate.services.runs.export_paths import check_destination
 from simcore.errors import HeadtailError
 from simcore.evaluation import report
-from simcore.evaluation.grid import DEFAULT_MEASURES, DEFAULT_WEIGHTS
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
-from simcore.threads import thread_count
+from simcore.options import options_of
 from simcore.words import normal
 
 
 class Command(GoldCommand):
+    options = options_of(Grid, Evaluate, Reading, Computing)
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.epilog = "To resume a sweep or see it again, repeat the command or give just SWEEP."
         parser.add_argument("name", metavar="SWEEP")
-        group = parser.add_argument_group("the grid")
-        for option, metavar, about in (
-            ("--counts", "COUNTS", "counts to rank"),
-            ("--tables", "TABLE", "tables to score as they are"),
-            ("--measures", "M", f"default: {' '.join(DEFAULT_MEASURES)}"),
-            ("--weights", "W", f"default: {' '.join(DEFAULT_WEIGHTS)}"),
-            ("--min-cells", "N", "smallest counts of a cell; default: as counted"),
-            ("--min-row-sums", "N", "smallest sums of a word's counts; default: as counted"),
-        ):
-            kind = int if metavar == "N" else str
-            group.add_argument(
-                option, nargs="+", action="extend", type=kind, metavar=metavar, help=about
-            )
-        self.add_standards(parser)
+        super().add_arguments(parser)
         parser.add_argument(
             "--out",
             nargs="+",
@@ -42,18 +32,15 @@ class Command(GoldCommand):
             metavar="FILE",
             help="write the results as .tex, or as .csv or another format of tables",
         )
-        parser.add_argument("--threads", type=int, metavar="N")
-        parser.add_argument("--scheduler", metavar="ADDRESS", help="rank on this Dask cluster")
 
     def run(self, name: str, out: list[Path] | None, **options: Any) -> dict[str, Any]:
         for path in out or ():
             check_destination(path)
             if ending(path) != ".tex":
                 format_of(path)
-        thread_count(options["threads"])
         planned = self.planned(name, options)
         if not planned.finished:
-            where = {key: options[key] for key in ("threads", "scheduler")}
+            where = {key: options.get(key) for key in ("threads", "scheduler")}
             inputs = sweeps.inputs_of(planned)
             sweeps.run(sweep=planned, inputs=inputs, progress=self.progress, **where)
         for path in out or ():
@@ -65,18 +52,15 @@ class Command(GoldCommand):
         return {"sweep": planned.name, "recipe": planned.recipe, **planned.report}
 
     def planned(self, name: str, options: dict[str, Any]) -> Sweep:
-        how = ("threads", "scheduler", "encoding", "header")
+        how = [option.name for option in options_of(Reading, Computing)]
         if not any(value for key, value in options.items() if key not in how):
             return Sweep.named(name)
         owner = first_researcher()
         if not (known := Sweep.objects.filter(owner=owner, name=normal(name)).first()):
             Sweep.free_name(name, owner)
-        grid: dict[str, Any] = {key: options[key] or () for key in sweeps.GRID_OPTIONS}
-        grid["part_of_speech"] = options["part_of_speech"]
-        inputs: list[sweeps.Input] = [
-            *map(Counts.named, options["counts"] or ()),
-            *map(Table.named, options["tables"] or ()),
-        ]
+        grid: dict[str, Any] = {key: options.get(key, ()) for key in sweeps.GRID_OPTIONS}
+        grid["part_of_speech"] = options.get("part_of_speech")
+        inputs = [*options.get("counts", ()), *options.get("tables", ())]
         sweeps.recipe_of(owner, inputs, **grid)  # Check the grid before the slow files are read.
         inputs += self.standards(options)
         if not known:

@@ -15,7 +15,7 @@ class Command(HeadtailCommand):
         parser.add_argument("--researcher", metavar="NAME", help="default: the first")
 
     def needs_data(self, options: dict[str, Any]) -> bool:
-        return options["action"] != "make" or super().needs_data(options)
+        return options["action"] != "make" or bool(options["researcher"])
 
     def run(self, action: str, name: str | None, researcher: str | None) -> dict[str, Any]:
         owner = existing_researcher(researcher) if researcher else first_researcher()
