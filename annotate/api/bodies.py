@@ -20,7 +20,7 @@ class Body(Schema, extra="forbid"):
     options: ClassVar[list[Option]] = []
 
     def values_for(self, user: Any) -> dict[str, Any]:
-        """Return the options' values, with the stored work that they name if the user may see it."""
+        """Return the options' values, with names replaced by stored work that the user sees."""
         return values_of(
             self.options,
             self.model_dump(),

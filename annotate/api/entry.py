@@ -1,13 +1,14 @@
 """The way into the API. django-ninja and pydantic take long to load, so they wait until now."""
 
+import json
+
+from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
-from django.urls import Resolver404, path, re_path, resolve
+from django.urls import Resolver404, resolve, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-
-from annotate.views.form_pages import site
 
 
 @login_not_required
@@ -29,20 +30,15 @@ def api(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def openapi(request: HttpRequest) -> HttpResponse:
-    from annotate.api.reference import description
+    from annotate.api.urls import api
 
-    return JsonResponse(description())
+    return JsonResponse(api.get_openapi_schema(path_prefix="/api/"))
 
 
 @login_not_required
+@csp_update({"img-src": ["data:"]})  # for the icons in the page's style sheet
 def docs(request: HttpRequest) -> HttpResponse:
-    from annotate.api.reference import reference
-
-    return render(request, "api.html", {"site": site(request), **reference()})
-
-
-urlpatterns = [
-    path("api/docs", docs, name="api_docs"),
-    path("api/openapi.json", openapi, name="api_schema"),
-    re_path("^api/", api, name="api"),
-]
+    """Show django-ninja's own page. Our settings make it load its files from this server."""
+    settings = {"url": reverse("api_schema"), "deepLinking": True, "validatorUrl": None}
+    context = {"api": {"title": "Headtail's API"}, "swagger_settings": json.dumps(settings)}
+    return render(request, "ninja/swagger.html", context)

@@ -19,7 +19,13 @@ class Token(HttpBearer):
         return owner
 
 
-api = NinjaAPI(title="Headtail", version="1", auth=Token(), openapi_url=None)
+_ABOUT = """Make a token on [your account page](/account/), and send it with each request as the
+header `Authorization: Bearer TOKEN`. It opens your own and shared work.
+
+A refusal gives its cause in `detail`. The status is 400 if it cannot be done, 401 without a valid
+token, 404 if it is not found or not yours, and 422 if the request is malformed."""
+
+api = NinjaAPI(title="Headtail", version="1", description=_ABOUT, auth=Token(), openapi_url=None)
 api.add_router("", router)
 
 

@@ -51,7 +51,7 @@ class GoldForm(Form):
 
 class _RowsForm(Form):
     def chosen(self, *names: str) -> list[Any]:
-        """Return the stored work chosen in these fields. A field with nothing to offer is absent."""
+        """Return the stored work chosen in these fields. A field without choices is absent."""
         return [row for name in names for row in self.cleaned_data.get(name, ())]
 
 

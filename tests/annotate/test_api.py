@@ -183,8 +183,11 @@ def test_the_reference_shows_every_operation_and_loads_nothing_from_elsewhere(cl
 
     assert description["openapi"].startswith("3.")
     assert "/api/studies/{name}/retrain" in description["paths"]
-    assert all(f"<code>{path}</code>" in page.text for path in description["paths"])
-    assert all(url[0] in "/#" for url in re.findall(r'(?:src|href)="(.*?)"', page.text))
+    assert '"url": "/api/openapi.json"' in page.text
+    assert "unsafe" not in page["Content-Security-Policy"]
+    files = re.findall(r'(?:src|href)="(.*?)"', page.text)
+    assert files
+    assert all(url.startswith("/static/") and client.get(url).status_code == 200 for url in files)
 
 
 def test_the_manuals_script_works(site, judged_study, command, tmp_path):
