@@ -3,7 +3,7 @@
 MOST_UPLOAD_BYTES = 4 * 2**30
 MOST_STUDY_PAIRS = 1_000_000
 MOST_OVERLAP = 100
-MOST_BATCH = 1000  # judgments or corrections in one exchange
+MOST_BATCH = 1000  # judgments, or answers marked as slips, in one exchange
 MOST_HELD = 200  # pairs that one annotator holds
 MOST_CONTROL_PAIRS = 1000  # practice and check pairs of a study
 MOST_INVITATIONS = 2000  # at a time

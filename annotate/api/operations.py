@@ -16,7 +16,7 @@ from annotate.services.runs import export_jobs
 from annotate.services.runs.label_changes import outdated_runs, result_of
 from annotate.services.studies import dashboard
 from annotate.services.studies.progress import with_progress
-from annotate.views.form_pages import researcher
+from annotate.views.access import researcher
 from annotate.views.runs.exports import download, prepared_file
 from simcore.errors import require_choice
 from simcore.files.export import FORMATS
@@ -33,7 +33,9 @@ def _studies(request: HttpRequest) -> QuerySet[Study]:
     return with_progress(Study.visible_to(request.user)).select_related("owner", "table")
 
 
-def _queued(request: HttpRequest, title: str, task: str, study: Study, options: dict) -> Status:
+def _queued(
+    request: HttpRequest, title: str, task: Job.Task, study: Study, options: dict
+) -> Status:
     return Status(202, queue.start(title, task, researcher(request), study=study, **options))
 
 
@@ -65,7 +67,7 @@ def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
 def retrain(request: HttpRequest, name: str, options: bodies.RetrainIn | None = None) -> Status:
     """Queue a retraining. Follow the job's `url` until it is done, then fetch its `run`."""
     study, given = _study(request, name), (options or bodies.RetrainIn()).values_for(request.user)
-    return _queued(request, f"Retrain {study}", "runs.training.retrain", study, given)
+    return _queued(request, f"Retrain {study}", Job.Task.RETRAIN, study, given)
 
 
 @router.get("/jobs/{uuid:key}", response=shapes.JobOut, tags=["Retraining"])
@@ -140,7 +142,7 @@ def export_predictions(
     run = run_of(study, given["run"])
     given |= {"run": run.number, "max_rank": given["max_rank"] or run.max_rank}
     return _queued(
-        request, f"Export the predictions of {study}", "runs.export_jobs.predictions", study, given
+        request, f"Export the predictions of {study}", Job.Task.EXPORT_PREDICTIONS, study, given
     )
 
 
@@ -150,9 +152,7 @@ def export_bundle(
 ) -> Status:
     """Queue the study's bundle. The file then appears under `ready`."""
     study, given = _study(request, name), (options or bodies.BundleIn()).values_for(request.user)
-    return _queued(
-        request, f"Export the bundle of {study}", "runs.export_jobs.bundle", study, given
-    )
+    return _queued(request, f"Export the bundle of {study}", Job.Task.EXPORT_BUNDLE, study, given)
 
 
 @router.get("/studies/{name}/export/ready", response=list[shapes.FileOut], tags=["Exports"])

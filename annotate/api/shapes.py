@@ -76,7 +76,7 @@ class JobOut(Schema):
 
     @staticmethod
     def resolve_run(job: Job) -> str | None:
-        is_run = job.task == "runs.training.retrain" and job.result
+        is_run = job.task == Job.Task.RETRAIN and job.result
         return f"/api{job.result.removesuffix('/')}" if is_run else None
 
 
