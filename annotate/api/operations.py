@@ -54,13 +54,13 @@ def read_study(request: HttpRequest, name: str) -> Study:
 @router.get("/studies/{name}/progress", response=shapes.ProgressOut, tags=["Studies"])
 def read_progress(request: HttpRequest, name: str) -> dict[str, Any]:
     """What the dashboard shows."""
-    return dashboard.dashboard_of(_study(request, name))
+    return dashboard.dashboard_of(_study(request, name)).as_dict()
 
 
 @router.get("/studies/{name}/agreement", response=shapes.AgreementOut, tags=["Studies"])
 def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
     """How far the annotators agree, as from `headtail agreement --json`."""
-    return dashboard.agreement_of(_study(request, name))
+    return dashboard.agreement_of(_study(request, name)).as_dict()
 
 
 @router.post("/studies/{name}/retrain", response={202: shapes.JobOut}, tags=["Retraining"])

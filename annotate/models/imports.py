@@ -7,10 +7,10 @@ from simcore.errors import HeadtailError
 
 
 class UnfinishedImport(models.Model):
-    """An import that is being stored, or that was interrupted and has not been cleared away."""
+    """An import or other large change that is being stored, or that was interrupted."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
-    # True once the import stands. Only the running totals then remain to be corrected.
+    # True once the change is final. Only the running totals then remain to be corrected.
     is_stored = models.BooleanField(default=False)
 
     @classmethod
@@ -21,7 +21,7 @@ class UnfinishedImport(models.Model):
     @staticmethod
     def refusal(study: Study) -> HeadtailError:
         return HeadtailError(
-            f"An import into {study} is being stored. Try again when it has finished."
+            f"An import or another large change to {study} is being stored. Try again shortly."
         )
 
 

@@ -45,7 +45,7 @@ class Annotator(models.Model):
     completed = models.DateTimeField(null=True)  # when a crowd participant earned their code
     earned_code = models.CharField(max_length=100, blank=True)
 
-    # Kept by labelling.pool and labelling.exchange.
+    # The exchange keeps these up to date.
     seen = models.DateTimeField(null=True)
     holds_until = models.DateTimeField(null=True)  # empty while they are not answering
     cursor = models.BigIntegerField(default=0)  # the pair where the search for new ones starts
@@ -136,6 +136,11 @@ class Ruling(Decision):
     # An empty Sense withdraws the ruling before it.
     sense = models.CharField(max_length=4, choices=one_of(SENSES), blank=True)
     votes = models.JSONField(null=True)  # how many judgments gave each answer at the time
+
+    @classmethod
+    def of_study(cls, study: Study) -> models.QuerySet["Ruling"]:
+        # Rulings are few. With a join, SQLite would look for one under each of the study's pairs.
+        return cls.objects.filter(models.Exists(study.pairs.filter(pk=models.OuterRef("pair"))))
 
 
 class Exclusion(Decision):

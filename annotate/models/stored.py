@@ -28,7 +28,7 @@ class Stored(Work):
 
     @contextmanager
     def _by_name(self) -> Iterator[None]:
-        """A user knows the name, and not the folder."""
+        """Add the name to errors about the folder, since users know only the name."""
         try:
             yield
         except HeadtailError as error:

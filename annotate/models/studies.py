@@ -41,7 +41,7 @@ class Study(Work):
     pass_mark = models.PositiveIntegerField(null=True, blank=True)
     screened_out_code = models.CharField(max_length=100, blank=True)  # for those who fail twice
 
-    # Running totals, so that an exchange need not count. labelling.pool keeps them.
+    # Running totals, so that an exchange need not count. See services/studies/running_totals.py.
     open_pairs = models.IntegerField(default=0)
     open_places = models.IntegerField(default=0)  # judgments still wanted
     guidelines_version = models.PositiveIntegerField(default=1)
@@ -49,6 +49,14 @@ class Study(Work):
     @classmethod
     def visible_to(cls, user: Any) -> models.QuerySet[Self]:
         return super().visible_to(user).exclude(name__startswith=HIDDEN)
+
+    @property
+    def sampled_pairs(self) -> models.QuerySet["Pair"]:
+        return self.pairs.filter(role=Pair.Role.SAMPLE)
+
+    @property
+    def control_pairs(self) -> models.QuerySet["Pair"]:
+        return self.pairs.filter(role__in=Pair.CONTROL_ROLES)
 
     @property
     def crowd_path(self) -> str | None:
@@ -76,6 +84,8 @@ class Pair(models.Model):
         PRACTICE = "practice"
         CHECK = "check"
 
+    CONTROL_ROLES = (Role.PRACTICE, Role.CHECK)  # Their right answer is known.
+
     # Random, so that it tells an annotator nothing of split, rank or role.
     id = models.BigIntegerField(primary_key=True)
     study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
@@ -95,7 +105,7 @@ class Pair(models.Model):
     retired = models.BooleanField(db_default=False)  # a practice or check pair that is out of use
 
     wanted = models.IntegerField()
-    # Running totals, kept by labelling.pool: `wanted` less the valid judgments, and the holds.
+    # Running totals: `wanted` minus people's valid judgments, and the number of reserved holds.
     missing = models.IntegerField()
     held = models.IntegerField(default=0)
 

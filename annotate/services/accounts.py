@@ -15,7 +15,7 @@ from annotate.models import Annotator
 from annotate.services import tokens
 from simcore.errors import HeadtailError, quoted
 
-# A link dies when its account signs in or changes its password, or after three days.
+# A link expires when its account signs in or changes its password, or after three days.
 _TOKENS = {purpose: PasswordResetTokenGenerator() for purpose in ("password", "demo")}
 for _purpose, _generator in _TOKENS.items():
     _generator.key_salt = f"headtail.{_purpose}"
@@ -48,7 +48,7 @@ def existing_researcher(name: str) -> User:
 
 
 def is_guessing(address: str | None) -> bool:
-    """axes counts each name by itself, and would let one address try names without end."""
+    """Whether an address has tried too many names. django-axes limits only tries per name."""
     since = timezone.now() - settings.AXES_COOLOFF_TIME
     failed = AccessAttempt.objects.filter(ip_address=address, attempt_time__gt=since)
     return failed.values("username").distinct().count() >= MOST_FAILED_NAMES

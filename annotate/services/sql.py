@@ -4,18 +4,18 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import connection, models, transaction
-from django.db.models.deletion import get_candidate_relations_to_delete
 
 if TYPE_CHECKING:
     import polars as pl
 
-# SQLite makes a waiting writer sleep and retry. Threads that queue here go in without delay.
-_sqlite_turn = threading.RLock()
+T = TypeVar("T")
+# SQLite makes a waiting writer sleep and retry. Threads that wait for this lock lose no time.
+_sqlite_writer = threading.RLock()
 BATCH = 20_000
-STEP = 3000  # rows that long work writes in one short turn
+STEP = 3000  # the number of rows that long work writes in one short transaction
 LARGER_CACHE_KILOBYTES = 600_000
 _LONGEST_RETRY_SECONDS = 0.11  # A writer that waits for SQLite tries again at least this often.
 
@@ -24,6 +24,10 @@ def rows(query: str, *values: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(query, values)
         return cursor.fetchall()
+
+
+def run(statement: str, *values: Any) -> None:
+    run_each(statement, [values])
 
 
 def run_each(statement: str, values: Iterable[Sequence[Any]]) -> None:
@@ -40,7 +44,7 @@ def slots(values: Sequence[Any]) -> str:
 def locked_study(study_id: int) -> Iterator[None]:
     """A transaction that has the study to itself, across threads and processes."""
     is_sqlite = connection.vendor == "sqlite"
-    with _sqlite_turn if is_sqlite else nullcontext(), transaction.atomic():
+    with _sqlite_writer if is_sqlite else nullcontext(), transaction.atomic():
         if not is_sqlite:
             rows("SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE", study_id)
         yield
@@ -48,7 +52,7 @@ def locked_study(study_id: int) -> Iterator[None]:
 
 @contextmanager
 def short_transaction(study_id: int) -> Iterator[None]:
-    """As `locked_study`, for one of many transactions in a row. It then lets other writers in.
+    """As `locked_study`, but pause afterwards, so that a series of these lets other writers in.
 
     SQLite keeps no queue. A waiting writer retries at intervals of up to half its wait so far.
     """
@@ -59,9 +63,15 @@ def short_transaction(study_id: int) -> Iterator[None]:
         time.sleep(min((time.monotonic() - began) / 2, _LONGEST_RETRY_SECONDS))
 
 
+def batches(items: Sequence[T], size: int | None = None) -> list[Sequence[T]]:
+    """Cut the items into one batch for each short transaction."""
+    size = size or STEP
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """One view of the database that makes no writer wait, as `atomic` would on SQLite."""
+    """Read one state of the database. Unlike `atomic` on SQLite, this blocks no writer."""
     if connection.in_atomic_block:
         yield
         return
@@ -76,7 +86,7 @@ def snapshot() -> Iterator[None]:
 
 @contextmanager
 def larger_cache() -> Iterator[None]:
-    """Let SQLite keep a whole study in memory. Pairs lie in random order, and would be reread."""
+    """Let SQLite cache a whole study. Pairs have random ids, so each page is read many times."""
     if connection.vendor != "sqlite":
         yield
         return
@@ -88,32 +98,33 @@ def larger_cache() -> Iterator[None]:
         rows(f"PRAGMA cache_size = {usual}")
 
 
-def follow_indexes() -> None:
-    """For the rest of this transaction, whose statements each want a few rows from an index.
+def prefer_indexes() -> None:
+    """Make PostgreSQL use indexes for the rest of this transaction.
 
-    PostgreSQL's statistics do not know a new study, so it would take that for tiny and sort it.
+    Its statistics do not cover a new study, so it would assume that the study is tiny and scan it.
     """
     if connection.vendor == "postgresql":
         off = ["enable_seqscan", "enable_bitmapscan", "jit"]
         rows("SELECT set_config(name, 'off', true) FROM unnest(%s::text[]) AS name", off)
 
 
-def insert_frame(model: type[models.Model], frame: "pl.DataFrame") -> None:
-    """Insert rows whose columns are named as in the model's table."""
-    columns = ", ".join(map(connection.ops.quote_name, frame.columns))
-    into = f"{model._meta.db_table} ({columns})"
-    with connection.cursor() as cursor:
-        for part in frame.iter_slices(BATCH):
-            if connection.vendor == "sqlite":
-                cursor.executemany(
-                    f"INSERT INTO {into} VALUES ({slots(frame.columns)})", part.rows()
-                )
-                continue
-            with (
-                connection.wrap_database_errors,
-                cursor.copy(f"COPY {into} FROM STDIN (FORMAT csv)") as copy,
-            ):
-                copy.write(part.write_csv(include_header=False))
+def insert_rows(
+    model: type[models.Model], columns: Sequence[str], values: Iterable[Sequence[Any]]
+) -> None:
+    """Insert many rows at once. `columns` are named as in the model's table."""
+    quote = connection.ops.quote_name
+    into = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    if connection.vendor == "sqlite":
+        run_each(f"INSERT INTO {into} VALUES ({slots(columns)})", values)
+        return
+    statement = f"COPY {into} FROM STDIN"
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(statement) as copy,
+    ):
+        for row in values:
+            copy.write_row(row)
 
 
 def update_rows(
@@ -128,16 +139,18 @@ def update_rows(
 
 
 def erase(chosen: models.QuerySet) -> None:
-    """Delete rows and all that hangs on them, protected or not, without loading any."""
-    relations: Iterable[Any] = get_candidate_relations_to_delete(chosen.model._meta)
-    for relation in relations:
-        name = relation.field.name
-        dependents = relation.related_model._base_manager.filter(**{f"{name}__in": chosen})
-        if relation.on_delete is models.SET_NULL:
-            dependents.update(**{name: None})
-        else:
-            erase(dependents)
-    chosen._raw_delete(chosen.db)
+    """Delete rows and all rows that refer to them, even protected ones, without loading any."""
+    meta = chosen.model._meta
+    for relation in meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel):
+            name = relation.field.name
+            dependents = relation.field.model._base_manager.filter(**{f"{name}__in": chosen})
+            if relation.on_delete is models.SET_NULL:
+                dependents.update(**{name: None})
+            else:
+                erase(dependents)
+    ids, values = chosen.order_by().values("pk").query.sql_with_params()
+    run(f"DELETE FROM {meta.db_table} WHERE {meta.pk.column} IN ({ids})", *values)
 
 
 def read_frame(query: models.QuerySet, columns: Mapping[str, tuple[Any, Any]]) -> "pl.DataFrame":

@@ -19,6 +19,7 @@ from django.db import connection
 from filelock import BaseFileLock, FileLock, Timeout
 
 from annotate.models.stored import Stored
+from simcore.files.atomic import remove_drafts
 from simcore.progress import Progress
 
 S = TypeVar("S", bound=Stored)
@@ -73,8 +74,7 @@ def _clean_up(note: Path) -> None:
         with FileLock(f"{note}.lock", timeout=0):
             if not note.exists():
                 return
-            for partial in store.glob(f"{key}.*.partial"):
-                shutil.rmtree(partial, ignore_errors=True)
+            remove_drafts(store / key)
             if not apps.get_model(label).objects.filter(key=UUID(key)).exists():
                 with backup_lock().acquire(timeout=0):
                     shutil.rmtree(store / key, ignore_errors=True)

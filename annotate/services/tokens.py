@@ -55,7 +55,7 @@ def owner_of(secret: str) -> User | None:
     found = Token.objects.filter(digest=_digest(secret), owner__is_active=True)
     if not (token := found.select_related("owner").first()):
         return None
-    # A script that polls should not make a write of every read.
+    # Record the use only now and then, so that a polling script causes few writes.
     if not token.used or timezone.now() - token.used > timedelta(minutes=10):
         Token.objects.filter(pk=token.pk).update(used=timezone.now())
     return token.owner

@@ -1,10 +1,13 @@
 """How far annotators agree, beyond chance. A coefficient that is undefined is None."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypedDict, cast
 
 import numpy as np
 import polars as pl
 
+from simcore.results import Result
 from simcore.studies.labels import BY_MODEL, is_peer, valid
 
 RESAMPLES = 2000
@@ -14,23 +17,58 @@ MOST_KAPPAS = MOST_COMPARED**2 // 2
 QUESTIONS = {"sense": ("Sense", "good"), "ease": ("Ease", "sure")}
 
 
-def report(judgments: pl.DataFrame, seed: int = 0) -> dict[str, Any]:
-    """Measure agreement among people, and apart from it, agreement with models.
+class CohenKappa(TypedDict):
+    """Two annotators, compared on `n` pairs. It is a dict because there may be very many."""
 
-    `sense` and `ease` are among people. If only models have judged, they are among the models,
-    and `model_labelled` is true. If both have, `models` gives agreement among the models, and
-    `with_models` gives Cohen's κ for each person (`a`) with each model (`b`).
-    """
+    a: str
+    b: str
+    n: int
+    observed: float
+    kappa: float | None
+
+
+@dataclass(frozen=True)
+class Coefficients(Result):
+    """Agreement on one question, in the pairs that have at least two judgments."""
+
+    alpha: float | None  # Krippendorff's α
+    alpha_interval: list[float] | None  # its 95% bootstrap interval
+    fleiss: float | None
+    observed: float | None
+    pairs: int
+    judgments: int
+    cohen: list[CohenKappa]
+    cohen_left_out: int  # the number of annotators past `MOST_COMPARED`
+
+
+@dataclass(frozen=True)
+class Agreement(Result):
+    sense: Coefficients
+    ease: Coefficients
+
+
+@dataclass(frozen=True)
+class AgreementReport(Agreement):
+    """Agreement among people or, if only models have judged, among the models."""
+
+    model_labelled: bool
+    # These two are set, and are keys, only if both people and models have judged.
+    models: Agreement | None = None
+    with_models: dict[str, list[CohenKappa]] | None = None  # each person (a) with each model (b)
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in super().__iter__() if getattr(self, key) is not None)
+
+
+def report(judgments: pl.DataFrame, seed: int = 0) -> AgreementReport:
+    """Measure agreement among people, and separately their agreement with models."""
     peers, models = judgments.filter(is_peer()), valid(judgments).filter(BY_MODEL)
     only_models = bool(peers.select(BY_MODEL.any()).item())
-    result: dict[str, Any] = {**agreement(peers, seed), "model_labelled": only_models}
-    if len(models) and not only_models:
-        result["models"] = agreement(models, seed)
-        result["with_models"] = {
-            question: cohen_kappas(_answers(peers, question), _answers(models, question))
-            for question in QUESTIONS
-        }
-    return result
+    found = agreement(peers, seed)
+    if only_models or models.is_empty():
+        return AgreementReport(found.sense, found.ease, only_models)
+    with_models = {q: cohen_kappas(_answers(peers, q), _answers(models, q)) for q in QUESTIONS}
+    return AgreementReport(found.sense, found.ease, False, agreement(models, seed), with_models)
 
 
 def _answers(judgments: pl.DataFrame, question: str) -> pl.DataFrame:
@@ -38,43 +76,36 @@ def _answers(judgments: pl.DataFrame, question: str) -> pl.DataFrame:
     return judgments.select("pair", "Annotator", yes=pl.col(column) == yes).drop_nulls()
 
 
-def agreement(judgments: pl.DataFrame, seed: int = 0) -> dict[str, dict[str, Any]]:
-    """Measure agreement on Sense and on Ease in valid judgments (pair, Annotator, Sense, Ease).
-
-    Judgments may be missing anywhere. Only pairs with at least two count.
-    """
-    result = {}
-    for question in QUESTIONS:
-        answers = _answers(judgments, question)
-        compared = _within_limit(answers)
-        left_out = answers["Annotator"].n_unique() - compared["Annotator"].n_unique()
-        kappas = {"cohen": cohen_kappas(compared), "cohen_left_out": left_out}
-        result[question] = _coefficients(answers, seed) | kappas
-    return result
+def agreement(judgments: pl.DataFrame, seed: int = 0) -> Agreement:
+    """Measure agreement in valid judgments (pair, Annotator, Sense, Ease), which may have gaps."""
+    return Agreement(**{q: _coefficients(_answers(judgments, q), seed) for q in QUESTIONS})
 
 
-def _coefficients(answers: pl.DataFrame, seed: int) -> dict[str, Any]:
-    # Pairs with the same votes are alike, so each kind is counted once, with its number.
+def _coefficients(answers: pl.DataFrame, seed: int) -> Coefficients:
+    # Pairs with the same votes are grouped: `times` pairs have `yes` yeses in `size` judgments.
     votes = (
         answers.group_by("pair").agg(pl.col("yes").sum(), size=pl.len()).filter(pl.col("size") > 1)
     )
     kinds = votes.group_by("yes", "size").len().sort("yes", "size")
     yes, size, times = kinds.to_numpy().astype(float).T
-    sizes = {"pairs": len(votes), "judgments": int(size @ times)}
     if votes.is_empty():
-        return dict.fromkeys(("alpha", "alpha_interval", "fleiss", "observed")) | sizes
+        return Coefficients(None, None, None, None, 0, 0, [], 0)
+    compared = _within_limit(answers)
     resamples = np.random.default_rng(seed).multinomial(len(votes), times / len(votes), RESAMPLES)
     alphas = _alpha(yes, size, resamples)
     alphas = alphas[~np.isnan(alphas)]
     observed = 1 - times @ (2 * yes * (size - yes) / (size * (size - 1))) / len(votes)
     share = times @ (yes / size) / len(votes)
-    return {
-        "alpha": _defined(_alpha(yes, size, times)),
-        "alpha_interval": np.quantile(alphas, [0.025, 0.975]).tolist() if len(alphas) else None,
-        "fleiss": _defined(_kappa(observed, share, share)),
-        "observed": float(observed),
-        **sizes,
-    }
+    return Coefficients(
+        alpha=_defined(_alpha(yes, size, times)),
+        alpha_interval=np.quantile(alphas, [0.025, 0.975]).tolist() if len(alphas) else None,
+        fleiss=_defined(_kappa(observed, share, share)),
+        observed=float(observed),
+        pairs=len(votes),
+        judgments=int(size @ times),
+        cohen=cohen_kappas(compared),
+        cohen_left_out=answers["Annotator"].n_unique() - compared["Annotator"].n_unique(),
+    )
 
 
 def _alpha(yes: np.ndarray, size: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -88,9 +119,9 @@ def _alpha(yes: np.ndarray, size: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 def _kappa(observed: Any, first_share: Any, second_share: Any) -> np.ndarray:
     """(observed − chance) / (1 − chance), from the two sides' shares of yes."""
-    chance_of_discord = first_share * (1 - second_share) + second_share * (1 - first_share)
+    chance_disagreement = first_share * (1 - second_share) + second_share * (1 - first_share)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return 1 - np.divide(1 - observed, chance_of_discord)
+        return 1 - np.divide(1 - observed, chance_disagreement)
 
 
 def _defined(value: Any) -> float | None:
@@ -106,7 +137,7 @@ def _within_limit(answers: pl.DataFrame) -> pl.DataFrame:
     return answers.join(totals.head(MOST_COMPARED), on="Annotator", how="semi")
 
 
-def cohen_kappas(answers: pl.DataFrame, others: pl.DataFrame | None = None) -> list[dict[str, Any]]:
+def cohen_kappas(answers: pl.DataFrame, others: pl.DataFrame | None = None) -> list[CohenKappa]:
     """Cohen's κ for each two annotators, on the pairs that both have judged.
 
     With `others`, the first of the two comes from `answers` and the second from `others`.
@@ -128,10 +159,11 @@ def cohen_kappas(answers: pl.DataFrame, others: pl.DataFrame | None = None) -> l
         .collect(engine="streaming")
     )
     kappas = _kappa(*(both[name].to_numpy() for name in ("observed", "yes", "yes2")))
-    return both.select(
+    rows = both.select(
         a=names.gather(both["Annotator"]),
         b=names.gather(both["Annotator2"]),
         n="n",
         observed="observed",
         kappa=pl.Series(kappas).fill_nan(None),
-    ).to_dicts()
+    )
+    return cast(list[CohenKappa], rows.to_dicts())

@@ -10,7 +10,7 @@ from simcore.files.cells import BLANKS, ungrouped
 from simcore.files.rows import LINE, Layout, Rows, read_rows
 from simcore.studies.answers import FALSE, TRUE, read_answers
 from simcore.studies.bundle import Bundle
-from simcore.studies.labels import PAIR, VOTES, Records, as_labels, labelled
+from simcore.studies.labels import MARKS, PAIR, VOTES, Records, as_labels, labelled
 from simcore.terms import (
     ANNOTATOR_KINDS,
     EASES,
@@ -23,7 +23,7 @@ from simcore.terms import (
 )
 
 WORDS = ["Head", "Tail"]
-FLAGS = {"Slip": False, "Excluded": False, "Late": False, "Revoked": False, "Random": True}
+FLAGS = dict.fromkeys(MARKS, False) | {"Random": True}
 NUMBERS = ("Ms", "Sequence", "Guidelines")
 LAYOUT = Layout(
     {"Head": ("word1", "w1"), "Tail": ("word2", "w2")},
@@ -111,7 +111,7 @@ def _forbid_doubtful_na(rows: Rows) -> None:
 
 
 def _counts(rows: Rows, name: str, most: int) -> pl.Series:
-    """Without fractions 1,840 is plain, and only the likes of 1,000 are in doubt."""
+    """Read whole numbers. 1,840 can only have a thousands mark, but 1,000 might also be 1."""
     rows.frame = rows.frame.with_columns(ungrouped(rows.frame[name], r"^\d{1,3}[.,]000$"))
     values = rows.numbers(name, whole=True)
     wrong = (values != values.round()) | (values < 0) | (values > most)
@@ -162,9 +162,8 @@ def _merge_repeats(rows: Rows) -> None:
             _differs("Sense", *key) | _differs("Ease", *key),
             "{Head} and {Tail} have another answer above. Several answers need an Annotator each.",
         )
-        marks = ("Slip", "Excluded", "Late", "Revoked")
         rows.frame = rows.frame.group_by(key, maintain_order=True).agg(
-            pl.col(marks).any(), pl.exclude(*key, *marks).first(ignore_nulls=True)
+            pl.col(MARKS).any(), pl.exclude(*key, *MARKS).first(ignore_nulls=True)
         )
 
 
@@ -174,15 +173,17 @@ def assign_splits(rows: Rows, known: pl.DataFrame, seed: int) -> int:
     `known` has the Head, Tail and Split of the study's pairs. The draw depends on the seed and
     the words alone, not on the order of the rows. Return the number of pairs drawn.
     """
-    settled = known.select(unordered_pair(), settled="Split").unique("unordered_pair")
+    stored_split = known.select(unordered_pair(), stored_split="Split").unique("unordered_pair")
     rows.frame = rows.frame.with_columns(unordered_pair()).join(
-        settled, on="unordered_pair", how="left", maintain_order="left"
+        stored_split, on="unordered_pair", how="left", maintain_order="left"
     )
     rows.forbid(
-        pl.col("Split") != pl.col("settled"),
-        "{Head} and {Tail}, or their reverse, are already in the study's {settled} split.",
+        pl.col("Split") != pl.col("stored_split"),
+        "{Head} and {Tail}, or their reverse, are already in the study's {stored_split} split.",
     )
-    split = pl.coalesce("settled", pl.col("Split").first(ignore_nulls=True).over("unordered_pair"))
+    split = pl.coalesce(
+        "stored_split", pl.col("Split").first(ignore_nulls=True).over("unordered_pair")
+    )
     frame = rows.frame.with_columns(Split=split)
     open_pairs = sorted(
         frame.filter(pl.col("Split").is_null())["unordered_pair"].unique(),
@@ -195,6 +196,6 @@ def assign_splits(rows: Rows, known: pl.DataFrame, seed: int) -> int:
         .otherwise(pl.lit("train"))
     )
     rows.frame = frame.with_columns(Split=pl.coalesce("Split", drawn)).drop(
-        "settled", "unordered_pair"
+        "stored_split", "unordered_pair"
     )
     return len(open_pairs)

@@ -4,22 +4,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from simcore.results import Result
 from simcore.studies.validity import fills_no_place, is_void
 from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES
 
 PAIR = ["Head", "Tail", "Split"]
 VOTES = ["Judgments", "Good", "Bad", "Sure"]
-JUDGMENT_NOTES = [
-    "Time",
-    "Ms",
-    "Sequence",
-    "Guidelines",
-    "Kind",
-    "Slip",
-    "Excluded",
-    "Late",
-    "Revoked",
-]
+MARKS = ["Slip", "Excluded", "Late", "Revoked"]
+JUDGMENT_NOTES = ["Time", "Ms", "Sequence", "Guidelines", "Kind", *MARKS]
 LABEL_COLUMNS = [*PAIR, "Sense", "Ease", *EVERY_VARIABLE, *VOTES, "Kind", "Ruling", "Random"]
 JUDGMENT_COLUMNS = [*PAIR, "Sense", "Ease", "Annotator", *JUDGMENT_NOTES, "Ruling", "Random"]
 JUDGMENT_COLUMNS += EVERY_VARIABLE
@@ -53,7 +45,7 @@ def is_peer() -> pl.Expr:
 
 
 def voting(records: Records) -> pl.DataFrame:
-    """The judgments that make labels: people's, and models' on pairs that people have left."""
+    """The judgments that make labels: people's, and models' on pairs that no person judged."""
     judgments = valid(records.judgments)
     if not judgments.select(BY_MODEL.any()).item():
         return judgments
@@ -79,12 +71,12 @@ def labelled(records: Records) -> pl.DataFrame:
             Good=(pl.col("Sense") == "good").sum(),
             Bad=(pl.col("Sense") == "bad").sum(),
             Sure=(pl.col("Ease") == "sure").sum(),
-            eased=pl.col("Ease").count(),
+            with_ease=pl.col("Ease").count(),
             Kind=pl.col("Kind").cast(_KINDS).max().cast(pl.String),
         )
     )
     pairs = records.pairs.join(votes, on="pair", how="left", maintain_order="left")
-    pairs = pairs.with_columns(pl.col(*VOTES, "eased").fill_null(0).cast(pl.Int64))
+    pairs = pairs.with_columns(pl.col(*VOTES, "with_ease").fill_null(0).cast(pl.Int64))
     total, good, bad, sure = map(pl.col, VOTES)
     ruled, unvoted = pl.col("Ruling").is_not_null(), total == 0
     majority = pl.when(good > bad).then(pl.lit("good")).when(bad > good).then(pl.lit("bad"))
@@ -94,29 +86,47 @@ def labelled(records: Records) -> pl.DataFrame:
         .when(good == bad).then(None)
         .when((good > 0) & (bad > 0)).then(pl.lit("unsure"))
         .when(2 * sure > total).then(pl.lit("sure"))
-        .when(pl.col("eased") > 0).then(pl.lit("unsure"))
+        .when(pl.col("with_ease") > 0).then(pl.lit("unsure"))
     )  # fmt: skip
     return pairs.with_columns(
         Sense=pl.coalesce("Ruling", pl.when(unvoted).then("GivenSense").otherwise(majority)),
         Ease=ease,
         Kind=pl.coalesce("Kind", "GivenKind", pl.when(ruled).then(pl.lit("person"))),
-    ).drop("eased")
+    ).drop("with_ease")
 
 
-def count_by_split(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
-    """Count, for each split, the labelled pairs and the reasons why others are not."""
+@dataclass(frozen=True)
+class PairCounts(Result):
+    """How many pairs have a label, and why the others have none."""
+
+    pairs: int
+    labelled: int
+    unjudged: int
+    short: int  # judged, but by fewer annotators than wanted
+    tied: int
+    adjudicated: int
+    model_labelled: int
+    not_random: int  # labelled, and chosen by a model instead of at random
+
+
+def count_pairs(pairs: pl.DataFrame) -> PairCounts:
+    """Count pairs as `labelled` returns them."""
     total, has_label = pl.col("Judgments"), pl.col("Sense").is_not_null()
-    counts = {
-        "pairs": pl.len(),
-        "labelled": has_label.sum(),
-        "unjudged": ((total == 0) & ~has_label).sum(),
-        "short": ((total > 0) & (total < pl.col("Wanted"))).sum(),
-        "tied": ((total > 0) & ~has_label).sum(),
-        "adjudicated": pl.col("Ruling").count(),
-        "model_labelled": (has_label & (pl.col("Kind") == "model")).sum(),
-        "not_random": (has_label & ~pl.col("Random")).sum(),
-    }
-    return {s: pairs.filter(Split=s).select(**counts).row(0, named=True) for s in SPLITS}
+    counts = pairs.select(
+        pairs=pl.len(),
+        labelled=has_label.sum(),
+        unjudged=((total == 0) & ~has_label).sum(),
+        short=((total > 0) & (total < pl.col("Wanted"))).sum(),
+        tied=((total > 0) & ~has_label).sum(),
+        adjudicated=pl.col("Ruling").count(),
+        model_labelled=(has_label & (pl.col("Kind") == "model")).sum(),
+        not_random=(has_label & ~pl.col("Random")).sum(),
+    )
+    return PairCounts(**counts.row(0, named=True))
+
+
+def count_by_split(pairs: pl.DataFrame) -> dict[str, PairCounts]:
+    return {split: count_pairs(pairs.filter(Split=split)) for split in SPLITS}
 
 
 def _exported(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
@@ -144,7 +154,7 @@ def judgments_frame(records: Records) -> pl.DataFrame:
     """One row for each judgment, valid or not. A ready-made label's row has no Annotator."""
     given = records.pairs.filter(pl.col("GivenSense").is_not_null())
     given = given.select("pair", Sense="GivenSense", Ease="GivenEase", Kind="GivenKind")
-    given = given.with_columns(Slip=False, Excluded=False, Late=False, Revoked=False)
+    given = given.with_columns(**dict.fromkeys(MARKS, False))
     rows = pl.concat([records.judgments, given], how="diagonal")
     rows = records.pairs.join(rows, on="pair", maintain_order="left_right")
     return _exported(rows, JUDGMENT_COLUMNS)

@@ -3,6 +3,7 @@
 import polars as pl
 
 from simcore.studies.labels import Records, is_peer
+from simcore.studies.validity import is_withdrawn
 
 FEWEST_FOR_A_FLAG = 20
 RUSHED_MS = 600  # a median under this leaves no time to read two words
@@ -26,9 +27,10 @@ def annotator_quality(records: Records) -> pl.DataFrame:
     return (
         records.judgments.lazy()
         .with_columns(is_peer=is_peer())
-        .filter(~pl.col("Slip") & ~pl.col("Revoked"))
+        .filter(~is_withdrawn(slip=pl.col("Slip"), revoked=pl.col("Revoked")))
         .with_columns(
-            key=2 * good + (pl.col("Ease") == "sure").fill_null(False),
+            # The four answer keys, numbered from 0 to 3.
+            key=pl.when(good).then(2).otherwise(0) + pl.col("Ease").eq_missing("sure"),
             others=others,
             alike=pl.when(good).then(others_good).otherwise(others - others_good),
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from simcore.defaults import MAX_RANK
+from simcore.defaults import MAX_RANK, TEST_PAIRS, TRAIN_PAIRS
 from simcore.errors import HeadtailError, require_choice
 from simcore.tables.table import Table
 from simcore.terms import NAME_RULES, VARIABLES
@@ -17,7 +17,7 @@ def eligible(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows of the heads and tails with Rank at most `max_rank` and no name in them."""
     require_choice("rule for names", names, NAME_RULES)
-    is_name = capitalised(table.words) & (names != "keep")
+    is_name = np.zeros(len(table.words), bool) if names == "keep" else capitalised(table.words)
     if names == "auto" and table.counts and table.measure:
         is_name = table.counts.is_name
     heads, tails, _ = table.lists.pairs(max_rank)
@@ -33,7 +33,7 @@ def unordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
 def untaken(
     table: Table, heads: np.ndarray, tails: np.ndarray, taken: Iterable[tuple[str, str]]
 ) -> np.ndarray:
-    """Return the places of the pairs that repeat or reverse neither a taken nor an earlier one."""
+    """Return the indices of the pairs that are new: not taken or listed before, in either order."""
     rows = table.rows
     known = np.array([(rows[h], rows[t]) for h, t in taken if h in rows and t in rows], np.int64)
     keys = unordered(table, heads, tails)
@@ -43,16 +43,51 @@ def untaken(
 
 def sample(
     table: Table,
-    train: int = 400,
-    test: int = 100,
+    train: int = TRAIN_PAIRS,
+    test: int = TEST_PAIRS,
     max_rank: int = MAX_RANK,
     seed: int = 0,
     names: str = "auto",
     taken: Iterable[tuple[str, str]] = (),
 ) -> pl.DataFrame:
-    """Draw a simple random sample, with Head, Tail, Split and the variables, splits shuffled.
+    """Draw a simple random sample of a table's pairs, for annotators to label.
 
-    The reverse of a pair is never drawn too, since it would leak into the test set.
+    A pair and its reverse are never both drawn, since one could leak into the test set.
+
+    Parameters
+    ----------
+    table : Table
+        The similarity table to draw from.
+    train, test : int
+        The number of pairs in each split.
+    max_rank : int
+        Only this many of each head's nearest tails can be drawn.
+    seed : int
+        The same seed and table give the same sample.
+    names : {"auto", "capitals", "keep"}
+        Which words are left out as proper names: those that the counts mark as names (in an
+        imported table, those with a capital letter), those with a capital letter, or none.
+    taken : iterable of (str, str)
+        Pairs that must not be drawn, in either order.
+
+    Returns
+    -------
+    polars.DataFrame
+        Head, Tail, Split and the variables that the table can give, in random order.
+
+    References
+    ----------
+    Piitulainen, J. (2011). Explorations in the distributional and semantic similarity of words.
+    University of Helsinki.
+
+    Examples
+    --------
+    >>> import pathlib, simcore
+    >>> path = pathlib.Path("table.csv")
+    >>> _ = path.write_text("Head,Tail,Sim\\ncat,dog,0.9\\ncat,cow,0.5\\ntea,milk,0.7\\n")
+    >>> pairs = simcore.sample(simcore.read_table(path), train=2, test=1)
+    >>> sorted(pairs["Split"])
+    ['test', 'train', 'train']
     """
     if min(train, test, seed) < 0 or max_rank < 1 or train + test < 1:
         raise HeadtailError("Ask for at least one pair and a rank of at least 1; nothing negative.")

@@ -1,4 +1,4 @@
-"""Which judgments count. Labels, agreement and the dealing of pairs all follow these rules.
+"""Which judgments count. Labels, agreement and the assignment of pairs all follow these rules.
 
 1. A judgment is *void* if its annotator marked it as a slip, has been excluded, or sent it after
    their link was revoked. A void judgment stays on record and counts for nothing.
@@ -12,9 +12,14 @@ columns of a data frame, and the conditions of a database query.
 from typing import Any
 
 
+def is_withdrawn(*, slip: Any, revoked: Any) -> Any:
+    """Whether a judgment is left out even of the figures on its own annotator."""
+    return slip | revoked
+
+
 def is_void(*, slip: Any, excluded: Any, revoked: Any) -> Any:
     """Whether a judgment counts for nothing."""
-    return slip | excluded | revoked
+    return is_withdrawn(slip=slip, revoked=revoked) | excluded
 
 
 def fills_no_place(*, void: Any, by_model: Any) -> Any:

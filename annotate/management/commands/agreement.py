@@ -12,7 +12,7 @@ class Command(HeadtailCommand):
         parser.add_argument("study", metavar="STUDY")
 
     def run(self, study: str) -> dict[str, Any]:
-        return agreement_of(Study.named(study))
+        return agreement_of(Study.named(study)).as_dict()
 
     def describe(self, result: dict[str, Any]) -> str:
         if result["model_labelled"]:

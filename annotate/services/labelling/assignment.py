@@ -26,9 +26,9 @@ WINDOW = 512
 CHOICE = 8  # free pairs that are looked at for each one that is drawn
 
 
-def lapse_holds(study_id: int, now: datetime) -> None:
+def expire_holds(study_id: int, now: datetime) -> None:
     """End the reservations of everyone who has stopped answering."""
-    for annotator in sql.end_lapsed_leases(study_id, now):
+    for annotator in sql.mark_idle_annotators(study_id, now):
         sql.set_reserved(annotator, False)
 
 
@@ -43,13 +43,13 @@ def _taken(unreserved: list[ShownPair]) -> list[int]:
 
 
 def checks_due(who: AnnotatorState, sampled: int) -> int:
-    """How many check pairs go with this many sampled ones: one, anywhere, in every stretch."""
+    """Count the check pairs due so far: one at a random place in every `check_every` pairs."""
     stretch, within = divmod(sampled, who.check_every)
     secret_place = random.Random(f"{who.key} {stretch}").randrange(who.check_every)
     return stretch + 1 if within > secret_place else stretch
 
 
-def deal(
+def assign_pairs(
     who: AnnotatorState, checks: list[ControlPair], want: int, now: datetime
 ) -> list[ShownPair]:
     """Give the annotator `want` pairs, as far as the overlap, the quota and fairness allow.

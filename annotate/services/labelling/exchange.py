@@ -34,7 +34,7 @@ def exchange(
     def work() -> dict[str, Any] | None:
         # The work is done again if its shared transaction fails, so it starts from a copy.
         now, receipt = timezone.now(), deepcopy(checked)
-        assignment.lapse_holds(study_id, now)
+        assignment.expire_holds(study_id, now)
         if (who := sql.annotator_state(study_id, key)) is None:
             return None
         # Answers that come before consent are neither saved nor refused. They wait in the browser.
@@ -58,7 +58,7 @@ def _awaits_consent(who: AnnotatorState) -> bool:
     return who.needs_consent and not who.revoked and not who.has_completed
 
 
-def _stopped_as(who: AnnotatorState) -> str | None:
+def _blocking_state(who: AnnotatorState) -> str | None:
     """The state that keeps this annotator from getting pairs, if any does."""
     if _awaits_consent(who):
         return "consent"
@@ -73,7 +73,7 @@ def _next_work(who: AnnotatorState, want: int | None, now: datetime) -> dict[str
     checks = [pair for pair in controls if pair.shown.role == "check"]
     practice = practice_of(who, controls)
     who = who._replace(comprehension=practice.comprehension)
-    stopped = _stopped_as(who)
+    stopped = _blocking_state(who)
     if stopped or who.has_started or not want:
         sql.update_annotator(who.id, seen=now)
     else:
@@ -82,11 +82,11 @@ def _next_work(who: AnnotatorState, want: int | None, now: datetime) -> dict[str
 
     first = practice.pairs[:want] if who.remaining and not stopped else []
     if stopped or practice.blocks_real_pairs:
-        held = assignment.deal(who, checks, 0, now)
+        held = assignment.assign_pairs(who, checks, 0, now)
     elif want is None:
         held = sql.held_pairs(who.id)
     else:
-        held = assignment.deal(who, checks, want - len(first), now)
+        held = assignment.assign_pairs(who, checks, want - len(first), now)
     pairs = first + [{"id": pair.id, "head": pair.head, "tail": pair.tail} for pair in held]
 
     # Check pairs are counted like any others, since the numbers must not give them away.

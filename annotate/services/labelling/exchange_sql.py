@@ -10,11 +10,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from annotate.services.sql import rows, run_each, slots
-
-
-def _run(statement: str, *values: Any) -> None:
-    run_each(statement, [values])
+from annotate.services.sql import rows, run, run_each, slots
 
 
 def _time(moment: datetime) -> Any:
@@ -92,7 +88,7 @@ def annotator_state(study_id: int, key: str) -> AnnotatorState | None:
 def update_annotator(annotator_id: int, **values: Any) -> None:
     columns = ", ".join(f"{name} = %s" for name in values)
     given = (_time(value) if isinstance(value, datetime) else value for value in values.values())
-    _run(f"UPDATE annotate_annotator SET {columns} WHERE id = %s", *given, annotator_id)
+    run(f"UPDATE annotate_annotator SET {columns} WHERE id = %s", *given, annotator_id)
 
 
 def count_others_answering(who: AnnotatorState) -> int:
@@ -204,7 +200,7 @@ def shift_totals(study_id: int, missing: dict[int, int], change: int) -> None:
     if filled_or_reopened and change < 0:
         drop_holds_on(filled_or_reopened)
     places = sum(max(n + change, 0) - max(n, 0) for n in missing.values())
-    _run(
+    run(
         "UPDATE annotate_study SET open_pairs = open_pairs + %s, open_places = open_places + %s"
         " WHERE id = %s",
         *(change * len(filled_or_reopened), places, study_id),
@@ -334,7 +330,7 @@ def set_reserved(annotator_id: int, reserved: bool) -> None:
     _shift_held((pair for (pair,) in changed), +1 if reserved else -1)
 
 
-def end_lapsed_leases(study_id: int, now: datetime) -> list[int]:
+def mark_idle_annotators(study_id: int, now: datetime) -> list[int]:
     """Mark the annotators whose time has run out as not answering, and return their ids."""
     found = rows(
         "UPDATE annotate_annotator SET holds_until = NULL"

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from django.db import OperationalError
 
-from annotate.services.sql import follow_indexes, locked_study
+from annotate.services.sql import locked_study, prefer_indexes
 
 T = TypeVar("T")
 _Batch = list[tuple[Callable[[], Any], Future[Any]]]
@@ -39,7 +39,7 @@ def committed(study_id: int, work: Callable[[], T]) -> T:
 def _commit(study_id: int, batch: _Batch) -> None:
     try:
         with locked_study(study_id):
-            follow_indexes()
+            prefer_indexes()
             results = [work() for work, _ in batch]
     except Exception as error:
         for work, future in batch:

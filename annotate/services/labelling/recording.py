@@ -37,7 +37,7 @@ def well_formed(judgments: Sequence[Any], receipt: Receipt) -> list[Answer]:
     An answer with an impossible time is kept, without the time.
     """
 
-    def small(value: Any) -> int | None:
+    def valid_number(value: Any) -> int | None:
         return round(value) if type(value) in (int, float) and 0 <= value <= _LARGEST else None
 
     answers: dict[int, Answer] = {}
@@ -50,7 +50,7 @@ def well_formed(judgments: Sequence[Any], receipt: Receipt) -> list[Answer]:
         elif sense not in SENSES or ease not in EASES:
             receipt.refuse(pair, "Sense must be good or bad, and Ease sure or unsure.")
         else:
-            notes = small(given.get("ms")), small(given.get("guidelines"))
+            notes = valid_number(given.get("ms")), valid_number(given.get("guidelines"))
             answers.setdefault(pair, Answer(pair, sense, ease, *notes))
     return list(answers.values())
 
@@ -100,7 +100,7 @@ def record_answers(
 
 
 def record_slips(who: AnnotatorState, slips: list[int], receipt: Receipt, now: datetime) -> None:
-    """Mark judgments as slips. Nobody can void their earlier work once their part has ended.
+    """Mark judgments as slips. An annotator who has finished cannot void their earlier work.
 
     So a revoked annotator can mark nothing. In a closed study, only the answers that were under
     way can be marked: the annotator's last one, and those that came late.

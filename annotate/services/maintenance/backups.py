@@ -1,10 +1,8 @@
 """Writing the whole installation to one archive. docs/deployment.md describes the format."""
 
 import base64
-import glob
 import json
 import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -27,6 +25,7 @@ from annotate.services.maintenance.checking import damaged_work
 from annotate.services.sql import snapshot
 from annotate.services.store import backup_lock
 from simcore.errors import HeadtailError
+from simcore.files.atomic import atomic_file, remove_drafts
 from simcore.progress import Progress, silent
 
 FORMAT = 1
@@ -106,7 +105,7 @@ def write_archive(path: Path, progress: Progress = silent) -> dict[str, Any]:
         with zipfile.ZipFile(
             file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive:
-            # A folder is whole before its row is stored, so the rows must be read first.
+            # Rows come first. A row is saved after its folder, so each has its files by now.
             manifest = {
                 "format": FORMAT,
                 "headtail": version("headtail"),
@@ -120,30 +119,18 @@ def write_archive(path: Path, progress: Progress = silent) -> dict[str, Any]:
 
 @contextmanager
 def _private_draft(path: Path) -> Iterator[IO[bytes]]:
-    """The archive appears whole, and only its owner can read it.
+    """Write to a draft that only its owner can read, and rename it when it is complete.
 
     A killed backup leaves its draft. The next one finds the draft's name in a note, and removes it.
     """
     note = settings.HOME / "backup-destination"
     with suppress(OSError):
-        _remove_drafts(Path(os.fsdecode(note.read_bytes())))
+        remove_drafts(Path(os.fsdecode(note.read_bytes())))
     with suppress(OSError):  # A backup is most needed when the data folder's disk is full.
-        _remove_drafts(path)
+        remove_drafts(path)
         note.write_bytes(os.fsencode(path.absolute()))
-    handle, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
-    try:
-        with open(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        os.replace(name, path)
-    finally:
-        Path(name).unlink(missing_ok=True)
-
-
-def _remove_drafts(path: Path) -> None:
-    for draft in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
-        draft.unlink()
+    with atomic_file(path, 0o600) as file:
+        yield file
 
 
 def _write_database(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Any]:
@@ -163,7 +150,7 @@ def _write_rows(member: IO[bytes], model: type[models.Model]) -> dict[str, Any]:
     columns, count = [str(field.column) for field in fields], 0
     size = _BATCH_WITH_BLOBS if any(isinstance(f, models.BinaryField) for f in fields) else _BATCH
     table = quote(model._meta.db_table)
-    # With its table's name, since SQLite takes an unknown quoted name alone for a string.
+    # Name the table too, or SQLite would read an unknown quoted column as a string.
     listed = ", ".join(f"{table}.{quote(column)}" for column in columns)
     with connection.chunked_cursor() as cursor:
         cursor.execute(f"SELECT {listed} FROM {table} ORDER BY {quote(str(model._meta.pk.column))}")
@@ -175,7 +162,7 @@ def _write_rows(member: IO[bytes], model: type[models.Model]) -> dict[str, Any]:
 
 
 def _as_text(value: Any) -> str:
-    """The one form that both databases take back. Both give times in UTC."""
+    """Write a value in a form that both databases can read back. Both give times in UTC."""
     if isinstance(value, datetime):
         return str(value.replace(tzinfo=None))
     if isinstance(value, bytes | memoryview):
@@ -188,7 +175,7 @@ def _as_text(value: Any) -> str:
 
 
 def _write_store(archive: zipfile.ZipFile, progress: Progress) -> list[str]:
-    paths = sorted(_whole_files(settings.HOME / "store"))
+    paths = sorted(_finished_files(settings.HOME / "store"))
     names = [path.relative_to(settings.HOME).as_posix() for path in paths]
     for number, (path, name) in enumerate(zip(paths, names, strict=True)):
         progress("Copying counts and tables", number / len(paths))
@@ -197,10 +184,10 @@ def _write_store(archive: zipfile.ZipFile, progress: Progress) -> list[str]:
     return names
 
 
-def _whole_files(folder: Path) -> Iterator[Path]:
+def _finished_files(folder: Path) -> Iterator[Path]:
     for path in folder.iterdir() if folder.exists() else ():
         if path.suffix != ".partial":
-            yield from _whole_files(path) if path.is_dir() else [path]
+            yield from _finished_files(path) if path.is_dir() else [path]
 
 
 def summary_of(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from annotate.services.store import clear_store
 log = logging.getLogger(__name__)
 KEEP_UNFINISHED = timedelta(days=7)  # drafts, and failed and cancelled jobs, with their uploads
 KEEP_DONE = timedelta(days=30)
-KEEP_RECEIPTS = timedelta(hours=1)  # of forms that have acted
+KEEP_RECEIPTS = timedelta(hours=1)  # the records that keep a form from acting twice
 
 
 def clear_all() -> None:
@@ -26,11 +26,11 @@ def clear_all() -> None:
     now = timezone.now()
     for job in Job.objects.filter(created__lt=now - KEEP_UNFINISHED):
         is_kept = job.state == Job.State.DONE and job.created > now - KEEP_DONE
-        if not is_kept and _untouched(job.uploads):
+        if not is_kept and _is_abandoned(job.uploads):
             queue.discard(job)
     wanted = {job.uploads for job in Job.objects.exclude(state=Job.State.DONE).only("id")}
     for path in (*settings.HOME.glob("uploads/*"), *settings.HOME.glob("store/*.partial")):
-        if path not in wanted and _untouched(path):
+        if path not in wanted and _is_abandoned(path):
             log.info("Clearing away %s", path)
             shutil.rmtree(path, ignore_errors=True)
     for receipt in settings.HOME.glob("receipts/*"):
@@ -40,7 +40,7 @@ def clear_all() -> None:
     Session.objects.filter(expire_date__lt=now).delete()
 
 
-def _untouched(folder: Path) -> bool:
+def _is_abandoned(folder: Path) -> bool:
     since = time.time() - KEEP_UNFINISHED.total_seconds()
     try:
         return all(path.stat().st_mtime < since for path in (folder, *folder.rglob("*")))

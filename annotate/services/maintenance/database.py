@@ -1,24 +1,19 @@
 """Creating and upgrading the database when a command needs it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
+from filelock import BaseFileLock, FileLock
 
 from annotate.home import make_home, secret_key
 from annotate.services.maintenance.schema import is_behind
 from simcore.errors import HeadtailError
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
-
-def setup_lock() -> "BaseFileLock":
-    from filelock import FileLock
-
+def setup_lock() -> BaseFileLock:
     return FileLock(settings.HOME / "setup.lock")
 
 

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
-from annotate.models import Counts, Gold, Judgment, Ruling, Study, Sweep, Table
+from annotate.models import Counts, Gold, Job, Judgment, Ruling, Study, Sweep, Table
 from annotate.models.stored import Stored
 from annotate.models.work import Work
 from annotate.services.evaluation.sweeps import inputs_of
@@ -49,7 +48,7 @@ class Deleted:
         return reverse("home")
 
 
-def _some(number: int, one: str, many: str = "") -> list[str]:
+def _counted(number: int, one: str, many: str = "") -> list[str]:
     return [f"{number:,} {one if number == 1 else many or f'{one}s'}"] if number else []
 
 
@@ -58,7 +57,7 @@ def loss_of(work: Deletable) -> Loss:
     loss.goes += _evaluations_of(work)
     if sweeps := _unfinished_sweeps_on(work):
         loss.goes.append(f"the chance to finish {_listed(sweeps)}")
-    if others := [job for job in queue.using(work) if job.task != "maintenance.deleting.delete"]:
+    if others := [job for job in queue.using(work) if job.task != Job.Task.DELETE]:
         loss.obstacle = (
             f"The job “{others[0].title}” is using {work}. Let it finish, or have its owner, "
             f"{others[0].owner}, cancel it."
@@ -93,27 +92,30 @@ def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
     return [sweep for sweep in unfinished if work.name in str(sweep.recipe) and needs_work(sweep)]
 
 
-def _labour_of(study: Study) -> dict[str, int]:
-    """Annotators wait while this is counted, so no count walks through the study's pairs."""
-    own_pair = study.pairs.filter(pk=OuterRef("pair"))
+def _count_answers(study: Study) -> dict[str, int]:
+    """Count what people have given. Annotators wait meanwhile, so no query scans the pairs."""
     return {
         "judgment": Judgment.objects.filter(annotator__study=study).count(),
         "imported label": study.pairs.filter(given_kind__gt="").count(),
-        "ruling": Ruling.objects.filter(Exists(own_pair)).count(),
+        "ruling": Ruling.of_study(study).count(),
     }
 
 
 def _loss_of_study(study: Study) -> Loss:
-    labour = _labour_of(study)
+    answers = _count_answers(study)
     goes = [
-        *(text for noun, number in labour.items() for text in _some(number, noun)),
-        *_some(study.pairs.count(), "pair"),
-        *_some(study.annotators.count(), "annotator and their link", "annotators and their links"),
-        *_some(study.runs.count(), "run with its models and rates", "runs with models and rates"),
-        *_some(study.colleagues.count(), "colleague's access", "colleagues' access"),
+        *(text for noun, number in answers.items() for text in _counted(number, noun)),
+        *_counted(study.pairs.count(), "pair"),
+        *_counted(
+            study.annotators.count(), "annotator and their link", "annotators and their links"
+        ),
+        *_counted(
+            study.runs.count(), "run with its models and rates", "runs with models and rates"
+        ),
+        *_counted(study.colleagues.count(), "colleague's access", "colleagues' access"),
     ]
     stays = f"The table {study.table} stays." if study.table else ""
-    return Loss(goes, stays, labour=sum(labour.values()))
+    return Loss(goes, stays, labour=sum(answers.values()))
 
 
 def _loss_of_stored(work: Stored) -> Loss:
@@ -121,7 +123,7 @@ def _loss_of_stored(work: Stored) -> Loss:
     loss = Loss([f"{filesizeformat(size)} of files"] if size else [])
     if isinstance(work, Counts) and (tables := work.tables.select_related("owner")):
         loss.obstacle = (
-            f"“{work}” is still needed by {_some(len(tables), 'table')[0]}: {_listed(tables)}. "
+            f"“{work}” is still needed by {_counted(len(tables), 'table')[0]}: {_listed(tables)}. "
             "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "
             "server. Studies outlive their table."
         )
@@ -139,14 +141,14 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
         raise HeadtailError(obstacle)
     if isinstance(work, Study):
         progress("Deleting", 0)
-        stepwise.settle(work)  # This waits for any import into the study.
+        stepwise.finish_pending(work)  # This waits for any import into the study.
         with locked_study(work.pk):
-            _refuse_new_labour(work, labour)
+            _refuse_new_answers(work, labour)
             stepwise.hide(work)
-        stepwise.settle(work)  # This erases its rows, in short transactions.
+        stepwise.finish_pending(work)  # This erases its rows, in short transactions.
         shutil.rmtree(export_jobs.folder_of(work), ignore_errors=True)
     else:
-        kept = _make_studies_independent(work, progress)
+        kept = _store_features_of_studies(work, progress)
         progress("Deleting", 0)
         with changing_folder(work), transaction.atomic():
             row = type(work)._default_manager.select_for_update().filter(pk=work.pk)
@@ -157,16 +159,16 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
     return Deleted(str(work._meta.verbose_name), work.name)
 
 
-def _refuse_new_labour(study: Study, agreed: int) -> None:
-    if sum(_labour_of(study).values()) > agreed:
+def _refuse_new_answers(study: Study, agreed: int) -> None:
+    if sum(_count_answers(study).values()) > agreed:
         raise HeadtailError(
             f"{study} has gained judgments since you were asked, so nothing was deleted. Close the "
             "study, look at them, and ask to delete it again."
         )
 
 
-def _make_studies_independent(work: Stored, progress: Progress) -> list[Study]:
-    from annotate.services.runs.training import store_features
+def _store_features_of_studies(work: Stored, progress: Progress) -> list[Study]:
+    from annotate.services.runs.training import store_features  # It loads polars, which is slow.
 
     studies = list(work.studies.all()) if isinstance(work, Table) else []
     for study in studies:

@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 import re
 import shutil
 import zipfile
@@ -20,8 +19,9 @@ from django.db.migrations.loader import MigrationLoader
 from annotate.services.maintenance import schema
 from annotate.services.maintenance.backups import DAMAGE, FORMAT, MANIFEST
 from annotate.services.maintenance.database import create_installation, setup_lock
-from annotate.services.sql import slots
+from annotate.services.sql import insert_rows, run
 from simcore.errors import HeadtailError
+from simcore.files.atomic import atomic_file
 from simcore.progress import Progress, silent
 
 # No part is "." or "..", and none names a drive.
@@ -32,7 +32,7 @@ Models = dict[str, type[models.Model]]
 def restore(*, path: Path, progress: Progress = silent) -> dict[str, Any]:
     """Load the rows into the schema that they were made with, then migrate. Return the manifest."""
     with path.open("rb") as file:
-        with _naming_damage(path):
+        with _reporting_damage(path):
             archive = zipfile.ZipFile(file)
             progress("Checking the archive", 0)
             manifest = _checked(archive, path)
@@ -41,14 +41,14 @@ def restore(*, path: Path, progress: Progress = silent) -> dict[str, Any]:
         create_installation()
         with setup_lock():
             _prepare(migrations)
-            with _store_from(archive, manifest["files"], progress), _naming_damage(path):
+            with _store_from(archive, manifest["files"], progress), _reporting_damage(path):
                 _load(archive, manifest["tables"], kept, progress)
             schema.migrate()
     return manifest
 
 
 @contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (*DAMAGE, IntegrityError) as error:
@@ -111,12 +111,14 @@ def _prepare(migrations: list[schema.Migration]) -> None:
 
 @contextmanager
 def _store_from(archive: zipfile.ZipFile, names: list[str], progress: Progress) -> Iterator[None]:
-    """Unpack the files, and take the new ones away again if the rows do not follow."""
+    """Unpack the files, and remove the new ones again if loading the rows fails."""
     added = {name.split("/")[1] for name in names} - {p.name for p in settings.HOME.glob("store/*")}
     try:
         for number, name in enumerate(names):
             progress("Restoring counts and tables", number / len(names))
-            _unpack(archive, name)
+            (settings.HOME / name).parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(name) as member, atomic_file(settings.HOME / name) as file:
+                shutil.copyfileobj(member, file, 2**20)
         yield
     except BaseException:
         for name in added:
@@ -124,25 +126,11 @@ def _store_from(archive: zipfile.ZipFile, names: list[str], progress: Progress) 
         raise
 
 
-def _unpack(archive: zipfile.ZipFile, name: str) -> None:
-    draft = settings.HOME / f"{name}.partial"
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with archive.open(name) as member, draft.open("wb") as file:
-            shutil.copyfileobj(member, file, 2**20)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(settings.HOME / name)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _load(archive: zipfile.ZipFile, tables: Any, kept: Models, progress: Progress) -> None:
     """All or nothing. References are checked at the end, so the tables' order does not matter."""
     done, total = 0, sum(about["rows"] for about in tables.values())
     with connection.constraint_checks_disabled(), transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("DELETE FROM auth_user")  # At most accounts that nobody has claimed.
+        run("DELETE FROM auth_user")  # It can hold only accounts that nobody has claimed.
         for table, model in kept.items():
             columns, end = tables[table]["columns"], done + tables[table]["rows"]
             with archive.open(f"tables/{table}.jsonl") as member:
@@ -152,14 +140,12 @@ def _load(archive: zipfile.ZipFile, tables: Any, kept: Models, progress: Progres
             if done != end:
                 raise ValueError(f"{table} has the wrong number of rows")
         connection.check_constraints(list(kept))
-        # Their uploads are in no backup, and nothing should start by itself on a restored copy.
+        # Drop unfinished jobs: backups lack their uploads, and none should start by itself.
         kept["annotate_job"]._base_manager.exclude(state="done").delete()
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), list(kept.values())):
-                cursor.execute(statement)
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(kept.values())):
+            run(statement)
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {', '.join(map(connection.ops.quote_name, kept))}")
+        run(f"ANALYZE {', '.join(map(connection.ops.quote_name, kept))}")
 
 
 def _insert(model: type[models.Model], columns: list[str], rows: list[list[Any]]) -> int:
@@ -168,13 +154,5 @@ def _insert(model: type[models.Model], columns: list[str], rows: list[list[Any]]
             at = columns.index(str(field.column))
             for row in rows:
                 row[at] = None if row[at] is None else base64.b64decode(row[at])
-    quote = connection.ops.quote_name
-    into = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.executemany(f"INSERT INTO {into} VALUES ({slots(columns)})", rows)
-        else:
-            with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
+    insert_rows(model, columns, rows)
     return len(rows)

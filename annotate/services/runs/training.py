@@ -41,7 +41,7 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
     labels = _with_features(study, labels, progress)
     result, model, used = train(labels, seed, progress)
     result |= {
-        "pairs": count_by_split(pairs),
+        "pairs": {split: n.as_dict() for split, n in count_by_split(pairs).items()},
         "annotators": annotators_against_others(records.judgments),
         "sampled_rank": study.recipe.get("max_rank") or sampled_rank_of(used),
     }

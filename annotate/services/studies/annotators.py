@@ -9,25 +9,25 @@ from django.utils import timezone
 from annotate.limits import MOST_INVITATIONS
 from annotate.models import Annotator, Study
 from annotate.models.judging import new_secret
+from annotate.options.studies import Invite
+from annotate.services.labelling.exchange_sql import drop_holds_of
 from annotate.services.sql import locked_study
-from annotate.services.studies import rulings, running_totals
-from annotate.services.studies.study_settings import check_quota
+from annotate.services.studies import rulings, stepwise
 from simcore.errors import HeadtailError, quoted
 from simcore.terms import MOST_WORD_LENGTH
 from simcore.words import normal
 
 
 def invite(*, study: Study, names: Sequence[str], quota: int | None = None) -> list[Annotator]:
-    """Return an annotator for each name. A known name resumes that person."""
+    """Return an annotator for each name. A known name gives the existing annotator."""
     names = list(dict.fromkeys(normal(" ".join(name.split())) for name in names))
-    if not 0 < len(names) <= MOST_INVITATIONS or not all(
-        0 < len(n) <= MOST_WORD_LENGTH for n in names
-    ):
+    fit = all(0 < len(name) <= MOST_WORD_LENGTH for name in names)
+    if not 0 < len(names) <= MOST_INVITATIONS or not fit:
         raise HeadtailError(
             f"Give from 1 to {MOST_INVITATIONS:,} names, each of 1 to {MOST_WORD_LENGTH} "
             "characters."
         )
-    check_quota(quota)
+    Invite(quota=quota)  # This checks the limits.
     with locked_study(study.pk):
         return [_invite(study, name, quota) for name in names]
 
@@ -53,7 +53,7 @@ def still_excluded(invited: Sequence[Annotator]) -> str:
 
 
 def annotator_of(*, study: Study, researcher: User) -> Annotator:
-    """Return the annotator that a researcher labels as. It goes by the account, not its name."""
+    """Return the annotator that a researcher labels as. It is found by account, not by name."""
     with locked_study(study.pk):
         if own := study.annotators.filter(researcher=researcher).first():
             restore(annotator=own)
@@ -80,7 +80,7 @@ def consent(*, annotator: Annotator, text: str) -> None:
 
 
 def set_quota(*, annotator: Annotator, quota: int | None) -> None:
-    check_quota(quota)
+    Invite(quota=quota)  # This checks the limits.
     Annotator.objects.filter(pk=annotator.pk).update(quota=quota)
 
 
@@ -92,16 +92,15 @@ def revoke(*, annotator: Annotator) -> None:
     """End an invitation. The judgments so far still count, and later ones do not."""
     with locked_study(annotator.study_id):
         Annotator.objects.filter(pk=annotator.pk).update(revoked=True)
-        running_totals.release(annotator)
+        drop_holds_of(annotator.pk)
 
 
 def exclude(*, annotator: Annotator, by: User, reason: str, excluded: bool = True) -> None:
     """Make an annotator's judgments count for nothing, or count again. Their pairs go to others."""
     if not reason.strip():
         raise HeadtailError("Give a reason. It stays on record.")
-    with locked_study(annotator.study_id):
+    with stepwise.changing(annotator.study) as steps, steps.commit():
         rulings.record_missing_votes(annotator.study)
         annotator.exclusions.create(by=by, excluded=excluded, reason=reason.strip())
         Annotator.objects.filter(pk=annotator.pk).update(excluded=excluded)
-        running_totals.release(annotator)
-        running_totals.recount(annotator.study)
+        drop_holds_of(annotator.pk)

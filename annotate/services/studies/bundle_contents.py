@@ -1,6 +1,6 @@
 """What a bundle holds of a study besides its sampled pairs and their judgments.
 
-Only the fields listed here travel, so links, keys and completion codes never do.
+Only the fields listed here are exported, so links, keys and completion codes never are.
 """
 
 from collections.abc import Mapping
@@ -32,18 +32,17 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
     Pair: ("role", "serial", "head", "tail", "given_sense", "feedback", "retired"),
     Judgment: ("sense", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),
 }
-_ROLES = (Pair.Role.PRACTICE, Pair.Role.CHECK)
 
 
 def describe(study: Study, pseudonyms: Mapping[str, str]) -> dict[str, Any]:
-    """With pseudonyms, the reasons for exclusions stay out too, since they speak of people."""
+    """With pseudonyms, the reasons for exclusions are left out, since they may name people."""
     own = Exclusion.objects.filter(annotator__study=study).order_by("id")
     reasons = {} if pseudonyms else dict(own.values_list("annotator__name", "reason"))
     annotators = [
         row | {"name": pseudonyms.get(row["name"], row["name"]), "reason": reasons.get(row["name"])}
         for row in study.annotators.order_by("id").values(*_FIELDS[Annotator])
     ]
-    chosen = study.pairs.filter(role__in=_ROLES).order_by("role", "serial")
+    chosen = study.control_pairs.order_by("role", "serial")
     pairs = {row.pop("id"): row | {"judgments": []} for row in chosen.values("id", *_FIELDS[Pair])}
     judgments = Judgment.objects.filter(pair__in=list(pairs)).order_by("id")
     for row in judgments.values("pair", "slip", *_FIELDS[Judgment], by=F("annotator__name")):
@@ -58,7 +57,7 @@ def describe(study: Study, pseudonyms: Mapping[str, str]) -> dict[str, Any]:
 
 
 @dataclass
-class Moved:
+class BundleRows:
     """The rows that a bundle describes, checked and not yet saved."""
 
     study: Study
@@ -70,25 +69,19 @@ class Moved:
     slips: list[Slip]
 
     def store(self, steps: Steps) -> None:
-        for rows in (
-            self.guidelines,
-            self.annotators,
-            self.exclusions,
-            self.pairs,
-            self.judgments,
-            self.slips,
-        ):
+        for rows in (self.guidelines, self.annotators, self.exclusions, self.pairs, self.judgments):
             steps.create(rows)
+        steps.create(self.slips)
 
 
-def read_description(bundle: Bundle) -> Moved:
+def read_description(bundle: Bundle) -> BundleRows:
     try:
         return _read(bundle.about, bundle.name)
     except (ValidationError, ValueError, KeyError, TypeError, AttributeError):
         raise damaged(bundle.name) from None
 
 
-def _read(about: dict[str, Any], file: str) -> Moved:
+def _read(about: dict[str, Any], file: str) -> BundleRows:
     # Format 1 has no settings but the overlap, which is in its recipe.
     study = _row(Study, about["recipe"] | about.get("settings", {}), recipe=_recipe(about))
     _require(1 <= study.overlap <= MOST_OVERLAP and 0 < study.overlap_share <= 1)
@@ -96,36 +89,36 @@ def _read(about: dict[str, Any], file: str) -> Moved:
     guidelines = [_row(Guidelines, row, study=study) for row in about.get("guidelines", [])]
     _require_distinct([row.version for row in guidelines])
     study.guidelines_version = max((row.version for row in guidelines), default=1)
-    moved = Moved(study, guidelines, [], [], [], [], [])
+    bundled = BundleRows(study, guidelines, [], [], [], [], [])
     for row in about.get("annotators", []):
-        moved.annotators.append(annotator := _row(Annotator, row, study=study))
+        bundled.annotators.append(annotator := _row(Annotator, row, study=study))
         if annotator.excluded:
             reason = str(row.get("reason") or f"Excluded in {file}")
-            moved.exclusions.append(Exclusion(annotator=annotator, excluded=True, reason=reason))
-    _require_distinct([annotator.name for annotator in moved.annotators])
-    _read_control_pairs(moved, about.get("practice_and_check_pairs", []))
-    return moved
+            bundled.exclusions.append(Exclusion(annotator=annotator, excluded=True, reason=reason))
+    _require_distinct([annotator.name for annotator in bundled.annotators])
+    _read_control_pairs(bundled, about.get("practice_and_check_pairs", []))
+    return bundled
 
 
-def _read_control_pairs(moved: Moved, described: list[dict[str, Any]]) -> None:
+def _read_control_pairs(bundled: BundleRows, described: list[dict[str, Any]]) -> None:
     _require(len(described) <= MOST_CONTROL_PAIRS)
-    annotators = {annotator.name: annotator for annotator in moved.annotators}
+    annotators = {annotator.name: annotator for annotator in bundled.annotators}
     for pair_id, row in zip(new_ids(len(described)).tolist(), described, strict=True):
-        pair = _row(Pair, row, id=pair_id, study=moved.study, wanted=0, missing=0)
-        _require(pair.role in _ROLES and bool(pair.given_sense))
-        moved.pairs.append(pair)
+        pair = _row(Pair, row, id=pair_id, study=bundled.study, wanted=0, missing=0)
+        _require(pair.role in Pair.CONTROL_ROLES and bool(pair.given_sense))
+        bundled.pairs.append(pair)
         _require_distinct([answer["by"] for answer in row["judgments"]])
         for answer in row["judgments"]:
             judgment = _row(Judgment, answer, pair=pair, annotator=annotators[answer["by"]])
             _require(bool(judgment.sense))
-            moved.judgments.append(judgment)
+            bundled.judgments.append(judgment)
             if answer["slip"]:
-                moved.slips.append(Slip(judgment=judgment))
-    _require_distinct([(pair.role, pair.serial) for pair in moved.pairs])
+                bundled.slips.append(Slip(judgment=judgment))
+    _require_distinct([(pair.role, pair.serial) for pair in bundled.pairs])
 
 
 def _recipe(about: dict[str, Any]) -> dict[str, Any]:
-    """Check the parts that sampling, retraining and the pages go by."""
+    """Return the recipe, after checking the parts that sampling, retraining and pages use."""
     recipe = {key: value for key, value in about["recipe"].items() if key not in _FIELDS[Study]}
     recipe["run_seed"] = about["run"]["seed"] if about["run"] else recipe.get("run_seed", 0)
     recipe["bundle_of"] = about.get("study")

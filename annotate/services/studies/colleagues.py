@@ -56,7 +56,7 @@ def remove_colleague(*, study: Study, name: str) -> str:
 
 
 def colleagues_of(study: Study) -> list[Colleague]:
-    """Work that a colleague built on the study's table or counts goes on showing them those."""
+    """List the colleagues, each with the table and counts that other work lets them see."""
     table: Table | None = study.table
     counts: Counts | None = table.counts if table else None
     sees: dict[int, set[str]] = defaultdict(set)

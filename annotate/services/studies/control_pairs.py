@@ -7,10 +7,10 @@ import polars as pl
 from django.urls import reverse
 
 from annotate.limits import MOST_CONTROL_PAIRS
-from annotate.models import Pair, Study
+from annotate.models import Pair, Study, UnfinishedImport
 from annotate.services.labelling.exchange_sql import drop_holds_on
-from annotate.services.sql import locked_study, read_frame
-from annotate.services.studies.pairs import add_pairs
+from annotate.services.sql import insert_rows, locked_study, read_frame
+from annotate.services.studies.pairs import pair_rows
 from simcore.errors import HeadtailError, require_choice
 from simcore.files.rows import Layout, Rows, read_rows
 from simcore.progress import Progress, silent
@@ -61,33 +61,27 @@ def add_control_pair(
 
 
 def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
-    require_choice("role", role, (Pair.Role.PRACTICE, Pair.Role.CHECK))
-    if pairs.select(
-        (pl.max_horizontal(pl.col("Head", "Tail").str.len_chars()) > MOST_WORD_LENGTH).any()
-    ).item():
+    require_choice("role", role, Pair.CONTROL_ROLES)
+    longest = pl.max_horizontal(pl.col("Head", "Tail").str.len_chars())
+    if len(pairs.filter(longest > MOST_WORD_LENGTH)):
         raise HeadtailError(f"A word is past the limit of {MOST_WORD_LENGTH} characters.")
     pairs = pairs.with_columns(unordered_pair(), GivenSense="Sense").unique(
         "unordered_pair", maintain_order=True
     )
-    columns = {"Head": "head", "Tail": "tail", "role": "role", "had": "given_sense"}
+    columns = {"Head": "head", "Tail": "tail", "role": "role", "stored_sense": "given_sense"}
     with locked_study(study.pk):
         stored = read_frame(
             study.pairs.all(), {name: (field, pl.String) for name, field in columns.items()}
         )
-        pairs = pairs.join(
-            stored.select(unordered_pair(), "role", "had"),
-            on="unordered_pair",
-            how="left",
-            maintain_order="left",
+        stored = stored.select(unordered_pair(), "role", "stored_sense")
+        pairs = pairs.join(stored, on="unordered_pair", how="left", maintain_order="left")
+        clashes = pairs.filter(
+            (pl.col("role") != role) | (pl.col("stored_sense") != pl.col("Sense"))
         )
-        for clash in (
-            pairs.filter((pl.col("role") != role) | (pl.col("had") != pl.col("Sense")))
-            .head(1)
-            .to_dicts()
-        ):
+        if len(clashes):
             raise HeadtailError(
                 "“{Head}” and “{Tail}” are already in the study, as a {role} pair. An annotator "
-                "must meet a pair only once: choose another.".format(**clash)
+                "must meet a pair only once: choose another.".format(**clashes.row(0, named=True))
             )
         new = pairs.filter(pl.col("role").is_null())
         if len(new) + (stored["role"] != Pair.Role.SAMPLE.value).sum() > MOST_CONTROL_PAIRS:
@@ -95,12 +89,14 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
                 f"A study has at most {MOST_CONTROL_PAIRS:,} practice and check pairs."
             )
         if len(new):
-            add_pairs(study, new, [], role)
+            UnfinishedImport.refuse_for(study)
+            rows = pair_rows(study, new, role)
+            insert_rows(Pair, rows.columns, rows.rows())
     return Added(study, role, len(new))
 
 
 def correct_control_pair(*, pair: Pair, sense: str) -> None:
-    """Change the known Sense. Annotators' scores are worked out from it, and so they follow."""
+    """Change the known Sense. Annotators' scores are computed from it, so they change too."""
     require_choice("Sense", sense, SENSES)
     Pair.objects.filter(pk=pair.pk).update(given_sense=sense)
 

@@ -1,6 +1,6 @@
-"""What a researcher watches while a study runs: progress, conduct and agreement."""
+"""What a researcher watches while a study runs: progress, annotator quality and agreement."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import polars as pl
 from django.db.models import Count, F, Q
@@ -8,58 +8,92 @@ from django.db.models import Count, F, Q
 from annotate.models import Judgment, Study
 from annotate.services.studies.progress import GATHERED, with_progress
 from annotate.services.studies.records import judgments_of, votes_of
-from simcore.studies.agreement import report
-from simcore.studies.labels import Records, count_by_split, labelled
+from simcore.results import Result
+from simcore.studies.agreement import AgreementReport, report
+from simcore.studies.labels import PairCounts, Records, count_by_split, count_pairs, labelled
 from simcore.studies.quality import annotator_quality
+from simcore.studies.validity import is_withdrawn
 from simcore.terms import EASES, SENSES
 
 
-def dashboard_of(study: Study) -> dict[str, Any]:
+@dataclass(frozen=True)
+class AnnotatorSummary(Result):
+    id: int
+    name: str
+    kind: str
+    quota: int | None
+    done: int
+    revoked: bool
+    excluded: bool
+    comprehension: str
+    # These come from `annotator_quality`, and are None until the annotator has a judgment.
+    median_ms: float | None = None
+    good: float | None = None
+    unsure: float | None = None
+    compared: int | None = None
+    agreement: float | None = None
+    rushing: bool | None = None
+    one_key: bool | None = None
+    checks: int = 0
+    checks_right: int = 0
+    slips: int = 0
+
+
+@dataclass(frozen=True)
+class Dashboard(Result):
+    state: str
+    gathered: dict[str, int]  # as `with_progress` counts
+    total: PairCounts
+    pairs: dict[str, PairCounts]  # by split
+    wanted: int  # judgments
+    given: int
+    labels: dict[str, dict[str, int]]  # by Sense, then Ease
+    annotators: list[AnnotatorSummary]
+
+
+def dashboard_of(study: Study) -> Dashboard:
     records = votes_of(study)
     pairs = labelled(records)
     labels = {(s, e): n for s, e, n in pairs.group_by("Sense", "Ease").len().rows()}
     wanted = int(pairs["Wanted"].sum())
-    splits = count_by_split(pairs)
-    return {
-        "state": study.state,
-        "gathered": with_progress(Study.objects.filter(pk=study.pk)).values(*GATHERED).get(),
-        "total": {what: sum(split[what] for split in splits.values()) for what in splits["train"]},
-        "pairs": splits,
-        "wanted": wanted,
-        "given": wanted - Study.objects.values_list("open_places", flat=True).get(pk=study.pk),
-        "labels": {
+    return Dashboard(
+        state=study.state,
+        gathered=with_progress(Study.objects.filter(pk=study.pk)).values(*GATHERED).get(),
+        total=count_pairs(pairs),
+        pairs=count_by_split(pairs),
+        wanted=wanted,
+        given=wanted - Study.objects.values_list("open_places", flat=True).get(pk=study.pk),
+        labels={
             sense: {ease or "unknown": labels.get((sense, ease), 0) for ease in (*EASES, None)}
             for sense in reversed(SENSES)
         },
-        "annotators": _annotators(study, records),
-    }
+        annotators=_annotators(study, records),
+    )
 
 
-def _annotators(study: Study, records: Records) -> list[dict[str, Any]]:
-    found = annotator_quality(records)
-    conducts = found.rows_by_key("Annotator", named=True, unique=True)
+def _annotators(study: Study, records: Records) -> list[AnnotatorSummary]:
+    quality = annotator_quality(records).rows_by_key("Annotator", named=True, unique=True)
     slips = dict(records.judgments.filter("Slip").group_by("Annotator").len().rows())
-    in_use = study.pairs.filter(role="check", retired=False)
     checks = (
-        Judgment.objects.filter(pair__in=in_use, slip=None, revoked=False)
+        Judgment.objects.filter(pair__in=study.pairs.filter(role="check", retired=False))
+        .exclude(is_withdrawn(slip=Q(slip__isnull=False), revoked=Q(revoked=True)))
         .values_list("annotator")
         .annotate(n=Count("*"), right=Count("id", filter=Q(sense=F("pair__given_sense"))))
     )
     checked = {who: {"checks": n, "checks_right": right} for who, n, right in checks}
+    fields = ("id", "name", "kind", "quota", "done", "revoked", "excluded", "comprehension")
     return [
-        {
+        AnnotatorSummary(
             **row,
-            **(conducts.get(row["name"]) or dict.fromkeys(found.columns[1:])),
-            **checked.get(row["id"], {"checks": 0, "checks_right": 0}),
-            "slips": slips.get(row["name"], 0),
-        }
-        for row in study.annotators.values(
-            "id", "name", "kind", "quota", "done", "revoked", "excluded", "comprehension"
+            **quality.get(row["name"], {}),
+            **checked.get(row["id"], {}),
+            slips=slips.get(row["name"], 0),
         )
+        for row in study.annotators.values(*fields)
     ]
 
 
-def agreement_of(study: Study, seed: int = 0) -> dict[str, Any]:
+def agreement_of(study: Study, seed: int = 0) -> AgreementReport:
     return report(judgments_of(study), seed)
 
 

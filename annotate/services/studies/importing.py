@@ -11,10 +11,12 @@ from django.db import IntegrityError
 
 from annotate.models import Annotator, Judgment, Pair, Ruling, Slip, Study, Table
 from annotate.models.runs import WiderVariables
-from annotate.services.studies import running_totals, stepwise
-from annotate.services.studies.bundle_contents import Moved, read_description
+from annotate.options.studies import ImportLabels
+from annotate.services.labelling.exchange_sql import drop_holds_of
+from annotate.services.studies import stepwise
+from annotate.services.studies.bundle_contents import BundleRows, read_description
 from annotate.services.studies.merging import Additions, additions
-from annotate.services.studies.pairs import as_json, check_pair_count, pair_rows
+from annotate.services.studies.pairs import check_pair_count, pair_rows, variables_as_json
 from annotate.services.studies.records import judgments_of
 from annotate.services.studies.stored_features import new_features
 from simcore.errors import HeadtailError, quoted, require_choice
@@ -22,7 +24,7 @@ from simcore.files.rows import LINE, Rows
 from simcore.progress import Progress, silent
 from simcore.studies.bundle import unbundled
 from simcore.studies.files import WORDS, read_bundle, read_labels
-from simcore.terms import ANNOTATOR_KINDS, VARIABLES
+from simcore.terms import ANNOTATOR_KINDS
 from simcore.words import normal
 
 
@@ -57,7 +59,7 @@ def import_labels(
     path: Path,
     table: Table | None = None,
     kind: str | None = None,
-    seed: int = 0,
+    seed: int = ImportLabels.seed,
     encoding: str | None = None,
     header: bool | None = None,
     into: Study | None = None,
@@ -67,22 +69,22 @@ def import_labels(
     """Create the study if it is new. `kind` says who labelled the rows that do not say it."""
     known = _known_study(name, into, must_be_new)
     progress("Reading", 0)
-    rows, moved = _read(path, kind, encoding, header)
+    rows, bundled = _read(path, kind, encoding, header)
     # A line with a column for each annotator has become several rows.
-    lines = len(rows.frame) if moved else rows.frame.n_unique(LINE)
-    study = known or (moved.study if moved else Study())
+    lines = len(rows.frame) if bundled else rows.frame.n_unique(LINE)
+    study = known or (bundled.study if bundled else Study())
     if not known:
         study.owner, study.name = owner, stepwise.hidden_name()
         study.recipe = {"seed": seed} | study.recipe | {"imported_from": path.name}
-    with stepwise.importing(study, progress) as steps:
+    with stepwise.changing(study, progress) as steps:
         if known:
             study.refresh_from_db()
-            _check_source(study, table, moved)
-        elif moved:
-            moved.store(steps)
+            _check_source(study, table, bundled)
+        elif bundled:
+            bundled.store(steps)
         new = additions(rows, study, table or study.table, seed)
         _store(steps, new, rows)
-        with steps.last():
+        with steps.commit():
             _exclude(study, new.annotators.filter("Excluded")["Annotator"], path.name)
             if table and not study.table:
                 study.table, study.recipe = table, study.recipe | table.provenance
@@ -90,8 +92,7 @@ def import_labels(
             if not known:
                 study.name = Study.free_name(name)
                 study.save(update_fields=["name"])
-    study.refresh_from_db()
-    return _report(study, rows, lines, new, is_moved=bool(moved and not known))
+    return _report(study, rows, lines, new, is_new_bundle=bool(bundled and not known))
 
 
 def check_import(
@@ -100,7 +101,7 @@ def check_import(
     path: Path,
     table: Table | None = None,
     kind: str | None = None,
-    seed: int = 0,
+    seed: int = ImportLabels.seed,
     encoding: str | None = None,
     header: bool | None = None,
     into: Study | None = None,
@@ -113,10 +114,10 @@ def check_import(
     Return the rows as they were read. `start_only` checks just the start of a long file.
     """
     known = _known_study(name, into, must_be_new)
-    rows, moved = _read(path, kind, encoding, header, start_only)
+    rows, bundled = _read(path, kind, encoding, header, start_only)
     as_read = rows.frame
     if known:
-        _check_source(known, table, moved)
+        _check_source(known, table, bundled)
         additions(rows, known, table or known.table, seed)
     rows.frame = as_read
     return rows
@@ -136,26 +137,26 @@ def _read(
     encoding: str | None,
     header: bool | None,
     start_only: bool = False,
-) -> tuple[Rows, Moved | None]:
+) -> tuple[Rows, BundleRows | None]:
     require_choice("kind", kind or "imported", ANNOTATOR_KINDS)
     with unbundled(path) as (_, bundle):
         if bundle:
-            moved, rows = read_description(bundle), read_bundle(bundle, start_only)
+            bundled, rows = read_description(bundle), read_bundle(bundle, start_only)
         else:
-            moved, rows = None, read_labels(path, encoding, header, start_only)
+            bundled, rows = None, read_labels(path, encoding, header, start_only)
     check_pair_count(rows.frame.n_unique(WORDS))
     rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
-    return rows, moved
+    return rows, bundled
 
 
-def _check_source(study: Study, table: Table | None, moved: Moved | None) -> None:
+def _check_source(study: Study, table: Table | None, bundled: BundleRows | None) -> None:
     if table and study.table and table != study.table:
         raise HeadtailError(
             f"The variables of {study} come from the table {study.table}, not {table}."
         )
-    if moved and study.annotators.exists():
+    if bundled and study.annotators.exists():
         # Release 0.1 did not note which study a bundle was made of.
-        origin = moved.study.recipe["bundle_of"]
+        origin = bundled.study.recipe["bundle_of"]
         if "run_seed" not in study.recipe or study.recipe.get("bundle_of", origin) != origin:
             raise HeadtailError(
                 f"{study} has annotators of its own, and a bundle's may be the same people under "
@@ -165,9 +166,8 @@ def _check_source(study: Study, table: Table | None, moved: Moved | None) -> Non
 
 def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
     study = steps.study
-    # No judgments are missing from a pair until the import stands, so nobody is dealt one.
-    pairs = pair_rows(study, new.pairs, list(VARIABLES)).with_columns(missing=0)
-    steps.add(study.pairs.all(), pairs.sort("id"))
+    pairs = pair_rows(study, new.pairs)
+    steps.add(study.pairs.all(), pairs)
     labels = new.labels.select(
         id="pair",
         given_sense="GivenSense",
@@ -175,7 +175,7 @@ def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
         given_kind="GivenKind",
     )
     steps.change(Pair, labels.sort("id"))
-    variables = new.variables.select(id="pair", variables=as_json(new.variables, list(VARIABLES)))
+    variables = new.variables.select(id="pair", variables=variables_as_json(new.variables))
     steps.change(Pair, variables.sort("id"))
     for batch in new_features(study, rows.frame):
         steps.create([WiderVariables(study=study, pairs=batch)])
@@ -230,25 +230,28 @@ def _store_judgments(
 
 
 def _exclude(study: Study, names: pl.Series, file: str) -> None:
-    """The file's exclusion yields to a decision made in the study."""
+    """Exclude those whom the file marks, unless the study has its own decision on them."""
     excluded = set(names)
     for annotator in study.annotators.filter(exclusions=None) if excluded else ():
         if annotator.name in excluded:
             annotator.exclusions.create(excluded=True, reason=f"Excluded in {file}")
             study.annotators.filter(pk=annotator.pk).update(excluded=True)
-            running_totals.release(annotator)
+            drop_holds_of(annotator.pk)
 
 
-def _report(study: Study, rows: Rows, lines: int, new: Additions, is_moved: bool) -> Imported:
+def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle: bool) -> Imported:
     notes = (
         (new.splits_drawn, f"Split was drawn for {new.splits_drawn:,} pairs."),
         (new.without_variables, f"{new.without_variables:,} pairs have no variables."),
         (new.is_recomputed, f"The file's variables are not those of {study.table}, which is used."),
         (new.unanswered, f"{new.unanswered:,} rows have no answer, and are no judgments."),
-        (new.on_known_pairs, f"Skipped {new.on_known_pairs:,} rows on practice and check pairs."),
-        (new.echoes, f"Skipped {new.echoes:,} labels that repeat the study's own answers."),
+        (
+            new.on_control_pairs,
+            f"Skipped {new.on_control_pairs:,} rows on practice and check pairs.",
+        ),
+        (new.own_labels, f"Skipped {new.own_labels:,} labels that repeat the study's own answers."),
         (rows.ignored, f"Ignored columns: {', '.join(map(quoted, rows.ignored[:10]))}."),
-        (is_moved, "A bundle holds no links or completion codes. Make them again to go on."),
+        (is_new_bundle, "A bundle holds no links or completion codes. Make them again to go on."),
     )
     return Imported(
         study=study,

@@ -32,9 +32,9 @@ class Additions:
     splits_drawn: int
     without_variables: int
     unanswered: int  # rows that name an annotator, but have no answer
-    on_known_pairs: int  # judgments of practice and check pairs, which are left out
-    echoes: int  # labels that repeat the study's own judgments or rulings, and are left out
-    is_recomputed: bool  # the file's variables gave way to the table's
+    on_control_pairs: int  # judgments of practice and check pairs, which are left out
+    own_labels: int  # labels that repeat the study's own judgments or rulings, and are left out
+    is_recomputed: bool  # the table's variables replaced the file's
 
 
 def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Additions:
@@ -42,12 +42,12 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
     stored = records_of(study)
     if table and not study.table:
         _refuse_another_table(study, stored.pairs, table)
-    on_known_pairs = _drop_control_pairs(rows, study)
+    on_control_pairs = _drop_control_pairs(rows, study)
     splits_drawn = assign_splits(rows, stored.pairs, seed)
     unanswered = len(rows.frame.filter(pl.col("Annotator") != "", pl.col("Sense").is_null()))
     _join_stored(rows, study, stored)
     rulings = rulings_of(study)
-    echoes = _drop_echoes(rows, stored.judgments, rulings)
+    own_labels = _drop_own_labels(rows, stored.judgments, rulings)
     _refuse_overwriting(rows)
 
     pairs, is_recomputed = _pairs_in(rows, table)
@@ -72,19 +72,19 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         annotators=judgments.group_by("Annotator", maintain_order=True).agg(
             pl.col("Kind").first(ignore_nulls=True).fill_null("imported"), pl.col("Excluded").any()
         ),
-        judgments=judgments.filter(pl.col("had").is_null()),
-        slips=judgments.filter("Slip", ~pl.col("had_slip").fill_null(False)),
+        judgments=judgments.filter(pl.col("stored_sense").is_null()),
+        slips=judgments.filter("Slip", ~pl.col("stored_slip").fill_null(False)),
         splits_drawn=splits_drawn,
         without_variables=sum(int((~has_variables(part)).sum()) for part in (new, merged)),
         unanswered=unanswered,
-        on_known_pairs=on_known_pairs,
-        echoes=echoes,
+        on_control_pairs=on_control_pairs,
+        own_labels=own_labels,
         is_recomputed=is_recomputed,
     )
 
 
 def _refuse_another_table(study: Study, pairs: pl.DataFrame, table: Table) -> None:
-    """The study's variables stay, and its runs rest on them. So they must be this table's."""
+    """Runs were trained on the study's variables, so a table must give the same values."""
     own = pairs.filter(has_variables(pairs))
     found = variables_from(table, own)
     if contradicts(own, found) or not has_variables(found).all():
@@ -96,7 +96,7 @@ def _refuse_another_table(study: Study, pairs: pl.DataFrame, table: Table) -> No
 
 def _drop_control_pairs(rows: Rows, study: Study) -> int:
     """An annotator's own file cannot tell a check pair from the others, so its rows are skipped."""
-    known = study.pairs.filter(role__in=["check", "practice"]).values_list("head", "tail")
+    known = study.control_pairs.values_list("head", "tail")
     if not known:
         return 0
     keys = pl.DataFrame(list(known), WORDS, orient="row").select(unordered_pair()).to_series()
@@ -112,25 +112,25 @@ def _drop_control_pairs(rows: Rows, study: Study) -> int:
 def _join_stored(rows: Rows, study: Study, stored: Records) -> None:
     """Give each row its pair's id, and what the study already has in its place."""
     given = stored.pairs.select(
-        "pair", Annotator=pl.lit(""), had="GivenSense", had_ease="GivenEase"
+        "pair", Annotator=pl.lit(""), stored_sense="GivenSense", stored_ease="GivenEase"
     )
     judged = stored.judgments.select(
-        "pair", "Annotator", had="Sense", had_ease="Ease", had_slip="Slip"
+        "pair", "Annotator", stored_sense="Sense", stored_ease="Ease", stored_slip="Slip"
     )
     kinds = pl.DataFrame(
         list(study.annotators.values_list("name", "kind")),
-        {"Annotator": pl.String, "had_kind": pl.String},
+        {"Annotator": pl.String, "stored_kind": pl.String},
         orient="row",
     )
     for frame, key in (
-        (stored.pairs.select(*WORDS, "pair", had_ruling="Ruling"), WORDS),
+        (stored.pairs.select(*WORDS, "pair", stored_ruling="Ruling"), WORDS),
         (pl.concat([given, judged], how="diagonal"), ["pair", "Annotator"]),
         (kinds, ["Annotator"]),
     ):
         rows.frame = rows.frame.join(frame, on=key, how="left", maintain_order="left")
 
 
-def _drop_echoes(rows: Rows, judgments: pl.DataFrame, rulings: pl.DataFrame) -> int:
+def _drop_own_labels(rows: Rows, judgments: pl.DataFrame, rulings: pl.DataFrame) -> int:
     """Leave out the labels that may have been exported from the study's own answers.
 
     As ready-made labels they would outlive those answers: an exclusion, a slip or a withdrawn
@@ -143,28 +143,29 @@ def _drop_echoes(rows: Rows, judgments: pl.DataFrame, rulings: pl.DataFrame) -> 
             rulings.select("pair", Sense="Ruling", by_model=False),
         ]
     )
-    echoes = (
+    own_labels = (
         labels.filter(_IS_LABEL)
         .join(answers.unique(), on=["pair", "Sense"])
         .filter(~pl.col("by_model") | (pl.col("Kind") == "model"))["row"]
     )
-    is_echo = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(echoes.implode())
-    rows.frame = rows.frame.with_columns(pl.when(~is_echo).then(pl.col("Sense", "Ease")))
-    return echoes.n_unique()
+    is_own = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(own_labels.implode())
+    rows.frame = rows.frame.with_columns(pl.when(~is_own).then(pl.col("Sense", "Ease")))
+    return own_labels.n_unique()
 
 
 def _refuse_overwriting(rows: Rows) -> None:
     rows.forbid(
-        (pl.col("Sense") != pl.col("had")) | (pl.col("Ease") != pl.col("had_ease")),
+        (pl.col("Sense") != pl.col("stored_sense")) | (pl.col("Ease") != pl.col("stored_ease")),
         "the study already has another answer for {Head} and {Tail}, and an answer is never "
         "overwritten. Import into a new study, or under another Annotator.",
     )
     rows.forbid(
-        pl.col("Ruling") != pl.col("had_ruling"),
+        pl.col("Ruling") != pl.col("stored_ruling"),
         "the study has another ruling on {Head} and {Tail}.",
     )
     rows.forbid(
-        pl.col("Kind") != pl.col("had_kind"), "{Annotator} is of the kind {had_kind} in this study."
+        pl.col("Kind") != pl.col("stored_kind"),
+        "{Annotator} is of the kind {stored_kind} in this study.",
     )
     rows.refuse_if_wrong()
 

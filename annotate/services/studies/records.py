@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
-from django.db.models import Exists, Max, OuterRef, QuerySet, TextField
+from django.db.models import Max, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotate.models import Judgment, Pair, Ruling, Slip, Study
@@ -20,7 +20,7 @@ _WORDS: Columns = {
     "Head": ("head", pl.String),
     "Tail": ("tail", pl.String),
 }
-_PLACE: Columns = {
+_PAIR: Columns = {
     "pair": ("id", pl.Int64),
     "Split": ("split", pl.String),
     "Random": ("random", pl.Boolean),
@@ -55,13 +55,13 @@ _ANNOTATOR: Columns = {
 def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool = False) -> Records:
     """`notes` adds each judgment's time, guidelines and lateness."""
     with consistent_read(study):
-        pairs = _with_variables(study, _sampled(study), variables)
+        pairs = _with_variables(study, study.sampled_pairs, variables)
         return Records(pairs, _judgments(study, _own_judgments(study), notes))
 
 
 def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
     """As `records_of`, a batch of pairs at a time. Call it inside `consistent_read`."""
-    sampled = _sampled(study)
+    sampled = study.sampled_pairs
     for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
         pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
         judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
@@ -71,13 +71,13 @@ def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
 def votes_of(study: Study) -> Records:
     """Just what makes the labels, without the pairs' words and variables."""
     with consistent_read(study):
-        pairs = _pairs(study, _sampled(study), _PLACE)
+        pairs = _pairs(study, study.sampled_pairs, _PAIR)
         return Records(pairs, _judgments(study, _own_judgments(study), notes=False))
 
 
 def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
     with consistent_read(study):
-        return _with_variables(study, _sampled(study), variables)
+        return _with_variables(study, study.sampled_pairs, variables)
 
 
 def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
@@ -88,25 +88,17 @@ def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
 
 def rulings_of(study: Study) -> pl.DataFrame:
     """Every ruling that was ever made, as pair and Ruling, in order. A withdrawal is empty."""
-    # Rulings are few. As a join, SQLite would look for one under each of the study's pairs.
-    rulings = read_frame(
-        Ruling.objects.filter(Exists(study.pairs.filter(pk=OuterRef("pair")))),
-        {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)},
-    )
-    return rulings.sort("id").drop("id")
-
-
-def _sampled(study: Study) -> QuerySet[Pair]:
-    return study.pairs.filter(role="sample")
+    columns = {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)}
+    return read_frame(Ruling.of_study(study), columns).sort("id").drop("id")
 
 
 def _with_variables(study: Study, chosen: QuerySet[Pair], variables: Iterable[str]) -> pl.DataFrame:
     schema = pl.Struct(dict.fromkeys(variables, pl.Float64))
     if not schema.fields:
-        return _pairs(study, chosen, _PLACE | _WORDS).sort("serial")
+        return _pairs(study, chosen, _PAIR | _WORDS).sort("serial")
     text = {"variables": (Cast("variables", TextField()), pl.String)}
-    # The variables of a large study are too bulky to come packed, as they would if unordered.
-    pairs = _pairs(study, chosen.order_by("serial"), _PLACE | _WORDS | text)
+    # Ordering makes `read_frame` fetch row by row. The variables are too large for one array.
+    pairs = _pairs(study, chosen.order_by("serial"), _PAIR | _WORDS | text)
     # Decoding takes several times the text's memory, so it goes a batch at a time.
     texts = pairs.drop_in_place("variables")
     starts = range(0, max(len(texts), 1), BATCH)
@@ -129,7 +121,7 @@ def _own_judgments(study: Study) -> QuerySet[Judgment]:
 def _judgments(study: Study, chosen: QuerySet[Judgment], notes: bool) -> pl.DataFrame:
     judgments = read_frame(chosen, _ANSWER | _NOTES if notes else _ANSWER)
     slips = list(Slip.objects.filter(judgment__annotator__study=study).values_list("pk", flat=True))
-    known = list(study.pairs.filter(role__in=["check", "practice"]).values_list("id", flat=True))
+    known = list(study.control_pairs.values_list("id", flat=True))
     judgments = judgments.filter(~pl.col("pair").is_in(known))
     judgments = judgments.join(read_frame(study.annotators.all(), _ANNOTATOR), on="annotator")
     if notes:

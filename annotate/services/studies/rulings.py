@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count
 
 from annotate.models import Judgment, Pair, Ruling, Study
 from annotate.services.studies.running_totals import FILLS_A_PLACE
@@ -24,7 +24,7 @@ class ListedRuling(NamedTuple):
 
 
 def rule(*, pair: Pair, sense: str, by: User) -> Ruling:
-    """Settle a pair's label. No judgment changes, and a later ruling replaces this one."""
+    """Decide a pair's label. No judgment changes, and a later ruling replaces this one."""
     require_choice("Sense", sense, SENSES)
     votes = _votes([pair])[pair.pk]
     return pair.rulings.create(sense=sense, by=by, votes=votes)
@@ -38,8 +38,8 @@ def withdraw(*, pair: Pair, by: User) -> None:
 
 def rulings_of(study: Study) -> list[ListedRuling]:
     """Every ruling and withdrawal, the latest first, after those whose votes have changed."""
-    votes, met, listed = _votes(_of_study(study).values("pair")), set(), []
-    for ruling in _of_study(study).select_related("pair", "by").order_by("-id"):
+    votes, met, listed = _votes(Ruling.of_study(study).values("pair")), set(), []
+    for ruling in Ruling.of_study(study).select_related("pair", "by").order_by("-id"):
         stands = bool(ruling.sense) and ruling.pair_id not in met
         listed.append(ListedRuling(ruling, stands, votes[ruling.pair_id]))
         met.add(ruling.pair_id)
@@ -48,16 +48,11 @@ def rulings_of(study: Study) -> list[ListedRuling]:
 
 def record_missing_votes(study: Study) -> None:
     """An imported ruling comes without its votes. Note them before an exclusion changes them."""
-    lacking = _of_study(study).filter(votes__isnull=True)
+    lacking = Ruling.of_study(study).filter(votes__isnull=True)
     votes, rulings = _votes(lacking.values("pair")), list(lacking)
     for ruling in rulings:
         ruling.votes = votes[ruling.pair_id]
     Ruling.objects.bulk_update(rulings, ["votes"], batch_size=500)
-
-
-def _of_study(study: Study) -> QuerySet[Ruling]:
-    # Rulings are few. With a join, SQLite would look for one under each of the study's pairs.
-    return Ruling.objects.filter(Exists(study.pairs.filter(pk=OuterRef("pair"))))
 
 
 def _votes(pairs: Iterable[Any]) -> dict[int, dict[str, int]]:

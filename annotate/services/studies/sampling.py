@@ -1,55 +1,39 @@
 """Drawing a study from a table."""
 
+from typing import Any
+
 import polars as pl
 from django.contrib.auth.models import User
 
 import simcore
-from annotate.models import Study, Table
-from annotate.services.sql import locked_study
+from annotate.models import Study
+from annotate.options.studies import Sample
 from annotate.services.studies import stepwise
-from annotate.services.studies.pairs import add_pairs, check_pair_count, pair_rows
-from annotate.services.studies.study_settings import check_overlap
-from simcore.defaults import MAX_RANK
+from annotate.services.studies.pairs import check_pair_count, pair_rows
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
-from simcore.terms import VARIABLES
 
 
-def sample(
-    *,
-    owner: User,
-    name: str,
-    table: Table,
-    train: int = 400,
-    test: int = 100,
-    max_rank: int = MAX_RANK,
-    seed: int = 0,
-    names: str = "auto",
-    overlap: int = 1,
-    overlap_share: float = 1,
-    progress: Progress = silent,
-) -> Study:
-    name = Study.free_name(name)
-    check_overlap(overlap, overlap_share)
-    check_pair_count(train + test)
+def sample(*, owner: User, name: str, progress: Progress = silent, **given: Any) -> Study:
+    """Make a study. `given` holds the fields of `Sample`."""
+    name, options = Study.free_name(name), Sample(**given)
+    check_pair_count(options.train + options.test)
+    recipe = {key: getattr(options, key) for key in ("train", "test", "max_rank", "seed", "names")}
     progress("Sampling", 0)
-    pairs = simcore.sample(table.open(), train, test, max_rank, seed, names)
-    recipe = {"train": train, "test": test, "max_rank": max_rank, "seed": seed, "names": names}
+    pairs = simcore.sample(options.table.open(), **recipe)
     progress("Saving", 0.5)
     study = Study(
         owner=owner,
         name=stepwise.hidden_name(),
-        table=table,
-        overlap=overlap,
-        overlap_share=overlap_share,
-        recipe=recipe | table.provenance,
+        table=options.table,
+        overlap=options.overlap,
+        overlap_share=options.overlap_share,
+        recipe=recipe | options.table.provenance,
     )
-    with stepwise.importing(study, progress) as steps:
-        rows = pair_rows(study, pairs, list(VARIABLES)).with_columns(missing=0)
-        steps.add(study.pairs.all(), rows.sort("id"))
-        with steps.last():
+    with stepwise.changing(study, progress) as steps:
+        steps.add(study.pairs.all(), pair_rows(study, pairs))
+        with steps.commit():
             Study.objects.filter(pk=study.pk).update(name=Study.free_name(name))
-    study.refresh_from_db()
     return study
 
 
@@ -70,10 +54,11 @@ def extend(*, study: Study, train: int, progress: Progress = silent) -> Study:
 
 def add_more(study: Study, pairs: pl.DataFrame, known: int, how: str) -> None:
     """Add pairs that were chosen while the study had `known` ones, and note it in the recipe."""
-    with locked_study(study.pk):
+    with stepwise.changing(study) as steps:
         if study.pairs.count() != known:
             raise HeadtailError("The study gained pairs meanwhile. Try again.")
-        add_pairs(study, pairs, list(VARIABLES))
-        study.refresh_from_db(fields=["recipe"])
-        study.recipe["extended"] = [*study.recipe.get("extended", []), f"{len(pairs)} {how}"]
-        study.save(update_fields=["recipe"])
+        steps.add(study.pairs.all(), pair_rows(study, pairs))
+        with steps.commit():
+            study.refresh_from_db(fields=["recipe"])
+            study.recipe["extended"] = [*study.recipe.get("extended", []), f"{len(pairs)} {how}"]
+            study.save(update_fields=["recipe"])

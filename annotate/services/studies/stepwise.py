@@ -1,11 +1,13 @@
-"""Storing and erasing much of a study in short transactions, and yet all or nothing.
+"""Large changes to a study, such as imports: in short transactions, and yet all or nothing.
 
 SQLite has one writer at a time, so one long transaction would stop every annotator. Instead, each
-step of an import records how to undo it, and one last step makes the import stand. Until then its
-pairs are not dealt, and whoever reads the whole study waits. The importing process holds a lock
-file, so an unfinished import with a free lock was interrupted, and whoever finds it undoes it.
+step records how to undo it, and a last step makes the change final. Until then, new pairs go to no
+annotator, and whoever reads the whole study waits. The running totals are recounted afterwards.
 
-A study that is not yet whole, or no longer whole, has a hidden name. Undoing erases such a study.
+The process holds a lock file meanwhile. So an `UnfinishedImport` whose lock is free was
+interrupted, and whoever finds it undoes it or, if it was final, finishes the recount.
+
+A study has a hidden name while it is being created or deleted. Undoing erases such a study.
 """
 
 import threading
@@ -19,18 +21,18 @@ from django.conf import settings
 from django.db import connection, models, transaction
 from django.db.models import Max
 from django.db.models.functions import Cast
+from filelock import BaseFileLock, FileLock, Timeout
 
 from annotate.models import Annotator, ImportStep, Judgment, Study, UnfinishedImport
 from annotate.models.studies import HIDDEN
 from annotate.services import sql
-from annotate.services.studies.stepwise_totals import correct_totals
+from annotate.services.studies.running_totals import recount
 from simcore.progress import Progress, silent
 
 if TYPE_CHECKING:
     import polars as pl
-    from filelock import BaseFileLock
 
-_REQUEST_PATIENCE_SECONDS = 2
+_REQUEST_WAIT_SECONDS = 2
 _OBJECTS_PER_STEP = 500  # The ORM takes ten times as long over a row as plain SQL does.
 
 
@@ -39,7 +41,7 @@ def hidden_name() -> str:
 
 
 class Steps:
-    """The writes of one import."""
+    """The writes of one change."""
 
     def __init__(self, study: Study, progress: Progress) -> None:
         self.study, self.progress = study, progress
@@ -51,17 +53,16 @@ class Steps:
         for part in self._parts(model, frame):
             with sql.short_transaction(self.study.pk):
                 last = model._base_manager.aggregate(last=Max("pk", default=0))["last"]
-                sql.insert_frame(model, part)
+                sql.insert_rows(model, part.columns, part.rows())
                 added = own.filter(pk__gt=last).order_by().values_list("pk", flat=True)
                 self._record(model, part[key].to_list() if key in part else list(added), {})
 
     def create(self, rows: Sequence[models.Model]) -> None:
         """As `add`, for unsaved rows of one model."""
-        for start in range(0, len(rows), _OBJECTS_PER_STEP):
-            model = type(rows[0])
+        for batch in sql.batches(rows, _OBJECTS_PER_STEP):
+            model = type(batch[0])
             with sql.short_transaction(self.study.pk):
-                made = model._base_manager.bulk_create(rows[start : start + _OBJECTS_PER_STEP])
-                self._record(model, [row.pk for row in made], {})
+                self._record(model, [row.pk for row in model._base_manager.bulk_create(batch)], {})
 
     def change(self, model: type[models.Model], frame: "pl.DataFrame") -> None:
         """Update rows. The frame has their `id`, and a column of new text for each field."""
@@ -77,8 +78,8 @@ class Steps:
                 )
 
     @contextmanager
-    def last(self) -> Iterator[None]:
-        """The transaction that makes the import stand. It is for changes of a few rows."""
+    def commit(self) -> Iterator[None]:
+        """The last transaction, which makes the change final. It should write only a few rows."""
         self.progress("Saving", 1)
         with sql.short_transaction(self.study.pk):
             yield
@@ -96,15 +97,14 @@ class Steps:
 
 
 @contextmanager
-def importing(study: Study, progress: Progress = silent) -> Iterator[Steps]:
-    """Have the study's pairs to oneself. A study that has not been saved must have a hidden name.
+def changing(study: Study, progress: Progress = silent) -> Iterator[Steps]:
+    """Make a large change, which is undone unless the block gets through `Steps.commit`.
 
-    Unless the block gets through `Steps.last`, all that it wrote is undone.
+    A new study is passed unsaved, with a hidden name.
     """
     with ExitStack() as held:
         if study.pk:
-            held.enter_context(_lock(study.pk))
-            _settle(study.pk)
+            held.enter_context(_exclusive(study))
             with sql.locked_study(study.pk):
                 UnfinishedImport.objects.create(study=study)
         else:
@@ -116,11 +116,12 @@ def importing(study: Study, progress: Progress = silent) -> Iterator[Steps]:
             with sql.larger_cache():
                 yield Steps(study, progress)
         finally:
-            _settle(study.pk)
+            _finish_or_undo(study.pk)
+    study.refresh_from_db()
 
 
 def hide(study: Study) -> None:
-    """Inside `sql.locked_study`, make a study vanish at once. `settle` then erases its rows."""
+    """Inside `sql.locked_study`, make a study vanish at once. `finish_pending` then erases it."""
     UnfinishedImport.refuse_for(study)
     UnfinishedImport.objects.create(study=study)
     Study.objects.filter(pk=study.pk).update(name=hidden_name(), table=None, crowd_token="")
@@ -129,51 +130,54 @@ def hide(study: Study) -> None:
 
 @contextmanager
 def consistent_read(study: Study) -> Iterator[None]:
-    """Read one state of the database, in which the study holds no part of an import."""
+    """Read one state of the database, in which the study has no half-stored change."""
     while True:
         with sql.snapshot():
             is_partial = UnfinishedImport.objects.filter(study=study, is_stored=False).exists()
             if not is_partial or _lock(study.pk).is_locked:
                 yield
                 return
-        settle(study)
+        finish_pending(study)
 
 
-def settle(study: Study) -> None:
-    """Wait for the study's import to end, and clear it away if it was interrupted.
-
-    A command or job waits as long as it takes. A request does not, since it has one of the few
-    threads that also serve the annotators. Nor does a transaction, which the import may wait for.
-    """
-    from filelock import Timeout
-
-    is_request = threading.current_thread() is not threading.main_thread()
-    patience = _REQUEST_PATIENCE_SECONDS if is_request else -1
-    try:
-        with _lock(study.pk).acquire(timeout=0 if connection.in_atomic_block else patience):
-            _settle(study.pk)
-    except Timeout:
-        raise UnfinishedImport.refusal(study) from None
+def finish_pending(study: Study) -> None:
+    """Wait for a change that is under way, and finish or undo one that was interrupted."""
+    with _exclusive(study):
+        pass
 
 
 def clear_interrupted() -> None:
-    """Clear away every import and deletion whose process has gone."""
-    from filelock import Timeout
-
+    """Finish or undo every change whose process has gone."""
     for study_id in list(UnfinishedImport.objects.values_list("study", flat=True)):
         with suppress(Timeout), _lock(study_id).acquire(timeout=0):
-            _settle(study_id)
+            _finish_or_undo(study_id)
 
 
-def _lock(study_id: int) -> "BaseFileLock":
-    """`is_locked` says whether this very thread holds it."""
-    from filelock import FileLock
+@contextmanager
+def _exclusive(study: Study) -> Iterator[None]:
+    """Hold the study's lock file, with no earlier change left unfinished.
 
+    A command or job waits as long as it takes. A request waits briefly, since its thread is also
+    needed for annotators. A transaction does not wait, since the lock's holder may wait for it.
+    """
+    is_request = threading.current_thread() is not threading.main_thread()
+    seconds = _REQUEST_WAIT_SECONDS if is_request else -1
+    try:
+        held = _lock(study.pk).acquire(timeout=0 if connection.in_atomic_block else seconds)
+    except Timeout:
+        raise UnfinishedImport.refusal(study) from None
+    with held:
+        _finish_or_undo(study.pk)
+        yield
+
+
+def _lock(study_id: int) -> BaseFileLock:
+    """Its `is_locked` says whether the current thread holds it."""
     return FileLock(settings.HOME / "unsettled" / f"study-{study_id}.lock", is_singleton=True)
 
 
-def _settle(study_id: int) -> None:
-    """Finish or undo an import, with its lock held. This too can be interrupted and repeated."""
+def _finish_or_undo(study_id: int) -> None:
+    """Call this with the lock held. If it is interrupted, it can safely run again."""
     unfinished = UnfinishedImport.objects.filter(study=study_id).select_related("study").first()
     if unfinished is None:
         return
@@ -186,7 +190,7 @@ def _settle(study_id: int) -> None:
             for step in list(unfinished.steps.order_by("-id").values_list("id", flat=True)):
                 with sql.short_transaction(study_id):
                     _undo(unfinished.steps.get(pk=step))
-        correct_totals(study)
+        recount(study)
     with sql.short_transaction(study_id):
         sql.erase(UnfinishedImport.objects.filter(study=study))
 
@@ -215,9 +219,8 @@ def _erase_study(study: Study) -> None:
         (study.runs.all(), 1),
     )
     for rows, size in many:
-        ids = list(rows.values_list("pk", flat=True))
-        for start in range(0, len(ids), size):
+        for ids in sql.batches(list(rows.values_list("pk", flat=True)), size):
             with sql.short_transaction(study.pk):
-                sql.erase(rows.model._base_manager.filter(pk__in=ids[start : start + size]))
+                sql.erase(rows.model._base_manager.filter(pk__in=ids))
     with sql.short_transaction(study.pk):
         sql.erase(Study.objects.filter(pk=study.pk))

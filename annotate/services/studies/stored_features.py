@@ -1,4 +1,4 @@
-"""The variables that a study keeps: its wider ones, and whether they all come from one table."""
+"""A study's stored additional features, and checks that its variables come from one table."""
 
 import io
 from collections.abc import Iterator

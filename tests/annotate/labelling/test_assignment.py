@@ -8,11 +8,12 @@ import pytest
 from django.db import connection
 from django.db.models import Count
 
-from annotate.models import Annotator, Hold, Judgment, Study
+from annotate.models import Annotator, Hold, Judgment
 from annotate.services.labelling.group_commit import committed
 from annotate.services.studies import annotators, control_pairs, running_totals, study_settings
 from annotate.services.studies.dashboard import dashboard_of
 from annotate.services.studies.sampling import extend
+from tests.support.totals import assert_totals_are_right
 from tests.support.work import Judge
 
 
@@ -195,14 +196,6 @@ def test_practice_comes_first_checks_come_unseen_and_neither_is_a_label(study, c
         assert command("export", what, "pilot", "--out", tmp_path / "out.tsv")["rows"] == 100
 
 
-def totals(study):
-    return (
-        Study.objects.values_list("open_pairs", "open_places").get(pk=study.pk),
-        sorted(study.pairs.values_list("id", "missing", "held")),
-        sorted(study.annotators.values_list("id", "answers", "done", "done_open")),
-    )
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_running_totals_match_a_recount_after_any_history(new_study, owner, later, seed):
     rng, study = random.Random(seed), new_study(train=30, test=0, overlap=2, overlap_share=0.7)
@@ -232,11 +225,12 @@ def test_running_totals_match_a_recount_after_any_history(new_study, owner, late
             annotators.exclude(
                 annotator=judge.annotator, by=owner, reason="r", excluded=rng.random() < 0.4
             )
+        elif chance < 0.95:
+            overlap, share = rng.randint(1, 3), rng.choice([0.4, 1])
+            study_settings.set_overlap(study=study, overlap=overlap, overlap_share=share)
         else:
             later(seconds=40)
-        kept = totals(study)
-        running_totals.recount(study)
-        assert totals(study) == kept
+        assert_totals_are_right(study)
 
 
 def in_threads(work, items):

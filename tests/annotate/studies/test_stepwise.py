@@ -9,12 +9,13 @@ from django.db import connection
 
 from annotate.models import Judgment, Study, UnfinishedImport
 from annotate.services import sql
-from annotate.services.studies import annotators, running_totals, stepwise
+from annotate.services.studies import annotators, stepwise, study_settings
 from annotate.services.studies.importing import import_labels
 from annotate.services.studies.records import records_of
 from annotate.services.studies.sampling import extend
 from simcore.errors import HeadtailError
 from tests.support.processes import in_threads
+from tests.support.totals import assert_totals_are_right
 from tests.support.work import Judge
 
 
@@ -65,9 +66,7 @@ def test_an_import_that_is_cancelled_at_any_step_changes_nothing(run_import, nam
         assert everything() == before
 
     assert report > 6 and done.judgments == 11
-    stored = everything()
-    running_totals.recount(done.study)
-    assert everything() == stored
+    assert_totals_are_right(done.study)
 
 
 @pytest.mark.parametrize(("name", "finder"), [("pilot", "reader"), ("new", "worker")])
@@ -76,7 +75,7 @@ def test_a_killed_import_is_undone_by_whoever_finds_it(
 ):
     def kill_at_the_end(stage, share):
         if share == 1:
-            dying.setattr(stepwise, "_settle", lambda study_id: None)
+            dying.setattr(stepwise, "_finish_or_undo", lambda study_id: None)
             raise Stopped
 
     before = everything()
@@ -96,7 +95,7 @@ def test_a_killed_import_is_undone_by_whoever_finds_it(
 def test_annotators_work_during_an_import_and_meet_none_of_it(
     transactional_db, run_import, study, owner, monkeypatch
 ):
-    monkeypatch.setattr(stepwise, "_REQUEST_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(stepwise, "_REQUEST_WAIT_SECONDS", 0)
     judge, own = Judge(study, "live"), set(study.pairs.values_list("id", flat=True))
 
     def meanwhile():
@@ -119,6 +118,28 @@ def test_annotators_work_during_an_import_and_meet_none_of_it(
     run_import("pilot", progress)
 
     assert Judgment.objects.count() == 61 and not UnfinishedImport.objects.exists()
-    stored = everything()
-    running_totals.recount(study)
-    assert everything() == stored
+    assert_totals_are_right(study)
+
+
+@pytest.mark.parametrize("change", ["exclude", "overlap", "extend"])
+def test_an_interrupted_recount_is_finished_by_whoever_finds_it(study, owner, monkeypatch, change):
+    def die(study):
+        raise Stopped
+
+    judge = Judge(study, "a")
+    judge.answer(judge.take(10))
+    before = Study.objects.get().open_places
+    with monkeypatch.context() as dying, pytest.raises(Stopped):
+        dying.setattr(stepwise, "recount", die)
+        if change == "exclude":
+            annotators.exclude(annotator=judge.annotator, by=owner, reason="rushed")
+        elif change == "overlap":
+            study_settings.set_overlap(study=study, overlap=5, overlap_share=0.5)
+        else:
+            extend(study=study, train=10)
+
+    monkeypatch.setattr(sql, "STEP", 4)
+    stepwise.clear_interrupted()
+
+    assert Study.objects.get().open_places > before
+    assert_totals_are_right(study)
