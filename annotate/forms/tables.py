@@ -10,7 +10,7 @@ from annotate.forms.fields import FilesField, Form, NameField, as_form_error
 from annotate.models import Counts, Table
 from annotate.options.common import MOST_SEED, Reading
 from annotate.options.tables import Count, ImportTable, Rank
-from simcore.counts.recipe import CountRecipe
+from simcore.corpus.recipe import CountRecipe
 from simcore.options import options_of
 
 

@@ -1,4 +1,4 @@
-"""Making counts and tables. `simcore.counts.recipe.CountRecipe` has most options of counting."""
+"""Making counts and tables. `simcore.corpus.recipe.CountRecipe` has most options of counting."""
 
 from dataclasses import dataclass
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Block, BrokenSentence, Reader, Tokens, after_last_line, column_of
-from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
 from simcore.words import normal
 

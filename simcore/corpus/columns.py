@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from simcore.corpus.broken import Faults
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.scanner import Lines, scan
 from simcore.corpus.tokens import Block, Column, Reader, Tokens
-from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
 from simcore.words import has_letter_or_digit
 

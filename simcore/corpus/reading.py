@@ -7,10 +7,10 @@ from pathlib import Path
 from simcore.corpus import aligned
 from simcore.corpus.columns import conll_reader
 from simcore.corpus.finding import FORMAT_BY_ENDING
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.text import text_reader
 from simcore.corpus.tokens import Block, Reader
 from simcore.corpus.vertical import has_sentence_tags, has_token_lines, vertical_reader
-from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
 from simcore.files.decoding import Decoder, count_lines
 from simcore.files.limits import MOST_GROWTH

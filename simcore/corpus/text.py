@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Block, Column, Reader, Tokens, after_last_line, column_of
-from simcore.counts.recipe import CountRecipe
 from simcore.errors import HeadtailError, InputError
 from simcore.words import has_letter_or_digit, lower_case, normal
 

@@ -10,9 +10,9 @@ from xml.sax.saxutils import unescape
 import numpy as np
 
 from simcore.corpus.columns import MISSING, SIGNS_FOR_NO_LEMMA, Columns, roles_of, tokens_of
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.scanner import scan
 from simcore.corpus.tokens import Block, Reader, Tokens
-from simcore.counts.recipe import CountRecipe
 from simcore.errors import InputError, quoted
 
 T = TypeVar("T")

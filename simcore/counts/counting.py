@@ -13,13 +13,13 @@ from simcore.cluster import pool_of
 from simcore.corpus.broken import Skipped
 from simcore.corpus.finding import Paths, find_files
 from simcore.corpus.reading import Corpus
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Block, Reader, Tokens
 from simcore.counts.cutoffs import Cutoffs
 from simcore.counts.dropped import DroppedWords
 from simcore.counts.linked_contexts import LEMMA_BITS, LinkCounter
 from simcore.counts.matrix import Counts
 from simcore.counts.proximity_contexts import ProximityCounter
-from simcore.counts.recipe import CountRecipe
 from simcore.counts.sentences import SentenceWriter
 from simcore.counts.tags import Marks, mark
 from simcore.counts.tally import Histogram, Vocabulary

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from simcore.counts.recipe import CountRecipe
+from simcore.corpus.recipe import CountRecipe
 
 
 def by_frequency(frequency: np.ndarray, spelling: np.ndarray) -> np.ndarray:

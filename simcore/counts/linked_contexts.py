@@ -7,9 +7,9 @@ import polars as pl
 from scipy import sparse
 
 from simcore.corpus.adpositions import with_adpositions
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Column, Tokens
 from simcore.counts.cutoffs import Cutoffs, by_frequency
-from simcore.counts.recipe import CountRecipe
 from simcore.counts.tags import Marks
 from simcore.counts.tally import Tally, Vocabulary
 

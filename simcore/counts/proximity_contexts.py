@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Column, Tokens
 from simcore.counts.cutoffs import Cutoffs
-from simcore.counts.recipe import CountRecipe
 from simcore.counts.tags import Marks
 from simcore.counts.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError

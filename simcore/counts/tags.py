@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Tokens
-from simcore.counts.recipe import CountRecipe
 from simcore.words import has_letter_or_digit
 
 UNIVERSAL = ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"]

@@ -14,9 +14,9 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 import simcore
+from simcore.corpus.recipe import CountRecipe
 from simcore.counts.cutoffs import Cutoffs
 from simcore.counts.matrix import Counts
-from simcore.counts.recipe import CountRecipe
 from simcore.errors import HeadtailError
 from simcore.evaluation.associations import KS
 from simcore.evaluation.gold import Gold, Result, Seen, on_shared_items

@@ -8,7 +8,7 @@ from annotate.options.common import Computing
 from annotate.options.tables import Count
 from annotate.services.accounts import first_researcher
 from annotate.services.counts import count
-from simcore.counts.recipe import CountRecipe
+from simcore.corpus.recipe import CountRecipe
 from simcore.options import options_of
 
 SHOWN = 5  # of the files or sentences that a report lists
