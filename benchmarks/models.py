@@ -17,10 +17,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.installation import ROOT, Installation
 from benchmarks.retraining import speed
 from benchmarks.timing import print_table
-from simcore.runs.classifiers import Learner, kernel
+from simcore.runs.classifiers import Learner, kernel_ridge
 from simcore.runs.prediction import least_sure
 from simcore.runs.training import train
-from simcore.runs.validation import Validated
+from simcore.runs.validation import CrossValidation
 from simcore.terms import EVERY_VARIABLE, MODELS, SIX_TREES, SUBSETS
 
 # All are model-labelled. The variables and the models' settings were developed on the first two;
@@ -56,7 +56,7 @@ def accuracy(pairs: dict[str, pl.DataFrame]) -> None:
             test = order[TRAINING_PAIRS:] if fresh is None else fresh
             parts = {"train": order[:TRAINING_PAIRS], "test": test}
             run = train(pl.concat(p.with_columns(Split=pl.lit(s)) for s, p in parts.items()), seed)
-            results.append(run.result)
+            results.append(run.result.as_dict())
             probabilities.append(run.pairs.filter(Split="test"))
         chosen = Counter(result["recommended"] for result in results)
         print(f"{title}: {len(test)}, mean of {SPLITS} splits. Recommended: {dict(chosen)}\n")
@@ -116,9 +116,9 @@ def _error(values: np.ndarray) -> float:
 
 
 def _grown(test: pl.DataFrame, pool: pl.DataFrame, choosing: bool, seed: int) -> Iterator[float]:
-    learner, taken = Learner(list(EVERY_VARIABLE), kernel), np.arange(FIRST)
+    learner, taken = Learner(list(EVERY_VARIABLE), kernel_ridge), np.arange(FIRST)
     while len(taken) <= LAST:
-        model = Validated.on(learner, pool[taken], seed).final()
+        model = CrossValidation(learner, pool[taken], seed).final()
         said = model.probabilities(test) >= 0.5
         yield float(np.mean(said == (test["Sense"] == "good").to_numpy()))
         free = np.setdiff1d(np.arange(len(pool)), taken)

@@ -15,7 +15,7 @@ from benchmarks.timing import best_of, peak_memory, print_table
 from simcore import Counts
 from simcore.counts.files import counts_frame
 from simcore.runs.training import learners_for, train, usable
-from simcore.runs.validation import Validated
+from simcore.runs.validation import CrossValidation
 from simcore.studies.files import unordered_pair
 from simcore.terms import SIX_TREES
 
@@ -92,7 +92,7 @@ def _training(labels: pl.DataFrame) -> Iterator[tuple[object, ...]]:
         learners = learners_for(training := pairs.filter(Split="train"), variables, notes)
         with threadpool_limits(1):
             for name in SIX_TREES:
-                Validated.on(learners[name], training, 0).final().probabilities(pairs)
+                CrossValidation(learners[name], training, 0).final().probabilities(pairs)
 
     yield "the six trees, with cross-validation", best_of(3, six_trees)
     yield "all models", best_of(3, partial(train, labels))

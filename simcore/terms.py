@@ -1,4 +1,4 @@
-"""The study's vocabulary, free of heavy imports so that any layer can use it."""
+"""The names of labels, variables and models. Any layer can use them: nothing is imported."""
 
 SENSES = ("bad", "good")
 EASES = ("sure", "unsure")
@@ -6,7 +6,7 @@ SPLITS = ("train", "test")
 SUBSETS = ("all", "sure")
 ANNOTATOR_KINDS = ("person", "model", "imported")
 
-MOST_WORD_LENGTH = 300  # in a study
+MOST_WORD_LENGTH = 300  # The longest word that a study accepts, in characters.
 ABSENT = 1_000_000  # the Rank or Knar of a word that is not on the other's list
 
 VARIABLES = {

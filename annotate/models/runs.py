@@ -1,6 +1,7 @@
 """One retraining of a study, and the additional features that it trains on."""
 
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from django.db import models
 from django.urls import reverse
@@ -8,7 +9,9 @@ from django.utils import timezone
 
 from annotate.models.studies import Study
 from simcore.defaults import MAX_RANK
-from simcore.runs.report import model_labelled
+
+if TYPE_CHECKING:
+    from simcore.runs.result import Diagnostics, RunResult
 
 
 class Runs(models.QuerySet["Run"]):
@@ -22,11 +25,11 @@ class Run(models.Model):
     number = models.PositiveIntegerField()
     created = models.DateTimeField(default=timezone.now)
     settings = models.JSONField()  # the seed and the libraries' versions
-    result = models.JSONField()  # the models, their rates, and where the labels stood
+    result = models.JSONField()  # the JSON of `report`
     labels = models.BinaryField()  # the labelled pairs with their variables, as Parquet
     labels_digest = models.CharField(max_length=64, default="")  # to compare with today's labels
     model = models.BinaryField()  # the recommended model, as NumPy arrays
-    insight = models.JSONField()  # densities, mistakes, and precision at some thresholds
+    insight = models.JSONField()  # the JSON of `diagnostics`
 
     objects = Runs.as_manager()
 
@@ -37,14 +40,26 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.study.name, self.number])
 
+    @cached_property
+    def report(self) -> "RunResult":
+        from simcore.runs.result import RunResult  # It loads NumPy, which few commands need.
+
+        return RunResult.from_dict(self.result)
+
+    @cached_property
+    def diagnostics(self) -> "Diagnostics":
+        from simcore.runs.result import Diagnostics
+
+        return Diagnostics.from_dict(self.insight)
+
     @property
     def model_labelled(self) -> int:
-        return model_labelled(self.result)
+        return self.report.model_labelled
 
     @property
     def max_rank(self) -> int:
         """How far down a table to apply the run by default: as far as its labels reach."""
-        return self.result["sampled_rank"] or MAX_RANK
+        return self.report.sampled_rank or MAX_RANK
 
 
 class WiderVariables(models.Model):

@@ -1,4 +1,4 @@
-"""Weighing, compressing and searching word vectors. All is float32, and the same on every run."""
+"""Weighting, reducing and searching word vectors. Results are float32, and reproducible."""
 
 from typing import Any, NamedTuple
 
@@ -8,12 +8,12 @@ from scipy import linalg, sparse
 from simcore.progress import default_threads, in_threads
 
 NEAREST = 100
-MOST_CANDIDATES = 20_000  # Neighbours are sought among so many frequent words, to stay linear.
+MOST_CANDIDATES = 20_000  # Only this many of the most frequent words can be neighbours.
 _BLOCK = 16_384
 _ITERATIONS = 3
 
 
-def unit(vectors: Any) -> Any:
+def unit_rows(vectors: Any) -> Any:
     """Scale each row, sparse or dense, to length 1. An empty row stays empty."""
     lengths = np.sqrt((vectors * vectors).sum(axis=1))
     scale = (1 / np.where(lengths > 1e-12, lengths, np.inf)).astype(np.float32)
@@ -24,7 +24,10 @@ def unit(vectors: Any) -> Any:
 
 
 def damped_ppmi(counts: sparse.csr_array) -> sparse.csr_array:
-    """Positive PMI of log(1 + count), in which a set phrase cannot outweigh all else."""
+    """Return the positive PMI of log(1 + count): max(0, log(observed / expected by chance)).
+
+    Taking the logarithm of the counts first keeps one set phrase from outweighing all the rest.
+    """
     weights = sparse.csr_array(counts, dtype=np.float32, copy=True)
     weights.data = np.log1p(weights.data)
     rows, columns = (weights.sum(axis=axis, dtype=np.float64) for axis in (1, 0))
@@ -34,60 +37,69 @@ def damped_ppmi(counts: sparse.csr_array) -> sparse.csr_array:
     return weights
 
 
-def compressed(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
-    """Return U S of a truncated SVD, strongest dimension first, by subspace iteration on X Xᵀ.
+def truncated_svd(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
+    """Reduce the rows of X to U S, where X ≈ U S Vᵀ, with the strongest dimension first.
 
-    Only the words' side is ever held whole: there can be a million attributes.
+    A random basis is multiplied by X Xᵀ a few times, which turns it towards the strongest
+    directions (subspace iteration; Halko, Martinsson and Tropp 2011). The columns are taken in
+    blocks and V is never formed, because there can be a million attributes.
     """
     columns = matrix.tocsc()
     blocks = [columns[:, at : at + _BLOCK].tocsr() for at in range(0, matrix.shape[1], _BLOCK)]
 
-    def gram(basis: np.ndarray) -> np.ndarray:
+    def times_gram(basis: np.ndarray) -> np.ndarray:
         basis = np.ascontiguousarray(basis)
         parts = in_threads(lambda block: block @ (block.T @ basis), blocks, default_threads())
         return sum(parts, np.zeros_like(basis))
 
     shape = (matrix.shape[0], min(dimensions + 10, matrix.shape[0]))
-    image = gram(np.random.default_rng(0).standard_normal(shape, np.float32))
+    image = times_gram(np.random.default_rng(0).standard_normal(shape, np.float32))
     for _ in range(_ITERATIONS - 1):
         basis = linalg.qr(image, mode="economic")[0]
-        image = gram(basis)
-    values, turn = linalg.eigh((basis.T @ image).astype(np.float64))
-    vectors = basis @ (turn * np.sqrt(np.maximum(values, 0))).astype(np.float32)
-    return vectors[:, ::-1][:, :dimensions] * (np.diff(matrix.indptr) > 0)[:, None]
+        image = times_gram(basis)
+    values, rotation = linalg.eigh((basis.T @ image).astype(np.float64))
+    vectors = basis @ (rotation * np.sqrt(np.maximum(values, 0))).astype(np.float32)
+    vectors[np.diff(matrix.indptr) == 0] = 0  # An empty row stays empty despite rounding.
+    return np.ascontiguousarray(vectors[:, ::-1][:, :dimensions])
 
 
 def centred(vectors: np.ndarray) -> np.ndarray:
-    """Subtract the mean vector, which is what all words have in common."""
-    vectors = unit(vectors)
-    return unit(vectors - vectors.mean(axis=0) * vectors.any(axis=1, keepdims=True))
+    """Subtract the mean vector, which all words have in common. An empty row stays empty."""
+    vectors = unit_rows(vectors)
+    return unit_rows(np.where(vectors.any(axis=1)[:, None], vectors - vectors.mean(axis=0), 0))
 
 
-def along_links(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-    """Stretch each direction by how well linked words agree on it: a canonical correlation."""
+def stretched_along_links(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
+    """Stretch each direction by how well linked words agree on it.
+
+    As in canonical correlation analysis, a generalised eigenproblem finds the directions along
+    which a word's vector best predicts the mean of its partners' vectors. The small addition to
+    the diagonal keeps that problem solvable.
+    """
     vectors = vectors.astype(np.float64)
     partners = links @ vectors / np.maximum(links.sum(axis=1), 1e-9)[:, None]
-    together, spread = vectors.T @ partners, vectors.T @ vectors
-    spread += np.eye(len(spread)) * (1e-3 * spread.trace() / len(spread) + 1e-9)
-    agreement, directions = linalg.eigh((together + together.T) / 2, spread)
-    return unit(vectors @ (directions * np.maximum(agreement, 0)))
+    covariance, variance = vectors.T @ partners, vectors.T @ vectors
+    variance += np.eye(len(variance)) * (1e-3 * variance.trace() / len(variance) + 1e-9)
+    agreement, directions = linalg.eigh((covariance + covariance.T) / 2, variance)
+    return unit_rows(vectors @ (directions * np.maximum(agreement, 0)))
 
 
 class Nearest(NamedTuple):
-    """Each word's nearest others, best first. Past the end of a list stand -1 and a cosine of 0."""
+    """Each word's nearest others, best first. A short list is padded with -1 and a cosine of 0."""
 
     words: np.ndarray
     cosines: np.ndarray
 
 
 def nearest(vectors: Any, frequency: np.ndarray) -> Nearest:
+    """Find each word's `NEAREST` neighbours by cosine, among the most frequent words."""
     candidates = np.sort(np.argsort(-frequency, kind="stable")[:MOST_CANDIDATES])
     top, dense, rest = min(NEAREST, len(candidates) - 1), vectors, None
     if sparse.issparse(vectors):
         # The columns that many words have hold nearly all the work, and go faster as a dense block.
-        reach = np.bincount(vectors.indices, minlength=vectors.shape[1])
-        wide = np.argsort(-reach, kind="stable")[: min(2000, np.sum(reach > len(frequency) / 30))]
-        dense, rest = vectors[:, wide].toarray(), vectors[:, np.setdiff1d(range(len(reach)), wide)]
+        sizes = np.bincount(vectors.indices, minlength=vectors.shape[1])
+        full = np.argsort(-sizes, kind="stable")[: min(2000, np.sum(sizes > len(frequency) / 30))]
+        dense, rest = vectors[:, full].toarray(), vectors[:, np.setdiff1d(range(len(sizes)), full)]
         rest_of_others = rest[candidates].T.tocsr()
     others = dense[candidates].T
 
@@ -96,7 +108,7 @@ def nearest(vectors: Any, frequency: np.ndarray) -> Nearest:
         if rest is not None:
             cosines += (rest[first : first + 256] @ rest_of_others).toarray()
         own = np.flatnonzero((candidates >= first) & (candidates < first + 256))
-        cosines[candidates[own] - first, own] = -2
+        cosines[candidates[own] - first, own] = -2  # A word is not its own neighbour.
         best = np.argpartition(cosines, -top, axis=1)[:, -top:]
         values = np.take_along_axis(cosines, best, 1)
         order = np.lexsort((best, -values))

@@ -9,13 +9,13 @@ from scipy import sparse
 from simcore.counts.matrix import Counts
 
 # Added to each relation's number of links, so that a rare relation cannot look mutual by luck.
-LINKS_OF_DOUBT = 200
+SMOOTHING = 200
 
 
 class Parts(NamedTuple):
     """For each attribute: `-amod-green` has the relation `-amod-` and the other end `green`.
 
-    All are numbers. `word` is the other end's row in the counts, or -1.
+    Relations and ends are given as numbers. `word` is the other end's row in the counts, or -1.
     """
 
     relation: np.ndarray
@@ -24,7 +24,7 @@ class Parts(NamedTuple):
 
 
 def parts_of(counts: Counts) -> Parts:
-    """Split each attribute into its relation and its word. A window's have an empty relation."""
+    """Split each attribute into its relation and its word. In a window, the relation is empty."""
     name = pl.col("name")
     dependent, governor = r"^(-[^-]+-)(.+)$", r"^(.+)-([^-]+-)$"
     parts = pl.DataFrame({"name": counts.attributes}, {"name": pl.String}).select(
@@ -42,8 +42,8 @@ def parts_of(counts: Counts) -> Parts:
     return Parts(*(column.to_numpy() for column in numbered))
 
 
-def merged(matrix: sparse.csr_array, into: np.ndarray, width: int) -> sparse.csr_array:
-    """Add each column to the one that `into` names for it, and drop it where that is -1."""
+def sum_columns(matrix: sparse.csr_array, into: np.ndarray, width: int) -> sparse.csr_array:
+    """Add up columns in groups: column k goes to column `into[k]`, or is dropped if that is -1."""
     kept = np.flatnonzero(into >= 0)
     ones = np.ones(len(kept), matrix.dtype)
     sums = matrix @ sparse.csr_array((ones, (kept, into[kept])), (len(into), width))
@@ -51,7 +51,7 @@ def merged(matrix: sparse.csr_array, into: np.ndarray, width: int) -> sparse.csr
     return sums
 
 
-def mutual(counts: Counts, parts: Parts) -> np.ndarray:
+def mutual_attributes(counts: Counts, parts: Parts) -> np.ndarray:
     """Mark the attributes of the relations that hold both ways, whatever they are called.
 
     "Cats and dogs" makes "dogs and cats" likely, where "cat food" does not make "food cat". A
@@ -62,9 +62,9 @@ def mutual(counts: Counts, parts: Parts) -> np.ndarray:
     linked = (parts.word[cells.col] >= 0) & (parts.word[cells.col] != cells.row)
     word, column = cells.row[linked].astype(np.int64), cells.col[linked]
     relation, other = parts.relation[column], parts.word[column]
-    there = pl.Series((relation * n_words + word) * n_words + other)
-    back = pl.Series((relation * n_words + other) * n_words + word)
+    forward = pl.Series((relation * n_words + word) * n_words + other)
+    reverse = pl.Series((relation * n_words + other) * n_words + word)
     size = parts.relation.max(initial=0) + 1
-    returned = np.bincount(relation, back.is_in(there.implode()).to_numpy(), size)
-    share = returned / (np.bincount(relation, minlength=size) + LINKS_OF_DOUBT)
+    reversed_too = np.bincount(relation, reverse.is_in(forward.implode()).to_numpy(), size)
+    share = reversed_too / (np.bincount(relation, minlength=size) + SMOOTHING)
     return ((share > 0) & (2 * share >= share.max()))[parts.relation]

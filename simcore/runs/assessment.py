@@ -1,55 +1,53 @@
 """Rating fitted models. This is the only part of a run that sees the test labels."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from simcore.defaults import THRESHOLD
-from simcore.runs.rates import Rates, mcnemar, success_rates, wilson
+from simcore.runs.rates import McNemar, Rates, Share, mcnemar, success_rates
+from simcore.runs.result import AnnotatorRates, Baseline, BySplit, BySubset, Precision
 from simcore.studies.labels import is_peer, valid
-from simcore.terms import ABSENT, SENSES, SPLITS, SUBSETS
+from simcore.terms import ABSENT, SENSES
 
 
-def assess(
-    pairs: pl.DataFrame, probabilities: Mapping[str, np.ndarray], recommended: str
-) -> dict[str, Any]:
-    """Rate each model and the baseline, which always gives the training pairs' commoner Sense.
+class Assessment:
+    """Rates each model, and the baseline, which always gives the training pairs' commoner Sense."""
 
-    `unseen` has the test pairs that share no word with a training pair. `against` compares the
-    recommended model with each other one on the test pairs.
-    """
-    good, training = (pairs["Sense"] == "good").to_numpy(), pairs.filter(Split="train")
-    usual = bool(2 * (training["Sense"] == "good").sum() > len(training))
-    said = {name: values >= THRESHOLD for name, values in probabilities.items()}
-    said["baseline"] = np.full(len(pairs), usual)
-    seen = pl.concat([training["Head"], training["Tail"]]).implode()
-    is_new = (~pairs["Head"].is_in(seen) & ~pairs["Tail"].is_in(seen)).to_numpy()
-    within = {"all": True, "sure": (pairs["Ease"] == "sure").fill_null(False).to_numpy()}
-    sets = {s: {u: (pairs["Split"] == s).to_numpy() & within[u] for u in SUBSETS} for s in SPLITS}
+    def __init__(self, pairs: pl.DataFrame, probabilities: Mapping[str, np.ndarray]) -> None:
+        training = pairs.filter(Split="train")
+        usually_good = bool(2 * (training["Sense"] == "good").sum() > len(training))
+        self.good = (pairs["Sense"] == "good").to_numpy()
+        self.sure = (pairs["Ease"] == "sure").fill_null(False).to_numpy()
+        self.answers = {name: values >= THRESHOLD for name, values in probabilities.items()}
+        self.answers["baseline"] = np.full(len(pairs), usually_good)
+        train, self.test = ((pairs["Split"] == split).to_numpy() for split in ("train", "test"))
+        seen = pl.concat([training["Head"], training["Tail"]]).implode()
+        is_new = (~pairs["Head"].is_in(seen) & ~pairs["Tail"].is_in(seen)).to_numpy()
+        self.unseen = {name: self.rates(name, self.test & is_new) for name in self.answers}
+        self.models = {
+            name: BySplit(self.rates(name, train), self.rates(name, self.test))
+            for name in self.answers
+        }
+        self.baseline = Baseline(**self.models.pop("baseline"), sense=SENSES[usually_good])
 
-    def rated(name: str, subsets: Mapping[str, np.ndarray]) -> dict[str, Any]:
-        return {u: success_rates(good[r], said[name][r]).as_dict() for u, r in subsets.items()}
+    def rates(self, model: str, rows: np.ndarray) -> BySubset[Rates]:
+        """Rate a model on any of the pairs, and on the sure ones among them."""
+        subsets = rows, rows & self.sure
+        return BySubset(*(success_rates(self.good[r], self.answers[model][r]) for r in subsets))
 
-    def compared(name: str, rows: np.ndarray) -> dict[str, Any]:
-        return mcnemar((said[recommended] == good)[rows], (said[name] == good)[rows])
-
-    models = {name: {split: rated(name, sets[split]) for split in SPLITS} for name in said}
-    unseen = {subset: rows & is_new for subset, rows in sets["test"].items()}
-    return {
-        "baseline": {"sense": SENSES[usual], **models.pop("baseline")},
-        "models": models,
-        "unseen": {name: rated(name, unseen) for name in said},
-        "against": {
-            name: {subset: compared(name, rows) for subset, rows in sets["test"].items()}
-            for name in said
-            if name != recommended
-        },
-    }
+    def against(self, model: str) -> dict[str, BySubset[McNemar]]:
+        """Compare a model with each other one on the test pairs."""
+        right = {name: answers == self.good for name, answers in self.answers.items()}
+        own, subsets = right.pop(model), (self.test, self.test & self.sure)
+        return {
+            name: BySubset(*(mcnemar(own[rows], other[rows]) for rows in subsets))
+            for name, other in right.items()
+        }
 
 
-def annotators_against_others(judgments: pl.DataFrame) -> list[dict[str, Any]]:
+def annotators_against_others(judgments: pl.DataFrame) -> list[AnnotatorRates]:
     """Rate each annotator as if a model, with the other annotators' majority as the label.
 
     Pairs on which the others tie, or that nobody else judged, do not count. Models are among the
@@ -58,17 +56,17 @@ def annotators_against_others(judgments: pl.DataFrame) -> list[dict[str, Any]]:
     vote = pl.when(pl.col("Sense") == "good").then(1).otherwise(-1)
     vote_of_peer = pl.when(is_peer()).then(vote).otherwise(0)
     others = vote_of_peer.sum().over("pair") - vote_of_peer
-    cells = valid(judgments).with_columns(others=others, cell=2 * (others > 0) + (vote > 0))
+    majority = pl.col("others")
+    cells = (m & v for m in (majority < 0, majority > 0) for v in (vote < 0, vote > 0))
     tables = (
-        cells.filter(pl.col("others") != 0)
+        valid(judgments)
+        .with_columns(others=others)
+        .filter(majority != 0)
         .group_by("Annotator", "Kind")
-        .agg(pl.len(), *((pl.col("cell") == k).sum().alias(str(k)) for k in range(4)))
+        .agg(pl.len(), *(cell.sum().alias(str(k)) for k, cell in enumerate(cells)))
         .sort("len", "Annotator", descending=[True, False])
     )
-    return [
-        {"annotator": name, "kind": kind, **Rates(*counts).as_dict()}
-        for name, kind, _, *counts in tables.rows()
-    ]
+    return [AnnotatorRates.of(c, annotator=name, kind=kind) for name, kind, _, *c in tables.rows()]
 
 
 def sampled_rank_of(pairs: pl.DataFrame) -> int:
@@ -77,38 +75,24 @@ def sampled_rank_of(pairs: pl.DataFrame) -> int:
     return int(ranks.quantile(0.98, "lower") or 0)
 
 
-def compare_runs(first: pl.DataFrame, second: pl.DataFrame) -> dict[str, Any]:
+def compare_runs(first: pl.DataFrame, second: pl.DataFrame) -> tuple[list[Rates], McNemar]:
     """Test two runs' probabilities on the test pairs that have the same label in both."""
     both = first.filter(Split="test").join(second, on=["Head", "Tail", "Split", "Sense"])
     good = (both["Sense"] == "good").to_numpy()
     said = [(both[name] >= THRESHOLD).to_numpy() for name in ("Probability", "Probability_right")]
-    rates = [success_rates(good, answers).as_dict() for answers in said]
-    return {"rates": rates, **mcnemar(said[0] == good, said[1] == good)}
+    return [success_rates(good, s) for s in said], mcnemar(said[0] == good, said[1] == good)
 
 
-def precision_at(pairs: pl.DataFrame, threshold: float) -> dict[str, Any]:
+def precision_at(pairs: pl.DataFrame, threshold: float) -> Precision:
     """Estimate the share of good pairs before and after dropping those under a threshold.
 
     `pairs` are a run's. The estimate rests on its random test pairs or, where it has none, on the
-    held-out probabilities of its random training pairs. `recall` is the share of good pairs kept.
+    held-out probabilities of its random training pairs.
     """
     pairs = pairs.filter("Random")
     split = "test" if (pairs["Split"] == "test").any() else "train"
     pairs = pairs.filter(Split=split)
     good, kept = pairs["Sense"] == "good", pairs["Probability"] >= threshold
-
-    def share(part: pl.Series, whole: int) -> dict[str, Any]:
-        count = int(part.sum())
-        return {
-            "n": whole,
-            "share": count / whole if whole else None,
-            "interval": wilson(count, whole),
-        }
-
-    return {
-        "threshold": threshold,
-        "split": split,
-        "before": share(good, len(pairs)),
-        "after": share(good & kept, int(kept.sum())),
-        "recall": share(good & kept, int(good.sum())),
-    }
+    n_good, n_kept, both = int(good.sum()), int(kept.sum()), int((good & kept).sum())
+    before, after = Share.of(n_good, len(pairs)), Share.of(both, n_kept)
+    return Precision(threshold, split, before, after, recall=Share.of(both, n_good))

@@ -1,6 +1,8 @@
-"""The ways of fitting a model: the thesis's trees, and the stronger ones beside them.
+"""The classifiers: Piitulainen's trees, and three stronger models beside them.
 
-Their settings are fixed. A few hundred labels are too few to tune them on as well.
+A learner fits a `Model`. `logistic`, `kernel_ridge` and `forest` each take standardised variables
+and grades, and return the arrays that `Model` needs in order to score pairs. Their settings are
+fixed, because a few hundred labels are too few to tune them on as well.
 """
 
 from collections.abc import Callable
@@ -18,11 +20,15 @@ from simcore.runs.tree import PrunedTree
 from simcore.terms import LOG_SCALED
 
 MOST_CENTRES = 500
-MOST_ROWS_A_TREE = 5000
+MOST_ROWS_PER_TREE = 5000
 
 
 class TrainingSet(NamedTuple):
-    """`grade` runs from -1, surely bad, to 1: an unsure label teaches that a pair is borderline."""
+    """The labels of the training pairs, as arrays.
+
+    `grade` runs from -1 (surely bad) to 1 (surely good). An unsure label lies nearer to 0, which
+    teaches a model that the pair is borderline.
+    """
 
     good: np.ndarray
     sure: np.ndarray
@@ -37,7 +43,10 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass
 class Learner:
-    """Fits `fitting` to the grades on standardised variables."""
+    """Standardises the variables, and has the function `fitting` fit the grades to them.
+
+    A missing value becomes the median. A constant variable gets an infinite scale, making it 0.
+    """
 
     variables: list[str]
     fitting: Callable[[np.ndarray, np.ndarray, int], Arrays]
@@ -54,7 +63,7 @@ class Learner:
 
 @dataclass
 class TreeLearner:
-    """One tree on the variables as they are, so that it can be read."""
+    """Grows one tree on the unscaled variables, so that people can read its thresholds."""
 
     variables: list[str]
     tree: PrunedTree
@@ -75,7 +84,7 @@ class TreeLearner:
 
 
 def _medians(X: np.ndarray) -> np.ndarray:
-    """Of each column's known values, and 0 where it has none."""
+    """Return the median of each column's known values, or 0 if it has none."""
     medians = np.median(X, axis=0)
     for at in np.flatnonzero(np.isnan(medians)):
         known = X[~np.isnan(X[:, at]), at]
@@ -84,7 +93,10 @@ def _medians(X: np.ndarray) -> np.ndarray:
 
 
 def logistic(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
-    """Each pair counts as good and as bad, by the shares that its grade gives."""
+    """Fit a logistic regression to the grades.
+
+    It needs classes, so each pair is entered twice, as good and as bad, weighted by its grade.
+    """
     good = 0.5 + 0.49 * grade
     fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(
         np.vstack([X, X]), np.repeat([1, 0], len(X)), np.concatenate([good, 1 - good])
@@ -92,8 +104,16 @@ def logistic(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
     return {"weights": fitted.coef_[0], "bias": fitted.intercept_}
 
 
-def kernel(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
-    """Ridge regression with a linear plus a wide Gaussian kernel: a plane that may bend."""
+def kernel_ridge(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
+    """Fit a kernel ridge regression: a linear function plus a sum of broad Gaussian bumps.
+
+    The kernel is the similarity of two pairs' variables x and y, in d dimensions:
+
+        0.5 x·y / d + exp(-0.3 |x - y|² / d)
+
+    The bumps are centred on at most `MOST_CENTRES` training pairs (the Nyström approximation).
+    `pulls` holds the height of each bump.
+    """
     gamma, linear = 0.3 / X.shape[1], np.sqrt(0.5 / X.shape[1])
     basis = Nystroem(gamma=gamma, n_components=min(len(X), MOST_CENTRES), random_state=seed)
     fitted = Ridge(0.4).fit(np.hstack([linear * X, basis.fit_transform(X)]), grade)
@@ -107,15 +127,18 @@ def kernel(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
 
 
 def forest(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
-    """Extremely randomised trees, for labels that follow no smooth trend."""
-    sampled = len(X) > MOST_ROWS_A_TREE
+    """Fit extremely randomised trees (Geurts et al. 2006), for labels with no smooth trend.
+
+    The trees' nodes are numbered consecutively, and returned as the arrays of `FlatTrees`.
+    """
+    sampled = len(X) > MOST_ROWS_PER_TREE
     fitted = ExtraTreesRegressor(
         60,
         max_depth=12,
         min_samples_leaf=3,
         max_features=0.5,
         bootstrap=sampled,
-        max_samples=MOST_ROWS_A_TREE if sampled else None,
+        max_samples=MOST_ROWS_PER_TREE if sampled else None,
         random_state=seed,
     ).fit(X, grade)
     trees = [estimator.tree_ for estimator in fitted.estimators_]

@@ -1,7 +1,5 @@
 """What a run's pairs show about the variables and the mistakes, summed up once for the pages."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 from scipy.ndimage import gaussian_filter1d
@@ -10,6 +8,7 @@ from simcore.defaults import THRESHOLD
 from simcore.evaluation.bootstrap import auc
 from simcore.runs.assessment import precision_at
 from simcore.runs.model import on_log_scale
+from simcore.runs.result import Curve, Diagnostics, Distribution, Mistakes
 from simcore.terms import EASES, EVERY_VARIABLE, LOG_SCALED, SENSES, SPLITS
 
 POINTS = 80
@@ -17,33 +16,28 @@ MOST_MISTAKES = 100  # of each split
 THRESHOLDS = (0.3, THRESHOLD, 0.7, 0.9)
 
 
-def diagnostics_of(pairs: pl.DataFrame) -> dict[str, Any]:
-    """Densities use the training pairs alone, so that looking at them spoils no test."""
+def diagnostics_of(pairs: pl.DataFrame) -> Diagnostics:
+    """Sum up a run's pairs. Densities use only training pairs, so that they spoil no test."""
     training = pairs.filter(Split="train")
     wrong = pairs.filter((pl.col("Probability") >= THRESHOLD) != (pl.col("Sense") == "good"))
     confidence = (pl.col("Probability") - THRESHOLD).abs()
     wrong = wrong.sort(confidence, descending=True, maintain_order=True)
     shown = wrong.select("Head", "Tail", "Split", "Sense", "Ease", "Probability")
-    return {
-        "variables": {
-            name: densities(training.select(name, "Sense", "Ease").drop_nulls(name), name)
-            for name in EVERY_VARIABLE
-            if name in training and training[name].count()
-        },
-        "mistakes": {
-            split: {"n": len(part), "pairs": part.head(MOST_MISTAKES).to_dicts()}
-            for split in SPLITS
-            for part in [shown.filter(Split=split)]
-        },
-        "thresholds": [precision_at(pairs, threshold) for threshold in THRESHOLDS],
+    variables = {
+        name: densities(training.select(name, "Sense", "Ease").drop_nulls(name), name)
+        for name in EVERY_VARIABLE
+        if name in training and training[name].count()
     }
+    parts = {split: shown.filter(Split=split) for split in SPLITS}
+    mistakes = {s: Mistakes(len(p), p.head(MOST_MISTAKES).to_dicts()) for s, p in parts.items()}
+    return Diagnostics(variables, mistakes, [precision_at(pairs, t) for t in THRESHOLDS])
 
 
-def densities(pairs: pl.DataFrame, name: str) -> dict[str, Any]:
-    """Gaussian density curves of a variable on an even grid, and the area under its ROC curve.
+def densities(pairs: pl.DataFrame, name: str) -> Distribution:
+    """Estimate a variable's density curves on an even grid, and the area under its ROC curve.
 
-    `auc` is the chance that a good pair has a higher value than a bad one. The curves share one
-    bandwidth (Silverman's), and are reflected at the ends so that none leaves the range seen.
+    Each curve is a histogram with Gaussian smoothing. The curves share one bandwidth (Silverman's),
+    and are reflected at the ends so that none leaves the range of the values.
     """
     values = on_log_scale(pairs[name].to_numpy(), np.array(LOG_SCALED.get(name, 0.0)))
     low, high = float(values.min()), float(values.max())
@@ -57,6 +51,5 @@ def densities(pairs: pl.DataFrame, name: str) -> dict[str, Any]:
     for group, rows in groups.items():
         if len(own := places[rows.fill_null(False).to_numpy()]):
             smooth = gaussian_filter1d(np.bincount(own, minlength=POINTS) / len(own), width)
-            curves[group] = {"n": len(own), "density": [float(f"{d:.3g}") for d in smooth / step]}
-    area = auc(pairs[name].to_numpy(), groups["good"].to_numpy())
-    return {"low": low, "high": high, "auc": area, "curves": curves}
+            curves[group] = Curve(len(own), [float(f"{d:.3g}") for d in smooth / step])
+    return Distribution(low, high, auc(pairs[name].to_numpy(), groups["good"].to_numpy()), curves)

@@ -1,9 +1,9 @@
 """A run's trees, laid out for drawing on a page or in a figure."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simcore.runs.nodes import Node
-from simcore.terms import ABSENT, MODELS, SENSES
+from simcore.terms import ABSENT, SENSES
 
 COLUMN, ROW = 80, 84  # of the grid that a tree is drawn on
 LETTER = 6  # about the width of a letter in a branch's condition
@@ -75,12 +75,11 @@ def _short(threshold: float) -> str:
     return f"{threshold:.{5 if abs(threshold) >= 1 else 3}g}"
 
 
-def drawings(result: dict[str, Any]) -> list[Drawing]:
+def drawings(trees: dict[str, Node]) -> list[Drawing]:
     found = []
-    for name in MODELS:
-        if tree := result["about"].get(name, {}).get("tree"):
-            boxes = laid_out(root := Node.from_dict(tree))
-            across = [box.x for box in boxes]  # The first column's middle is also the margin.
-            width, height = max(across) + min(across), max(box.y for box in boxes) + 50
-            found.append(Drawing(name, boxes, width, height, root.as_text(SENSES)))
+    for name, root in trees.items():
+        boxes = laid_out(root)
+        across = [box.x for box in boxes]  # The smallest x is added again, as the right margin.
+        width, height = max(across) + min(across), max(box.y for box in boxes) + 50
+        found.append(Drawing(name, boxes, width, height, root.as_text(SENSES)))
     return found

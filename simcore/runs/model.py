@@ -18,7 +18,7 @@ class Model:
 
     - `fill` stands in for missing values. `logged`, `mean` and `scale` standardise the variables.
     - `weights` and `bias` are the linear part.
-    - `centres`, `gamma` and `pulls` are a sum of Gaussians.
+    - `centres`, `gamma` and `pulls` give the places, narrowness and heights of Gaussian bumps.
     - The fields of `FlatTrees` are trees. The `value`s of the leaves reached are averaged.
     - `sigmoid` holds the slope and the intercept of the calibration.
     """
@@ -35,23 +35,23 @@ class Model:
         return np.concatenate([self._scores(self.standardised(batch)) for batch in batches])
 
     def standardised(self, X: np.ndarray) -> np.ndarray:
-        own = self.arrays
-        X = np.where(np.isnan(X), own["fill"], X)
-        if "mean" not in own:
+        arrays = self.arrays
+        X = np.where(np.isnan(X), arrays["fill"], X)
+        if "mean" not in arrays:
             return X
-        return np.clip((on_log_scale(X, own["logged"]) - own["mean"]) / own["scale"], -3, 3)
+        return ((on_log_scale(X, arrays["logged"]) - arrays["mean"]) / arrays["scale"]).clip(-3, 3)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        own, scores = self.arrays, np.zeros(len(X))
-        if "weights" in own:
-            scores += X @ own["weights"] + own["bias"]
-        if "centres" in own:
-            centres = own["centres"]
-            apart = (X * X).sum(axis=1)[:, None] - 2 * X @ centres.T + (centres**2).sum(axis=1)
-            scores += np.exp(-own["gamma"] * apart) @ own["pulls"]
-        if "roots" in own:
-            trees = FlatTrees(*(own[name] for name in FlatTrees._fields))
-            scores += own["value"][trees.leaves(X)].mean(axis=1)
+        arrays, scores = self.arrays, np.zeros(len(X))
+        if "weights" in arrays:
+            scores += X @ arrays["weights"] + arrays["bias"]
+        if "centres" in arrays:
+            centres = arrays["centres"]
+            squared = (X * X).sum(axis=1)[:, None] - 2 * X @ centres.T + (centres**2).sum(axis=1)
+            scores += np.exp(-arrays["gamma"] * squared) @ arrays["pulls"]
+        if "roots" in arrays:
+            trees = FlatTrees(*(arrays[name] for name in FlatTrees._fields))
+            scores += arrays["value"][trees.leaves(X)].mean(axis=1)
         return scores
 
     def as_bytes(self) -> bytes:
@@ -70,9 +70,13 @@ def matrix_of(columns: Any, variables: Sequence[str]) -> np.ndarray:
 
 
 def on_log_scale(X: np.ndarray, logged: np.ndarray) -> np.ndarray:
-    """`logged` holds each variable's ceiling if it goes on a log scale, and else 0."""
+    """Take the logarithm of the variables that need it.
+
+    `logged` has an entry for each variable: 0 to leave it as it is, or the value to cap it at.
+    """
     return np.where(logged > 0, np.log(np.clip(X, 1, np.maximum(logged, 1))), X.clip(-1e30, 1e30))
 
 
 def calibrated(scores: np.ndarray, sigmoid: np.ndarray) -> np.ndarray:
+    """Return 1 / (1 + exp(-(slope × score + intercept))), written so that it cannot overflow."""
     return 0.5 + 0.5 * np.tanh((sigmoid[0] * scores + sigmoid[1]) / 2)

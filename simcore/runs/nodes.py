@@ -1,16 +1,17 @@
 """A classification tree as plain data: it can be stored as JSON, followed, and printed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from simcore.results import Result
 from simcore.runs.flat_trees import FlatTrees
 
 
-@dataclass
-class Node:
+@dataclass(frozen=True)
+class Node(Result):
     """`counts` holds the training pairs of each class. A leaf has no `variable`.
 
     Values under the threshold go `below`; the others, an equal one too, go `above`, as in rpart.
@@ -24,7 +25,7 @@ class Node:
 
     @property
     def answer(self) -> int:
-        """The majority's class. A tie goes to the first, which for Sense is bad."""
+        """The commonest class. A tie goes to the first class, which for Sense is bad."""
         return self.counts.index(max(self.counts))
 
     @property
@@ -36,7 +37,7 @@ class Node:
         return [count / sum(self.counts) for count in self.counts]
 
     def branches(self) -> list[tuple[str, "Node"]]:
-        """Return each child with its condition, the one that leans to the first class first."""
+        """Return each child with its condition, by falling share of the first class."""
         if self.below is None or self.above is None:
             return []
         limit = f"{self.threshold:.7g}"
@@ -96,11 +97,3 @@ class Node:
                 f"{classes[node.answer]} ({shares}){'' if node.below else ' *'}"
             )
         return "\n".join(lines)
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Node":
-        children = {side: data[side] and cls.from_dict(data[side]) for side in ("below", "above")}
-        return cls(**{**data, **children})

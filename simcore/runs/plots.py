@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from math import ceil
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from simcore import figures
 from simcore.runs.drawing import COLUMN, ROW, Drawing, drawings
 from simcore.runs.rates import wilson
-from simcore.runs.report import Result, model_labelled
+from simcore.runs.result import Distribution, RunResult
 from simcore.terms import EASES, LOG_SCALED, SENSES, VARIABLES
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 _COLOURS = {"good": figures.GOOD, "bad": figures.BAD}
 _HALF = (5.4, 3.3)  # inches, for half a page
-_WASHES = {"good": "#dcf0f3", "bad": "#fcebd9"}
+_FILLS = {"good": "#dcf0f3", "bad": "#fcebd9"}
 
 
 class Plot(NamedTuple):
@@ -35,72 +36,72 @@ class Plot(NamedTuple):
         return figures.drawn(noted, ending, self.size)
 
 
-def summary_plots(result: Result, variables: dict[str, Any]) -> dict[str, Plot]:
+def summary_plots(result: RunResult, variables: dict[str, Distribution]) -> dict[str, Plot]:
     """The figures by name, apart from those of single variables."""
     plot = partial(Plot, note=_note(result))
     own = {name: variables[name] for name in VARIABLES if name in variables}
     plots = {
         "curve": plot(partial(_curve, result), _HALF),
-        "importance": plot(partial(_importance, result), (5.4, 1 + len(result["importance"]) / 5)),
-        "densities": plot(partial(_overview, own), (7, 0.4 + 1.5 * -(-len(own) // 2))),
+        "importance": plot(partial(_importance, result), (5.4, 1 + len(result.importance) / 5)),
+        "densities": plot(partial(_overview, own), (7, 0.4 + 1.5 * ceil(len(own) / 2))),
     }
-    for tree in drawings(result):
+    for tree in drawings(result.trees):
         size = (max(tree.width / 96, 2), tree.height / 96 + 0.6)
         plots[f"tree-{tree.slug}"] = plot(partial(_tree, tree), size)
     return plots
 
 
-def density_plots(result: Result, variables: dict[str, Any]) -> dict[str, Plot]:
+def density_plots(result: RunResult, variables: dict[str, Distribution]) -> dict[str, Plot]:
     by_ease = [f"{sense}, {ease}" for sense in _COLOURS for ease in EASES]
     return {
         f"{kind}-{name}": Plot(partial(_one_variable, name, found, groups), _HALF, _note(result))
         for name, found in variables.items()
         for kind, groups in (("density", list(_COLOURS)), ("ease", by_ease))
-        if found["curves"].keys() & groups
+        if found.curves.keys() & groups
     }
 
 
-def _note(result: Result) -> str:
-    return "Model-labelled" if model_labelled(result) else ""
+def _note(result: RunResult) -> str:
+    return "Model-labelled" if result.model_labelled else ""
 
 
-def _curve(result: Result, figure: "Figure") -> None:
+def _curve(result: RunResult, figure: "Figure") -> None:
     axes = figure.subplots()
-    names = dict.fromkeys([result["recommended"], result["best_tree"]])
+    names = dict.fromkeys([result.recommended, result.best_tree])
     for name, colour in zip(names, (figures.GOOD, figures.QUIET), strict=False):
-        points = result["curve"][name]
-        sizes = [point["pairs"] for point in points]
-        low, high = np.array([wilson(point["correct"], point["n"]) for point in points]).T
+        points = result.curve[name]
+        sizes = [point.pairs for point in points]
+        low, high = np.array([wilson(point.correct, point.n) for point in points]).T
         axes.fill_between(sizes, low, high, color=colour, alpha=0.12, linewidth=0)
-        axes.plot(sizes, [p["correct"] / p["n"] for p in points], "o-", c=colour, ms=4, label=name)
+        axes.plot(sizes, [p.correct / p.n for p in points], "o-", c=colour, ms=4, label=name)
     axes.set(xlabel="Training pairs", ylabel="Overall rate on held-out pairs", xlim=(0, None))
     axes.legend(loc="lower right")
 
 
-def _importance(result: Result, figure: "Figure") -> None:
-    axes, found = figure.subplots(), result["importance"][::-1]
-    axes.barh([entry["family"] for entry in found], [entry["rise"] for entry in found])
-    axes.set_xlabel(f"Rise in the held-out Brier score of {result['recommended']} when shuffled")
+def _importance(result: RunResult, figure: "Figure") -> None:
+    axes, found = figure.subplots(), result.importance[::-1]
+    axes.barh([entry.family for entry in found], [entry.rise for entry in found])
+    axes.set_xlabel(f"Rise in the held-out Brier score of {result.recommended} when shuffled")
     axes.margins(y=0.01)
 
 
-def _densities(axes: "Axes", name: str, found: dict[str, Any], groups: list[str]) -> None:
-    for group in (group for group in groups if group in found["curves"]):
-        curve, colour = found["curves"][group], _COLOURS[group.split(",")[0]]
-        edges = np.linspace(found["low"], found["high"], len(curve["density"]) + 1)
+def _densities(axes: "Axes", name: str, found: Distribution, groups: list[str]) -> None:
+    for group in (group for group in groups if group in found.curves):
+        curve, colour = found.curves[group], _COLOURS[group.split(",")[0]]
+        edges = np.linspace(found.low, found.high, len(curve.density) + 1)
         x = (edges[1:] + edges[:-1]) / 2
         x = np.exp(x) if name in LOG_SCALED else x
         line = "--" if group.endswith("unsure") else "-"
-        axes.plot(x, curve["density"], line, color=colour, label=f"{group} ({curve['n']:,})")
+        axes.plot(x, curve.density, line, color=colour, label=f"{group} ({curve.n:,})")
         if group in SENSES:
-            axes.fill_between(x, curve["density"], color=colour, alpha=0.12, linewidth=0)
+            axes.fill_between(x, curve.density, color=colour, alpha=0.12, linewidth=0)
     axes.set(xlabel=name, ylim=(0, None), yticks=[])
     if name in LOG_SCALED:
-        _log_axis(axes, name, *np.exp([found["low"], found["high"]]))
+        _log_axis(axes, name, *np.exp([found.low, found.high]))
 
 
 def _log_axis(axes: "Axes", name: str, low: float, high: float) -> None:
-    """Plain round ticks. A rank's ceiling stands for all beyond it, and for an unlisted word."""
+    """Put ticks at round numbers. The cap on ranks reads "beyond": it stands for all worse."""
     steps = (1, 2, 5) if high < 250 * low else (1, 3) if high < 3000 * low else (1,)
     ticks = [s * 10**e for e in range(13) for s in steps if low * 0.99 <= s * 10**e <= high * 1.01]
     ticks = ticks if len(ticks) > 1 else [round(low), round(high)]
@@ -109,15 +110,15 @@ def _log_axis(axes: "Axes", name: str, low: float, high: float) -> None:
     axes.minorticks_off()
 
 
-def _one_variable(name: str, found: dict[str, Any], groups: list[str], figure: "Figure") -> None:
+def _one_variable(name: str, found: Distribution, groups: list[str], figure: "Figure") -> None:
     _densities(axes := figure.subplots(), name, found, groups)
     axes.set_ylabel("Density")
     axes.legend(loc="best")
 
 
-def _overview(variables: dict[str, Any], figure: "Figure") -> None:
+def _overview(variables: dict[str, Distribution], figure: "Figure") -> None:
     for at, (name, found) in enumerate(variables.items(), 1):
-        _densities(figure.add_subplot(-(-len(variables) // 2), 2, at), name, found, list(_COLOURS))
+        _densities(figure.add_subplot(ceil(len(variables) / 2), 2, at), name, found, list(_COLOURS))
     figure.axes[0].legend(loc="best")
 
 
@@ -136,12 +137,12 @@ def _tree(tree: Drawing, figure: "Figure") -> None:
         if node.below:
             write(x, y, node.variable, bbox={"boxstyle": "round", "fc": "#efeee8", "ec": "none"})
         else:
-            write(x, y, text, bbox={"boxstyle": "round", "fc": _WASHES[sense], **look})
+            write(x, y, text, bbox={"boxstyle": "round", "fc": _FILLS[sense], **look})
 
 
-def outlines(found: dict[str, Any], width: int, height: int) -> list[tuple[str, str]]:
-    """A variable's good and bad curve in small, each as the points of an SVG polygon."""
-    curves = {s: found["curves"][s]["density"][::2] for s in SENSES if s in found["curves"]}
+def outlines(found: Distribution, width: int, height: int) -> list[tuple[str, str]]:
+    """Return small versions of a variable's good and bad curves, as points of SVG polygons."""
+    curves = {s: found.curves[s].density[::2] for s in SENSES if s in found.curves}
     top, shapes = max(map(max, curves.values())) or 1, []
     for sense, curve in curves.items():
         step = width / (len(curve) - 1)

@@ -1,4 +1,4 @@
-"""Applying a model to a table: cleaning it, and finding the pairs that it is least sure of."""
+"""Applying a model to a table: keeping or dropping pairs, and finding the least sure ones."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,11 +16,11 @@ from simcore.studies.sampling import eligible, pair_frame, untaken
 from simcore.tables.table import Table
 from simcore.terms import FEATURES, VARIABLES
 
-MOST_CANDIDATES = 50_000  # among which the least sure pairs are sought
+MOST_CANDIDATES = 50_000  # The least sure pairs are chosen among this many random ones.
 
 
 @dataclass
-class Applied:
+class Predictor:
     """A model with the table that gives it its variables."""
 
     model: Model
@@ -30,7 +30,7 @@ class Applied:
     def probabilities(
         self, heads: np.ndarray, tails: np.ndarray, progress: Progress = silent
     ) -> np.ndarray:
-        """NaN for a pair that lacks one of the thesis's variables that the model was trained on."""
+        """Give each pair's probability of good, or NaN if it lacks a basic variable it needs."""
         starts, parts = range(0, len(heads), BATCH), [np.empty(0)]
         batches = ((heads[at : at + BATCH], tails[at : at + BATCH]) for at in starts)
         for part in in_threads(lambda rows: self._of_batch(*rows), batches, default_threads()):
@@ -51,8 +51,8 @@ class Applied:
         return np.where(unknown, np.nan, self.model.probabilities(columns))
 
 
-def cleaned(
-    applied: Applied,
+def decisions(
+    predictor: Predictor,
     labels: pl.DataFrame,
     threshold: float,
     max_rank: int,
@@ -64,10 +64,10 @@ def cleaned(
 
     Validated is false past `sampled_rank`, where no label says how good the model is.
     """
-    table = applied.table
+    table = predictor.table
     heads, tails = eligible(table, max_rank, names)
     words, ranks = pl.Series(table.words, dtype=pl.String), table.lists.ranks(heads, tails)
-    probabilities = applied.probabilities(heads, tails, progress)
+    probabilities = predictor.probabilities(heads, tails, progress)
     pairs = pl.DataFrame(
         {
             "Head": words.gather(heads),
@@ -101,7 +101,7 @@ def least_sure(probabilities: np.ndarray, n: int) -> np.ndarray:
 
 
 def least_sure_pairs(
-    applied: Applied,
+    predictor: Predictor,
     n: int,
     taken: Iterable[tuple[str, str]],
     max_rank: int = MAX_RANK,
@@ -110,9 +110,9 @@ def least_sure_pairs(
     progress: Progress = silent,
 ) -> pl.DataFrame:
     """Choose training pairs, marked as not random, that neither repeat nor reverse a taken one."""
-    heads, tails = eligible(applied.table, max_rank, names)
+    heads, tails = eligible(predictor.table, max_rank, names)
     order = np.random.default_rng(seed).permutation(len(heads))
-    free = order[untaken(applied.table, heads[order], tails[order], taken)]
+    free = order[untaken(predictor.table, heads[order], tails[order], taken)]
     if not 1 <= n <= len(free):
         raise HeadtailError(
             f"Ask for 1 to {len(free):,} pairs: the table has no more eligible ones."
@@ -120,7 +120,7 @@ def least_sure_pairs(
     free = free[: max(MOST_CANDIDATES, 5 * n)]
     # The table's order is quicker to predict in, but ties must be broken at random.
     by_head, place = np.unique(free, return_inverse=True)
-    probabilities = applied.probabilities(heads[by_head], tails[by_head], progress)
+    probabilities = predictor.probabilities(heads[by_head], tails[by_head], progress)
     chosen = free[least_sure(probabilities[place], n)]
-    pairs = pair_frame(applied.table, heads[chosen], tails[chosen])
+    pairs = pair_frame(predictor.table, heads[chosen], tails[chosen])
     return pairs.with_columns(Split=pl.lit("train"), Random=False)

@@ -3,14 +3,15 @@
 The order of things comes from `simcore.terms`, since PostgreSQL reorders the keys of stored JSON.
 """
 
+from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from simcore.files import latex
-from simcore.terms import MODELS, RATES, SUBSETS
+from simcore.runs.rates import CELLS, McNemar, Rates, Share
+from simcore.runs.result import RunResult
+from simcore.terms import MODELS, RATES, SPLITS, SUBSETS
 
-Result = dict[str, Any]
-LEVEL = 0.05
-CELLS = ("bad_as_bad", "bad_as_good", "good_as_bad", "good_as_good")
 _SETS = {"test": "Test", "unseen": "Test pairs of unseen words", "train": "Training"}
 
 
@@ -31,136 +32,108 @@ class RateTable(NamedTuple):
     split: str  # test, unseen or train
     subset: str
     n: int
-    rows: list[Row]  # the baseline's last
+    rows: list[Row]  # The last row is the baseline's.
 
     @property
     def title(self) -> str:
         return f"{_SETS[self.split]}, {self.subset}"
 
 
-def model_names(result: Result) -> list[str]:
-    return [name for name in MODELS if name in result["models"]]
+def model_names(result: RunResult) -> list[str]:
+    return [name for name in MODELS if name in result.models]
 
 
-def row_of(name: str, rates: dict[str, Any], best: dict[str, float] | None = None) -> Row:
-    """`rates` is what `Rates.as_dict` gives."""
-    shown = [
-        Rate(rates[r], rates["among"][r], rates["intervals"][r], bool(best and rates[r] == best[r]))
-        for r in RATES
-    ]
+def row_of(name: str, rates: Rates, best: dict[str, float] | None = None) -> Row:
+    shown = [Rate(**rates.share(r), best=bool(best and rates[r] == best[r])) for r in RATES]
     return Row(name, shown, [rates[cell] for cell in CELLS])
 
 
-def rate_table(result: Result, split: str, subset: str) -> RateTable:
+def rate_table(result: RunResult, split: str, subset: str) -> RateTable:
     """Every model on one set, with the best of each rate marked, and the baseline."""
 
-    def rates_of(name: str) -> dict[str, Any]:
+    def rates_of(name: str) -> Rates:
         if split == "unseen":
-            return result["unseen"][name][subset]
-        return result["models"].get(name, result["baseline"])[split][subset]
+            return result.unseen[name][subset]
+        return result.models.get(name, result.baseline)[split][subset]
 
     names = model_names(result)
     best = {rate: max(rates_of(name)[rate] or 0 for name in names) for rate in RATES}
     rows = [row_of(name, rates_of(name), best) for name in names]
-    baseline = row_of(f"always {result['baseline']['sense']}", rates_of("baseline"))
-    return RateTable(split, subset, rates_of("baseline")["n"], [*rows, baseline])
+    baseline = row_of(f"always {result.baseline.sense}", rates_of("baseline"))
+    return RateTable(split, subset, rates_of("baseline").n, [*rows, baseline])
 
 
-def rate_tables(result: Result) -> dict[str, list[RateTable]]:
+def rate_tables(result: RunResult) -> dict[str, list[RateTable]]:
     return {split: [rate_table(result, split, subset) for subset in SUBSETS] for split in _SETS}
 
 
-def outcome(test: dict[str, Any]) -> str:
-    """What McNemar's test says of the first model: better, worse, or nothing."""
-    if test["p"] >= LEVEL:
-        return ""
-    return "better" if test["wins"] > test["losses"] else "worse"
-
-
-def verdict(first: str, second: str, test: dict[str, Any]) -> str:
-    if not test["wins"] + test["losses"]:
-        return f"On all {test['n']:,} test pairs, {first} and {second} give the same answers."
-    p = "p < 0.001" if test["p"] < 0.001 else f"p = {test['p']:.3f}"
-    said = f"{first} is {outcome(test)}" if outcome(test) else "the difference could be noise"
+def verdict(first: str, second: str, test: McNemar) -> str:
+    if not test.wins + test.losses:
+        return f"On all {test.n:,} test pairs, {first} and {second} give the same answers."
+    p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+    said = f"{first} is {test.outcome}" if test.outcome else "the difference could be noise"
     return (
-        f"Of {test['n']:,} test pairs, {test['wins']:,} are right only with {first} and "
-        f"{test['losses']:,} only with {second}: {said} (McNemar's test, {p})."
+        f"Of {test.n:,} test pairs, {test.wins:,} are right only with {first} and "
+        f"{test.losses:,} only with {second}: {said} (McNemar's test, {p})."
     )
 
 
-def headline(result: Result) -> str:
-    """Set the recommended model against one rival, which was chosen without the test pairs too."""
-    own, tree = result["recommended"], result["best_tree"]
-    if not result["baseline"]["test"]["all"]["n"]:
+def headline(result: RunResult) -> str:
+    """Compare the recommended model with the best tree. Both were chosen without the test."""
+    own, tree = result.recommended, result.best_tree
+    if not result.baseline.test.all.n:
         return "No test pair has a label, so there are no test rates yet."
     if own == tree:
-        return verdict(own, "the baseline", result["against"]["baseline"]["all"])
-    return verdict(own, tree, result["against"][tree]["all"])
+        return verdict(own, "the baseline", result.against["baseline"].all)
+    return verdict(own, tree, result.against[tree].all)
 
 
-def model_rows(result: Result) -> list[dict[str, Any]]:
+def model_rows(result: RunResult) -> Iterator[dict[str, Any]]:
     """Each model's cross-validation, and how the recommended one fares against it in the test."""
-    rows = []
     for name in [*model_names(result), "baseline"]:
-        tests = [result["against"][name][u] for u in SUBSETS if name in result["against"]]
-        text = MODELS.get(name, f"Always says {result['baseline']['sense']}")
-        tests = [test | {"outcome": outcome(test)} for test in tests]
-        row = {"name": name, "text": text, "tests": tests}
-        if about := result["about"].get(name):
-            n = result["baseline"]["train"]["all"]["n"]
-            row |= {
-                "validated": Rate(about["cv"], n, about["cv_interval"]),
-                "brier": about["brier"],
-            }
-        rows.append(row)
-    return rows
+        text = MODELS.get(name, f"Always says {result.baseline.sense}")
+        tests = [result.against[name][subset] for subset in SUBSETS if name in result.against]
+        row: dict[str, Any] = {"name": name, "text": text, "tests": tests}
+        if about := result.about.get(name):
+            validated = Share(result.baseline.train.all.n, about.cv, about.cv_interval)
+            row |= {"validated": validated, "brier": about.brier}
+        yield row
 
 
-def last_doubling(result: Result) -> float | None:
+def last_doubling(result: RunResult) -> float | None:
     """How much the recommended model's held-out rate rose from half the labels to all of them."""
-    points = result["curve"][result["recommended"]]
-    rates = {point["share"]: point["correct"] / point["n"] for point in points}
+    points = result.curve[result.recommended]
+    rates = {point.share: point.correct / point.n for point in points}
     return rates[1] - rates[0.5] if 0.5 in rates else None
-
-
-def model_labelled(result: Result) -> int:
-    """The number of the run's labels that rest on a model's judgments."""
-    return sum(split["model_labelled"] for split in result["pairs"].values())
 
 
 def changed_since(run: int) -> str:
     return f"The labels have changed since run {run}. Retrain to use today's labels."
 
 
-def rate_records(result: Result) -> list[dict[str, Any]]:
+def rate_records(result: RunResult, labels_changed: bool = False) -> Iterator[dict[str, Any]]:
     """One flat record for each model on each of the four sets. An undefined rate is None."""
-    records = []
-    for name in model_names(result):
-        for split in ("train", "test"):
-            for subset in SUBSETS:
-                rates = result["models"][name][split][subset]
-                record: dict[str, Any] = {"model": name, "split": split, "subset": subset}
-                record |= {key: rates[key] for key in ("n", *RATES, *CELLS)}
-                for rate in RATES:
-                    low, high = rates["intervals"][rate] or (None, None)
-                    among = rates["among"][rate]
-                    record |= {f"{rate}_n": among, f"{rate}_low": low, f"{rate}_high": high}
-                marks = {
-                    "baseline": result["baseline"][split][subset]["overall"],
-                    "optimistic": split == "train",
-                    "recommended": name == result["recommended"],
-                    "model_labelled": bool(model_labelled(result)),
-                    "labels_changed": result.get("labels_changed", False),
-                }
-                records.append(record | marks)
-    return records
+    for name, split, subset in product(model_names(result), SPLITS, SUBSETS):
+        rates = result.models[name][split][subset]
+        record: dict[str, Any] = {"model": name, "split": split, "subset": subset}
+        record |= {key: rates[key] for key in ("n", *RATES, *CELLS)}
+        for rate in RATES:
+            low, high = rates.intervals[rate] or (None, None)
+            record |= {f"{rate}_n": rates.among[rate], f"{rate}_low": low, f"{rate}_high": high}
+        yield record | {
+            "baseline": result.baseline[split][subset].overall,
+            "optimistic": split == "train",
+            "recommended": name == result.recommended,
+            "model_labelled": bool(result.model_labelled),
+            "labels_changed": labels_changed,
+        }
 
 
-def as_latex(result: Result) -> str:
+def as_latex(result: RunResult, labels_changed: bool = False) -> str:
     """A table for each set that has pairs. A model's second line has the intervals and each n."""
 
     def lines(row: Row) -> list[list[Any]]:
-        name = f"{row.name} *" if row.name == result["recommended"] else row.name
+        name = f"{row.name} *" if row.name == result.recommended else row.name
         shares = [
             latex.Markup(rf"\textbf{{{r.share:.3f}}}") if r.best else r.share for r in row.rates
         ]
@@ -180,9 +153,9 @@ def as_latex(result: Result) -> str:
         )
         if table.split == "train":
             caption += " Rates on training pairs are optimistic."
-        if model_labelled(result):
+        if result.model_labelled:
             caption += " The labels include model-labelled ones."
-        if result.get("labels_changed"):
+        if labels_changed:
             caption += " The labels have changed since this run."
         rows = [line for row in table.rows for line in lines(row)]
         tables.append(latex.table(caption, ["Model", *RATES.values()], rows))

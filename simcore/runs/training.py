@@ -1,6 +1,6 @@
 """A run: the six trees, the stronger models, the one to recommend, and their rates."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,12 +8,13 @@ from threadpoolctl import threadpool_limits
 
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
-from simcore.runs.assessment import assess
-from simcore.runs.classifiers import Learner, TreeLearner, forest, kernel, logistic
+from simcore.runs.assessment import Assessment
+from simcore.runs.classifiers import Learner, TreeLearner, forest, kernel_ridge, logistic
 from simcore.runs.model import Model
 from simcore.runs.rates import wilson
+from simcore.runs.result import ModelSummary, RunResult, TreeSummary
 from simcore.runs.tree import PrunedTree
-from simcore.runs.validation import Validated
+from simcore.runs.validation import CrossValidation
 from simcore.terms import EVERY_VARIABLE, FEATURES, FORMULAS, SIX_TREES, SUBSETS, VARIABLES
 
 FEWEST_LABELS = 20  # rpart splits no smaller node
@@ -24,10 +25,13 @@ class Untrainable(HeadtailError):
 
 
 class Trained(NamedTuple):
-    """`pairs` are those that were used, with the Probability that `model`, the recommended one,
-    gives each without having seen it: by cross-validation for a training pair."""
+    """A run's result, its recommended model, and the pairs that were used.
 
-    result: dict[str, Any]
+    Each pair has the Probability that the model gives it without having been trained on it. For a
+    training pair, that comes from cross-validation.
+    """
+
+    result: RunResult
     model: Model
     pairs: pl.DataFrame
 
@@ -43,23 +47,20 @@ def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Tr
         validated, models = {}, {}
         for done, (name, learner) in enumerate(learners.items()):
             progress("Training", done / (len(learners) + 2))
-            validated[name] = Validated.on(learner, training, seed)
+            validated[name] = CrossValidation(learner, training, seed)
             models[name] = validated[name].final()
-        about = {name: _about(one) for name, one in validated.items()}
-        recommended = min(about, key=lambda name: about[name]["brier"])
-        best_tree = max((n for n in about if n in SIX_TREES), key=lambda name: about[name]["cv"])
+        about = {name: _summary(one) for name, one in validated.items()}
+        recommended = min(about, key=lambda name: about[name].brier)
+        best_tree = max((n for n in about if n in SIX_TREES), key=lambda name: about[name].cv)
         progress("Training", len(learners) / (len(learners) + 2))
-        choice = {
-            "recommended": recommended,
-            "best_tree": best_tree,
-            "about": about,
-            "curve": {name: validated[name].curve() for name in {recommended: 0, best_tree: 0}},
-            "importance": validated[recommended].importance(),
-        }
+        curve = {name: validated[name].curve() for name in dict.fromkeys([recommended, best_tree])}
+        importance = validated[recommended].importance()
         probabilities = {name: model.probabilities(pairs) for name, model in models.items()}
     held_out = probabilities[recommended].copy()
     held_out[(pairs["Split"] == "train").to_numpy()] = validated[recommended].held_out
-    result = choice | assess(pairs, probabilities, recommended) | {"notes": notes}
+    rated = Assessment(pairs, probabilities)
+    rates = rated.baseline, rated.models, rated.unseen, rated.against(recommended)
+    result = RunResult(recommended, best_tree, about, curve, importance, *rates, notes)
     return Trained(result, models[recommended], pairs.with_columns(Probability=held_out))
 
 
@@ -81,34 +82,30 @@ def learners_for(
         for subset in subsets
         for formula, names in formulas.items()
     }
-    wider = [name for name in FEATURES if 2 * training[name].count() >= len(training)]
-    if not wider:
+    features = [name for name in FEATURES if 2 * training[name].count() >= len(training)]
+    if not features:
         notes.append(
             "The pairs have no additional features, so the stronger models have little to gain. "
             "Import the labels again with their table (--table) to get them."
         )
     else:
-        learners["tree/wide"] = TreeLearner(variables + wider, PrunedTree(max_depth=3))
-        if lacking := len(training) - len(training.drop_nulls(wider)):
+        learners["tree/wide"] = TreeLearner(variables + features, PrunedTree(max_depth=3))
+        if lacking := len(training) - len(training.drop_nulls(features)):
             notes.append(
                 f"{lacking:,} training pairs lack additional features, and get the medians."
             )
-    return learners | {
-        f.__name__: Learner(variables + wider, f) for f in (logistic, kernel, forest)
-    }
+    fittings = {"logistic": logistic, "kernel": kernel_ridge, "forest": forest}
+    return learners | {name: Learner(variables + features, fit) for name, fit in fittings.items()}
 
 
-def _about(validated: Validated) -> dict[str, Any]:
+def _summary(validated: CrossValidation) -> ModelSummary:
     learner, held_out = validated.learner, validated.held_out
-    about = {
-        "variables": learner.variables,
-        "cv": validated.correct(held_out) / len(held_out),
-        "cv_interval": wilson(validated.correct(held_out), len(held_out)),
-        "brier": float(np.round(validated.brier(held_out), 8)),
-    }
+    correct, n = validated.correct(held_out), len(held_out)
+    brier = float(np.round(validated.brier(held_out), 8))
+    summary = ModelSummary(learner.variables, correct / n, wilson(correct, n), brier)
     if isinstance(learner, TreeLearner):
-        about["tree"] = learner.grow(validated.X, validated.labels).as_dict()
-    return about
+        return TreeSummary(**summary, tree=learner.grow(validated.X, validated.labels))
+    return summary
 
 
 def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
@@ -138,6 +135,7 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
 
 
 def _why_not(pairs: pl.DataFrame, what: str) -> str | None:
+    """Say why no tree can be trained on these pairs, or return None if one can."""
     if len(pairs) < FEWEST_LABELS:
         some = f"only {len(pairs)}" if len(pairs) else "none"
         have = f"{some} of the {what} {'has' if len(pairs) < 2 else 'have'} a label and variables"

@@ -1,4 +1,4 @@
-"""The thesis's classifier: a tree grown by scikit-learn and pruned as R's rpart prunes."""
+"""Piitulainen's classifier: a tree grown by scikit-learn and pruned as R's rpart prunes."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -14,14 +14,44 @@ from simcore.runs.nodes import Node
 
 
 class PrunedTree(ClassifierMixin, BaseEstimator):
-    """A classification tree with rpart's defaults.
+    """A scikit-learn classification tree with the defaults and the pruning of R's rpart.
 
-    Splits are by Gini, with at least `min_split` rows in a node that is split and `min_leaf` in a
-    leaf. Of all subtrees, the one kept is the smallest that minimises
+    Parameters
+    ----------
+    cp : float, default 0.01
+        The complexity parameter: the cost of a leaf, as a share of the errors at the root.
+    min_split : int, default 20
+        The fewest rows in a node that may be split.
+    min_leaf : int, default 7
+        The fewest rows in a leaf.
+    max_depth : int, default 30
+        The most splits on the way from the root to a leaf.
+
+    Attributes
+    ----------
+    classes_ : numpy.ndarray
+        The classes, sorted.
+    root_ : Node
+        The fitted tree. ``root_.as_text(classes_)`` prints it as R does.
+
+    Notes
+    -----
+    Splits are chosen by Gini impurity. Of all subtrees, the smallest is kept that minimises::
 
         errors + cp × root errors × leaves
 
-    scikit-learn's own `ccp_alpha` prunes on impurity instead, and gives other trees.
+    scikit-learn's own ``ccp_alpha`` prunes on impurity instead, and gives other trees.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone (1984). Classification and Regression Trees, chapter 3.
+
+    Examples
+    --------
+    >>> from simcore import PrunedTree
+    >>> X, y = [[shared] for shared in range(40)], ["bad"] * 25 + ["good"] * 15
+    >>> PrunedTree().fit(X, y).predict([[3], [30]]).tolist()
+    ['bad', 'good']
     """
 
     def __init__(
@@ -30,6 +60,26 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         self.cp, self.min_split, self.min_leaf, self.max_depth = cp, min_split, min_leaf, max_depth
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Grow the tree and prune it.
+
+        Parameters
+        ----------
+        X : array-like or data frame, rows × variables
+            Finite numbers. A frame's column names become the names of the variables.
+        y : array-like
+            The class of each row.
+
+        Returns
+        -------
+        PrunedTree
+            This tree, fitted.
+
+        Examples
+        --------
+        >>> from simcore import PrunedTree
+        >>> PrunedTree().fit([[k] for k in range(40)], [0] * 25 + [1] * 15).root_.threshold
+        24.5
+        """
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
@@ -37,11 +87,49 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Give the classes' shares among the training rows of the leaf that each row reaches.
+
+        Parameters
+        ----------
+        X : array-like or data frame, rows × variables
+            The same variables as in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray, rows × classes
+            The shares, in the order of ``classes_``.
+
+        Examples
+        --------
+        >>> from simcore import PrunedTree
+        >>> tree = PrunedTree().fit([[0]] * 10 + [[1]] * 10, ["bad"] * 12 + ["good"] * 8)
+        >>> tree.predict_proba([[1]]).tolist()
+        [[0.2, 0.8]]
+        """
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return self.root_.leaf_shares(dict(zip(self._variables(), X.T, strict=True)), len(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Give the commonest class in the leaf that each row reaches.
+
+        Parameters
+        ----------
+        X : array-like or data frame, rows × variables
+            The same variables as in `fit`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A class for each row. A tie goes to the first of ``classes_``.
+
+        Examples
+        --------
+        >>> from simcore import PrunedTree
+        >>> tree = PrunedTree().fit([[0]] * 10 + [[1]] * 10, ["bad"] * 12 + ["good"] * 8)
+        >>> tree.predict([[0], [1]]).tolist()
+        ['bad', 'good']
+        """
         answers = self.predict_proba(X).argmax(axis=1)
         return self.classes_[answers]
 
@@ -50,7 +138,32 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         return [str(name) for name in getattr(self, "feature_names_in_", numbered)]
 
     def grow(self, X: np.ndarray, y: np.ndarray, n_classes: int, variables: Sequence[str]) -> Node:
-        """Return the pruned tree for checked input, with classes numbered from 0."""
+        """Grow and prune a tree, without checking the input or changing this object.
+
+        Parameters
+        ----------
+        X : numpy.ndarray, rows × variables
+            Finite numbers.
+        y : numpy.ndarray
+            The class of each row, numbered from 0.
+        n_classes : int
+            The number of classes, including any that `y` lacks.
+        variables : sequence of str
+            The names of the columns.
+
+        Returns
+        -------
+        Node
+            The root. A threshold lies midway between the nearest values on its two sides.
+
+        Examples
+        --------
+        >>> from simcore import PrunedTree
+        >>> import numpy as np
+        >>> root = PrunedTree().grow(np.arange(20.0)[:, None], np.repeat([0, 1], 10), 2, ["Sim"])
+        >>> root.variable, root.threshold
+        ('Sim', 9.5)
+        """
         # scikit-learn works in float32, which would merge close values. Their ranks stay apart.
         ranks = np.column_stack([np.unique(column, return_inverse=True)[1] for column in X.T])
         grower = DecisionTreeClassifier(
@@ -74,8 +187,7 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
                 return leaf, leaf.errors + leaf_cost
             low, high = X[rows[under], column].max(), X[rows[~under], column].min()
             threshold = float(max(low / 2 + high / 2, np.nextafter(low, high)))
-            return Node(
-                leaf.counts, variables[column], threshold, below, above
-            ), below_cost + above_cost
+            split = Node(leaf.counts, variables[column], threshold, below, above)
+            return split, below_cost + above_cost
 
         return pruned(0, np.arange(len(y)))[0]

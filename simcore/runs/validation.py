@@ -1,8 +1,5 @@
 """Cross-validation on the training pairs: calibration, the learning curve and importance."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 import polars as pl
 from scipy import optimize
@@ -11,12 +8,13 @@ from simcore.defaults import THRESHOLD
 from simcore.progress import default_threads, in_threads
 from simcore.runs.classifiers import Learner, TrainingSet, TreeLearner
 from simcore.runs.model import Model, calibrated, matrix_of
+from simcore.runs.result import CurvePoint, Importance
 from simcore.studies.files import unordered_pair
 from simcore.terms import family_of
 
 CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
 FEWEST_ON_CURVE = 20
-MANY_LABELS = 5000  # from which five folds do, and are run side by side
+MANY_LABELS = 5000  # From this many on, there are five folds instead of ten, fitted in parallel.
 _GRADES = {"sure": 1.0, "unsure": 0.4}
 
 
@@ -28,35 +26,26 @@ def labels_of(pairs: pl.DataFrame) -> TrainingSet:
 
 
 def folds_of(pairs: pl.DataFrame, seed: int) -> np.ndarray:
-    """Number each pair's fold. A pair and its reverse share one, so that neither leaks."""
+    """Number each pair's fold. A pair shares its reverse's fold, or it would give it away."""
     group = pairs.select(unordered_pair().rank("dense")).to_series().to_numpy() - 1
     order = np.random.default_rng(seed).permutation(int(group.max()) + 1)
     return order[group] % (10 if len(pairs) < MANY_LABELS else 5)
 
 
-@dataclass
-class Validated:
+class CrossValidation:
     """A learner, fitted once without each fold. `held_out` has the resulting probabilities."""
 
-    learner: Learner | TreeLearner
-    X: np.ndarray
-    labels: TrainingSet
-    fold: np.ndarray
-    seed: int
-
-    def __post_init__(self) -> None:
+    def __init__(self, learner: Learner | TreeLearner, pairs: pl.DataFrame, seed: int) -> None:
+        self.learner, self.seed, self.X = learner, seed, matrix_of(pairs, learner.variables)
+        self.labels, self.fold = labels_of(pairs), folds_of(pairs, seed)
         self.models = self._fit_folds(np.ones(len(self.X), bool))
         scores = self._scores(self.models, self.X)
         # A tree's answer is its leaf's majority, so its calibration must not move the boundary.
         self.sigmoid = platt(scores, self.labels.good, not isinstance(self.learner, TreeLearner))
         self.held_out = calibrated(scores, self.sigmoid)
 
-    @classmethod
-    def on(cls, learner: Learner | TreeLearner, pairs: pl.DataFrame, seed: int) -> "Validated":
-        X = matrix_of(pairs, learner.variables)
-        return cls(learner, X, labels_of(pairs), folds_of(pairs, seed), seed)
-
     def final(self) -> Model:
+        """Fit the learner on all the pairs, and give it the calibration from the folds."""
         model = self.learner.fit(self.X, self.labels, self.seed)
         model.arrays["sigmoid"] = self.sigmoid
         return model
@@ -67,8 +56,8 @@ class Validated:
     def correct(self, probabilities: np.ndarray) -> int:
         return int(np.sum((probabilities >= THRESHOLD) == self.labels.good))
 
-    def curve(self) -> list[dict[str, Any]]:
-        """The share of held-out pairs that are right, when trained on ever more of the rest."""
+    def curve(self) -> list[CurvePoint]:
+        """The learning curve: how many held-out pairs are right as the training set grows."""
         n, points = len(self.X), []
         place = np.random.default_rng([self.seed, 1]).permutation(n)
         whole = n * (1 - 1 / len(self.models))
@@ -76,27 +65,24 @@ class Validated:
             if share * whole >= FEWEST_ON_CURVE:
                 scores = self._scores(self._fit_folds(place < share * n), self.X)
                 points.append((share, calibrated(scores, self.sigmoid)))
-        return [
-            {"share": share, "pairs": round(share * whole), "correct": self.correct(said), "n": n}
-            for share, said in [*points, (1, self.held_out)]
-        ]
+        points.append((1, self.held_out))
+        return [CurvePoint(share, round(share * whole), self.correct(p), n) for share, p in points]
 
-    def importance(self) -> list[dict[str, Any]]:
+    def importance(self) -> list[Importance]:
         """How much the held-out Brier score rises when a family of variables is shuffled.
 
         Variables that say nearly the same are shuffled together: alone, each would look useless.
         """
         families = np.array([family_of(name) for name in self.learner.variables])
         rng, found = np.random.default_rng([self.seed, 2]), []
-        orders = [
-            rng.permutation(len(self.X)) for _ in range(3 if len(self.X) < MANY_LABELS else 1)
-        ]
+        repeats = 3 if len(self.X) < MANY_LABELS else 1
+        orders = [rng.permutation(len(self.X)) for _ in range(repeats)]
         for family in dict.fromkeys(families.tolist()):
             shuffled = (np.where(families == family, self.X[order], self.X) for order in orders)
             scores = (self._scores(self.models, X) for X in shuffled)
             after = np.mean([self.brier(calibrated(s, self.sigmoid)) for s in scores])
-            found.append({"family": family, "rise": round(after - self.brier(self.held_out), 6)})
-        return sorted(found, key=lambda entry: -entry["rise"])
+            found.append(Importance(family, round(after - self.brier(self.held_out), 6)))
+        return sorted(found, key=lambda entry: -entry.rise)
 
     def _fit_folds(self, used: np.ndarray) -> dict[int, Model]:
         def without(fold: int) -> Model:
@@ -115,7 +101,10 @@ class Validated:
 
 
 def platt(scores: np.ndarray, good: np.ndarray, intercept: bool) -> np.ndarray:
-    """Fit a rising sigmoid to held-out scores, with Platt's targets a little short of 0 and 1."""
+    """Fit the slope and intercept of a rising sigmoid that turns scores into probabilities.
+
+    The targets lie a little short of 0 and 1, which prevents overfitting (Platt 1999).
+    """
     target = np.where(good, (good.sum() + 1) / (good.sum() + 2), 1 / ((~good).sum() + 2))
 
     def loss(sigmoid: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from simcore.errors import HeadtailError
 from simcore.files.export import write_frame
 from simcore.files.streams import writing
 from simcore.progress import Progress, silent
+from simcore.results import Result
 from simcore.runs import report
 from simcore.runs.drawing import drawings
 from simcore.runs.plots import summary_plots
@@ -29,6 +31,14 @@ from simcore.studies.labels import Records, count_by_split, judgments_frame, lab
 from simcore.terms import EVERY_VARIABLE, RATES
 
 
+@dataclass(frozen=True)
+class SavedBundle(Result):
+    run: int | None
+    labels: int
+    note: str
+    message: str
+
+
 def save(
     *,
     study: Study,
@@ -36,8 +46,8 @@ def save(
     run: int | None = None,
     real_names: bool = False,
     progress: Progress = silent,
-) -> dict[str, Any]:
-    """The bundle's rates are always those of its labels: if no run has them, one is made."""
+) -> SavedBundle:
+    """Write the bundle. If no run was trained on today's labels, one is made for it first."""
     if path.suffix.lower() != ".zip":
         raise HeadtailError(f"A bundle is a zip archive. Name it {path.stem}.zip.")
     progress("Reading labels", 0)
@@ -55,17 +65,17 @@ def save(
             JUDGMENTS: _tsv(judgments_frame(records)),
         }
         write_bundle(stream, about, files | (_files_of(found, names, progress) if found else {}))
-    number = found and found.number
+    number = found.number if found else None
     with_run = f", with run {number}" if found else ""
     message = f"Wrote the bundle to {path}{with_run}. {note}"
-    return {"run": number, "labels": len(labels), "note": note, "message": message.strip()}
+    return SavedBundle(number, len(labels), note, message.strip())
 
 
 def _run_on(
     study: Study, records: Records, number: int | None, progress: Progress
 ) -> tuple[Run | None, str]:
     """Return a run on just these labels, and what to tell the researcher about it."""
-    last = training.runs_of(study).first() if number is None else training.run_of(study, number)
+    last = study.runs.light().first() if number is None else training.run_of(study, number)
     if last and training.is_current(last, records):
         return last, ""
     if number is not None:
@@ -83,7 +93,7 @@ def _run_on(
 
 
 def _pseudonyms(study: Study) -> dict[str, str]:
-    """Numbered in the order of joining, so that a later bundle keeps an earlier one's names."""
+    """Number the annotators in order of joining, so that later bundles use the same names."""
     names = study.annotators.order_by("id").values_list("name", flat=True)
     return {name: f"annotator-{number}" for number, name in enumerate(names, 1)}
 
@@ -107,12 +117,15 @@ def _files_of(run: Run, names: dict[str, str], progress: Progress) -> dict[str, 
     rated = [rates | {"annotator": names.get(n := rates["annotator"], n)} for rates in rated]
     files = {
         "run.json": json.dumps(run.result | {"annotators": rated}, ensure_ascii=False).encode(),
-        "rates.tsv": _tsv(rates_frame(run.result)),
-        "rates.tex": report.as_latex(run.result).encode(),
+        "rates.tsv": _tsv(rates_frame(run)),
+        "rates.tex": report.as_latex(run.report).encode(),
         "model.npz": bytes(run.model),
-        **{f"trees/{tree.slug}.txt": f"{tree.text}\n".encode() for tree in drawings(run.result)},
+        **{
+            f"trees/{tree.slug}.txt": f"{tree.text}\n".encode()
+            for tree in drawings(run.report.trees)
+        },
     }
-    plots = summary_plots(run.result, run.insight["variables"])
+    plots = summary_plots(run.report, run.diagnostics.variables)
     for done, (name, plot) in enumerate(plots.items()):
         progress("Drawing the figures", done / len(plots))
         files |= {f"figures/{name}.{ending}": plot.file(ending) for ending in figures.FORMATS}
@@ -139,8 +152,8 @@ def _card(
         "rate_names": RATES.values(),
     }
     if run:
-        context["table"] = report.rate_table(run.result, "test", "all")
-        context["headline"] = report.headline(run.result)
+        context["table"] = report.rate_table(run.report, "test", "all")
+        context["headline"] = report.headline(run.report)
     return render_to_string("runs/card.md", context)
 
 

@@ -3,19 +3,23 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 from django.urls import reverse
 
 from annotate.models import Study
 from simcore.progress import Progress, silent
+from simcore.results import Result
 
-MOST_FILES = 5  # of a study; the oldest go
+MOST_FILES = 5  # per study; older ones are deleted
 
 
 def folder_of(study: Study) -> Path:
-    """Among the uploads, which are cleared after a week. The time tells databases apart."""
+    """Return a folder among the uploads, which are cleared after a week.
+
+    The study's time of creation keeps it apart from a study of the same id in another database.
+    """
     return settings.HOME / "uploads" / f"study-{study.pk}-{study.created:%Y%m%d%H%M%S%f}"
 
 
@@ -43,7 +47,7 @@ class Prepared(NamedTuple):
         return reverse("exports", args=[self.study.name])
 
 
-def _prepare(study: Study, name: str, save: Callable[[Path], dict[str, Any]]) -> Prepared:
+def _prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Prepared:
     folder_of(study).mkdir(parents=True, exist_ok=True)
     note = save(folder_of(study) / name)["note"]
     for file in files_of(study)[MOST_FILES:]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from annotate.models import Counts, Study, Table
-from annotate.services.runs.label_changes import labels_changed, result_of
+from annotate.models import Counts, Run, Study, Table
+from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import run_of
 from annotate.services.studies.records import records_in_parts
 from annotate.services.studies.stepwise import consistent_read
@@ -16,7 +16,8 @@ from annotate.services.studies.stored_features import features_of
 from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
-from simcore.runs.report import Result, as_latex, changed_since, rate_records
+from simcore.results import Result
+from simcore.runs.report import as_latex, changed_since, rate_records
 from simcore.studies.files import PAIR_COLUMNS, WORDS, pairs_frame
 from simcore.studies.labels import (
     JUDGMENT_COLUMNS,
@@ -46,7 +47,7 @@ def rows_of(
 
         yield table_frame(source.open()).lazy()
     elif what == "rates":
-        yield rates_frame(result_of(run_of(source, run))).lazy()
+        yield rates_frame(found := run_of(source, run), labels_changed(found)).lazy()
     else:
         frame_of, columns = _OF_A_STUDY[what]
         parts = map(frame_of, _parts(source, notes=what == "judgments"))
@@ -57,47 +58,45 @@ def rows_of(
 
 
 def _parts(study: Study, notes: bool) -> Iterator[Records]:
-    wider = features_of(study)
+    features = features_of(study)
     for part in records_in_parts(study, notes):
-        pairs = part.pairs.join(wider, on=WORDS, how="left", maintain_order="left")
+        pairs = part.pairs.join(features, on=WORDS, how="left", maintain_order="left")
         yield Records(pairs, part.judgments)
 
 
-def rates_frame(result: Result) -> pl.DataFrame:
-    frame = pl.DataFrame(rate_records(result), infer_schema_length=None)
+def rates_frame(run: Run, outdated: bool = False) -> pl.DataFrame:
+    frame = pl.DataFrame(list(rate_records(run.report, outdated)), infer_schema_length=None)
     return frame.cast({pl.Null: pl.Float64})
 
 
-def rates_latex(study: Study, run: int | None = None) -> bytes:
-    return as_latex(result_of(run_of(study, run))).encode()
+def rates_latex(run: Run) -> bytes:
+    return as_latex(run.report, labels_changed(run)).encode()
 
 
-def save(
-    what: str, source: Study | Counts | Table, path: Path, run: int | None = None
-) -> dict[str, Any]:
-    if what == "rates" and isinstance(source, Study):
-        return _save_rates(source, path, run)
-    return _save_rows(what, source, path, run)
+@dataclass(frozen=True)
+class Saved(Result):
+    """What an export wrote. A field that does not apply to it is None, and not among its keys."""
+
+    rows: int | None
+    message: str
+    labels_changed: bool | None = None
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in super().__iter__() if getattr(self, key) is not None)
 
 
-def _save_rates(study: Study, path: Path, run: int | None) -> dict[str, Any]:
-    done: dict[str, Any]
-    if ending(path) == ".tex":
+def save(what: str, source: Study | Counts | Table, path: Path, run: int | None = None) -> Saved:
+    found = run_of(source, run) if what == "rates" and isinstance(source, Study) else None
+    if found and ending(path) == ".tex":
         with writing(path) as stream:
-            stream.write(rates_latex(study, run))
-        done = {"message": f"Wrote the rates to {path}, as LaTeX tables."}
+            stream.write(rates_latex(found))
+        n, message = None, f"Wrote the rates to {path}, as LaTeX tables."
     else:
-        done = _save_rows("rates", study, path, run)
-    found = run_of(study, run)
-    if has_changed := labels_changed(found):
-        done["message"] += f" {changed_since(found.number)}"
-    return done | {"labels_changed": has_changed}
-
-
-def _save_rows(
-    what: str, source: Study | Counts | Table, path: Path, run: int | None
-) -> dict[str, Any]:
-    format_of(path)
-    with rows_of(what, source, run) as rows:
-        save_frame(rows, path)
-        return {"rows": height(rows), "message": f"Wrote {height(rows):,} rows to {path}."}
+        format_of(path)
+        with rows_of(what, source, run) as rows:
+            save_frame(rows, path)
+            n = height(rows)
+        message = f"Wrote {n:,} rows to {path}."
+    if found and labels_changed(found):
+        return Saved(n, f"{message} {changed_since(found.number)}", labels_changed=True)
+    return Saved(n, message, labels_changed=False if found else None)

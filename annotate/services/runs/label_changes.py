@@ -6,13 +6,13 @@ means reading the whole study, so it is cached for as long as nothing has been a
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.cache import cache
 from django.db.models import Exists, OuterRef
 
 from annotate.models import Exclusion, Judgment, Ruling, Run, Slip, Study
 from annotate.models.imports import UnfinishedImport
-from simcore.runs.report import Result
 
 CACHED_SECONDS = 300
 
@@ -57,8 +57,8 @@ def labels_changed(run: Run) -> bool:
     return bool(outdated_runs(run.study, [run]))
 
 
-def result_of(run: Run) -> Result:
-    """Return a run's stored result, with `labels_changed`, for showing or exporting it."""
+def result_of(run: Run) -> dict[str, Any]:
+    """Return a run's result as the command and the API give it in JSON."""
     return {**run.result, "labels_changed": labels_changed(run)}
 
 

@@ -1,9 +1,10 @@
-"""A run's models, applied to the pairs of a table."""
+"""A run's models, predictor to the pairs of a table."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,20 +13,23 @@ from annotate.services.runs.features import prepared_spaces, spaces_of
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import held_out_of, run_of
 from annotate.services.studies.records import records_of
+from annotate.services.studies.sampling import add_more
 from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import count_features
 from simcore.files.export import format_of, save_frame
 from simcore.progress import Progress, silent
+from simcore.results import Result
 from simcore.runs.assessment import precision_at
 from simcore.runs.digest import labels_digest
 from simcore.runs.drawing import step_in_words
 from simcore.runs.model import Model
-from simcore.runs.nodes import Node
-from simcore.runs.prediction import Applied, cleaned, least_sure_pairs
+from simcore.runs.prediction import Predictor, decisions, least_sure_pairs
+from simcore.runs.rates import Share
 from simcore.runs.report import changed_since
+from simcore.runs.result import Precision
 from simcore.studies.labels import labelled
-from simcore.terms import FEATURES, MODELS, SENSES
+from simcore.terms import FEATURES, SENSES
 
 
 def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
@@ -37,10 +41,10 @@ def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> l
     opened = table.open()
     rows = np.array([[opened.rows.get(word, -1) for word in pair] for pair in pairs], np.int64)
     known = (rows.reshape(-1, 2) >= 0).all(axis=1)
-    applied = Applied(Model.from_bytes(bytes(run.model)), opened, prepared_spaces(table))
+    predictor = Predictor(Model.from_bytes(bytes(run.model)), opened, prepared_spaces(table))
     found = np.full(len(pairs), np.nan)
     try:
-        found[known] = applied.probabilities(*rows.reshape(-1, 2)[known].T)
+        found[known] = predictor.probabilities(*rows.reshape(-1, 2)[known].T)
     except HeadtailError:
         return [None] * len(pairs)
     return [None if np.isnan(value) else value for value in found.tolist()]
@@ -58,24 +62,23 @@ def variables_of(table: Table, head: str, tail: str) -> dict[str, float]:
     """Every variable of a pair that is at hand. `simcore.terms.EVERY_VARIABLE` describes them."""
     opened = table.open()
     heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
-    wider = count_features(opened, prepared_spaces(table), heads, tails)
-    columns = opened.variable_columns(heads, tails) | {n: wider[n] for n in FEATURES if n in wider}
+    found = count_features(opened, prepared_spaces(table), heads, tails)
+    columns = opened.variable_columns(heads, tails) | {n: found[n] for n in FEATURES if n in found}
     return {name: float(column[0]) for name, column in columns.items() if not np.isnan(column[0])}
 
 
 def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
     """Follow a pair through each tree. A tree that asks for a variable it lacks is left out."""
     values, paths = variables_of(table, head, tail), []
-    for name in MODELS:
-        if tree := run.result["about"].get(name, {}).get("tree"):
-            nodes = Node.from_dict(tree).path(values)
-            if all(node.variable in values for node in nodes[:-1]):
-                steps = [step_in_words(parent, child) for parent, child in pairwise(nodes)]
-                paths.append(TreePath(name, steps, SENSES[nodes[-1].answer], *nodes[-1].counts))
+    for name, tree in run.report.trees.items():
+        nodes = tree.path(values)
+        if all(node.variable in values for node in nodes[:-1]):
+            steps = [step_in_words(parent, child) for parent, child in pairwise(nodes)]
+            paths.append(TreePath(name, steps, SENSES[nodes[-1].answer], *nodes[-1].counts))
     return paths
 
 
-def applied_to_table(run: Run, progress: Progress = silent) -> Applied:
+def predictor_of(run: Run, progress: Progress = silent) -> Predictor:
     """The run's model with its study's table, which is prepared first if need be."""
     if (table := run.study.table) is None:
         raise HeadtailError(
@@ -84,7 +87,24 @@ def applied_to_table(run: Run, progress: Progress = silent) -> Applied:
         )
     model = Model.from_bytes(bytes(run.model))
     spaces = spaces_of(table, progress) if FEATURES.keys() & model.variables else None
-    return Applied(model, table.open(), spaces)
+    return Predictor(model, table.open(), spaces)
+
+
+@dataclass(frozen=True)
+class SavedPredictions(Result):
+    rows: int
+    run: int
+    model: str
+    kept: int
+    dropped: int
+    labelled: int
+    not_validated: int
+    sampled_rank: int
+    precision: Precision
+    model_labelled: bool
+    labels_changed: bool
+    note: str = ""
+    message: str = ""
 
 
 def save(
@@ -94,7 +114,7 @@ def save(
     threshold: float = THRESHOLD,
     max_rank: int | None = None,
     progress: Progress = silent,
-) -> dict[str, Any]:
+) -> SavedPredictions:
     """Keep or drop every eligible pair of the study's table. Today's labels override the model."""
     format_of(path)
     if not 0 <= threshold <= 1:
@@ -102,51 +122,50 @@ def save(
     if max_rank is not None and max_rank < 1:
         raise HeadtailError("The highest rank must be at least 1.")
     found = run_of(study, run)
-    applied, sampled = applied_to_table(found, progress), found.result["sampled_rank"]
+    predictor, sampled = predictor_of(found, progress), found.report.sampled_rank
     labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")
-    frame = cleaned(
-        applied, labels, threshold, max_rank or found.max_rank, sampled, names, progress
-    )
+    max_rank = max_rank or found.max_rank
+    frame = decisions(predictor, labels, threshold, max_rank, sampled, names, progress)
     progress("Saving", 0)
     save_frame(frame.with_columns(ModelLabelled=bool(found.model_labelled)), path)
-    summary = {
-        "rows": len(frame),
-        "run": found.number,
-        "model": found.result["recommended"],
-        "kept": int((frame["Decision"] == "keep").sum()),
-        "dropped": int((frame["Decision"] == "drop").sum()),
-        "labelled": frame["Label"].count(),
-        "not_validated": int((~frame["Validated"]).sum()),
-        "sampled_rank": sampled,
-        "precision": precision_at(held_out_of(found), threshold),
-        "model_labelled": bool(found.model_labelled),
-        "labels_changed": labels_digest(labels) != found.labels_digest,
-    }
+    summary = SavedPredictions(
+        rows=len(frame),
+        run=found.number,
+        model=found.report.recommended,
+        kept=int((frame["Decision"] == "keep").sum()),
+        dropped=int((frame["Decision"] == "drop").sum()),
+        labelled=frame["Label"].count(),
+        not_validated=int((~frame["Validated"]).sum()),
+        sampled_rank=sampled,
+        precision=precision_at(held_out_of(found), threshold),
+        model_labelled=bool(found.model_labelled),
+        labels_changed=labels_digest(labels) != found.labels_digest,
+    )
     note = _in_words(summary)
-    return summary | {"note": note, "message": f"Wrote {len(frame):,} rows to {path}. {note}"}
+    return replace(summary, note=note, message=f"Wrote {len(frame):,} rows to {path}. {note}")
 
 
-def _in_words(summary: dict[str, Any]) -> str:
-    def share(found: dict[str, Any]) -> str:
-        if not found["n"]:
+def _in_words(summary: SavedPredictions) -> str:
+    def share(found: Share) -> str:
+        if not found.interval:
             return "unknown"
-        low, high = found["interval"]
-        return f"{found['share']:.2f} ({low:.2f}–{high:.2f}, n = {found['n']:,})"
+        low, high = found.interval
+        return f"{found.share:.2f} ({low:.2f}–{high:.2f}, n = {found.n:,})"
 
-    precision = summary["precision"]
-    pairs = {"test": "test", "train": "held-out training"}[precision["split"]]
-    if summary["model_labelled"]:
+    precision = summary.precision
+    pairs = {"test": "test", "train": "held-out training"}[precision.split]
+    if summary.model_labelled:
         pairs = f"model-labelled {pairs}"
     sentences = [
-        f"Run {summary['run']} ({summary['model']}) keeps {summary['kept']:,} pairs and drops "
-        f"{summary['dropped']:,}; {summary['labelled']:,} go by their label.",
-        f"Estimated on the {pairs} pairs, precision up to rank {summary['sampled_rank']} is "
-        f"{share(precision['before'])} before and {share(precision['after'])} after.",
+        f"Run {summary.run} ({summary.model}) keeps {summary.kept:,} pairs and drops "
+        f"{summary.dropped:,}; {summary.labelled:,} go by their label.",
+        f"Estimated on the {pairs} pairs, precision up to rank {summary.sampled_rank} is "
+        f"{share(precision.before)} before and {share(precision.after)} after.",
     ]
-    if summary["not_validated"]:
-        sentences.append(f"{summary['not_validated']:,} pairs are not validated.")
-    if summary["labels_changed"]:
-        sentences.append(changed_since(summary["run"]))
+    if summary.not_validated:
+        sentences.append(f"{summary.not_validated:,} pairs are not validated.")
+    if summary.labels_changed:
+        sentences.append(changed_since(summary.run))
     return " ".join(sentences)
 
 
@@ -170,14 +189,12 @@ def add_least_sure(
     *, study: Study, train: int, run: int | None = None, progress: Progress = silent
 ) -> Extended:
     """Choose among the pairs that the study was sampled from. The test set stays as it is."""
-    from annotate.services.studies.sampling import add_more
-
     found = run_of(study, run)
-    applied = applied_to_table(found, progress)
+    predictor = predictor_of(found, progress)
     taken = list(study.pairs.values_list("head", "tail"))
     recipe = {name: study.recipe[name] for name in ("seed", "names") if name in study.recipe}
     recipe["max_rank"] = found.max_rank
-    pairs = least_sure_pairs(applied, train, taken, progress=progress, **recipe)
+    pairs = least_sure_pairs(predictor, train, taken, progress=progress, **recipe)
     progress("Saving", 0)
     add_more(study, pairs, len(taken), "least sure")
     return Extended(found, len(pairs), labels_changed(found))

@@ -1,19 +1,22 @@
 """Retraining a study."""
 
+from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
 
 import polars as pl
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import IntegrityError
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from annotate.models import Run, Study, Table
 from annotate.services.runs import features
 from annotate.services.sql import locked_study
 from annotate.services.studies.records import pairs_of, records_of
+from annotate.services.studies.stored_features import packed, unpacked, with_features
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
+from simcore.runs.assessment import annotators_against_others, sampled_rank_of
+from simcore.runs.digest import labels_digest
 from simcore.studies.files import WORDS
 from simcore.studies.labels import Records, as_labels, count_by_split, labelled, labels_frame
 
@@ -27,9 +30,8 @@ def retrain(*, study: Study, seed: int | None = None, progress: Progress = silen
 
 
 def train_on(study: Study, records: Records, seed: int | None, progress: Progress) -> Run:
-    from simcore.runs.assessment import annotators_against_others, sampled_rank_of
+    # These load scikit-learn and more of SciPy, which the server does without.
     from simcore.runs.diagnostics import diagnostics_of
-    from simcore.runs.digest import labels_digest
     from simcore.runs.training import require_enough, train
 
     seed = study.recipe.get("run_seed", 0) if seed is None else seed
@@ -40,37 +42,37 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
     require_enough(labels)  # before the slow preparation
     labels = _with_features(study, labels, progress)
     result, model, used = train(labels, seed, progress)
-    result |= {
-        "pairs": {split: n.as_dict() for split, n in count_by_split(pairs).items()},
-        "annotators": annotators_against_others(records.judgments),
-        "sampled_rank": study.recipe.get("max_rank") or sampled_rank_of(used),
-    }
+    annotators = annotators_against_others(records.judgments)
+    rank = study.recipe.get("max_rank") or sampled_rank_of(used)
+    result = replace(result, pairs=count_by_split(pairs), annotators=annotators, sampled_rank=rank)
     held_out = used.select("Head", "Tail", "Probability")
     kept = as_labels(labels).join(held_out, on=WORDS, how="left", maintain_order="left")
-    fields: dict[str, Any] = {
-        "settings": {"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
-        "result": result,
-        "labels": features.packed(kept),
-        "labels_digest": labels_digest(kept),
-        "model": model.as_bytes(),
-        "insight": diagnostics_of(used),
-    }
+    run = Run(
+        study=study,
+        settings={"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
+        result=result.as_dict(),
+        labels=packed(kept),
+        labels_digest=labels_digest(kept),
+        model=model.as_bytes(),
+        insight=diagnostics_of(used).as_dict(),
+    )
     progress("Saving", 0)
     with locked_study(study.pk):
         if not Study.objects.filter(pk=study.pk).exists():
             raise HeadtailError(f"{study} was deleted while it was being retrained.")
-        number = study.runs.aggregate(last=Max("number", default=0))["last"] + 1
-        return study.runs.create(number=number, **fields)
+        run.number = study.runs.aggregate(last=Max("number", default=0))["last"] + 1
+        run.save()
+    return run
 
 
 def _with_features(study: Study, labels: pl.DataFrame, progress: Progress) -> pl.DataFrame:
-    """Go on without the table if it is deleted meanwhile: deleting it stores these variables."""
+    """Add the features. If the table is deleted meanwhile, use those that deleting stored."""
     try:
         return features.complete(study, labels, progress)
     except (HeadtailError, OSError, ObjectDoesNotExist, IntegrityError):
         if Table.objects.filter(studies=study).exists():
             raise
-    return features.with_features(study, labels)
+    return with_features(study, labels)
 
 
 def store_features(*, study: Study, progress: Progress = silent) -> None:
@@ -78,14 +80,9 @@ def store_features(*, study: Study, progress: Progress = silent) -> None:
     features.complete(study, pairs_of(study).select(WORDS), progress)
 
 
-def runs_of(study: Study) -> QuerySet[Run]:
-    """The runs, latest first, with their large fields left to load on use."""
-    return study.runs.light()
-
-
 def run_of(study: Study, number: int | None = None) -> Run:
     """Return the run of that number, or the latest."""
-    runs = runs_of(study)
+    runs = study.runs.light()
     if run := (runs if number is None else runs.filter(number=number)).first():
         return run
     raise HeadtailError(
@@ -97,18 +94,11 @@ def run_of(study: Study, number: int | None = None) -> Run:
 
 def is_current(run: Run, records: Records) -> bool:
     """Whether the run had just these labels, votes and variables."""
-    today = Records(features.with_features(run.study, records.pairs), records.judgments)
-    return labels_frame(today).equals(features.unpacked(run.labels).drop("Probability"))
+    today = Records(with_features(run.study, records.pairs), records.judgments)
+    return labels_frame(today).equals(unpacked(run.labels).drop("Probability"))
 
 
 def held_out_of(run: Run) -> pl.DataFrame:
     """The pairs that the run used, each with the Probability that it got as an unseen pair."""
     columns = ["Head", "Tail", "Split", "Sense", "Ease", "Kind", "Random", "Probability"]
-    return features.unpacked(run.labels, columns).drop_nulls("Probability")
-
-
-def compare(first: Run, second: Run) -> dict[str, Any]:
-    """Test the two recommended models on the test pairs that have the same label in both runs."""
-    from simcore.runs.assessment import compare_runs
-
-    return compare_runs(held_out_of(first), held_out_of(second))
+    return unpacked(run.labels, columns).drop_nulls("Probability")

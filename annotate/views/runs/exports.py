@@ -20,9 +20,10 @@ def download(
     source: Counts | Table | Study, what: str, ending: str, run: int | None = None
 ) -> FileResponse:
     from annotate.services.runs.exports import rates_latex, rows_of
+    from annotate.services.runs.training import run_of
 
     if (what, ending) == ("rates", "tex") and isinstance(source, Study):
-        file = io.BytesIO(rates_latex(source, run))
+        file = io.BytesIO(rates_latex(run_of(source, run)))
         return FileResponse(file, as_attachment=True, filename=f"{source}-rates.tex")
     with rows_of(what, source, run) as rows:
         return frame_file(rows, f"{source}-{what}", ending)

@@ -15,6 +15,8 @@ from annotate.services.runs.label_changes import labels_changed, outdated_runs
 from annotate.views.files import figure_file
 from annotate.views.form_pages import form_page, opens, posted, researcher
 from simcore.runs import report
+from simcore.runs.drawing import drawings
+from simcore.runs.rates import Share
 from simcore.terms import EVERY_VARIABLE, SENSES, SPLITS, VARIABLES, family_of
 
 RUNS_A_PAGE, SHOWN_ANNOTATORS = 25, 20
@@ -26,13 +28,13 @@ def _run(study: Study, number: object) -> Run:
     return get_object_or_404(study.runs.light(), number=number)
 
 
-def _overall(run: Run) -> dict[str, Any]:
-    """The test rates of the recommended model, its rival among the trees, and the baseline."""
-    result = run.result
-    own, tree = (result["models"][result[role]]["test"] for role in ("recommended", "best_tree"))
-    shown = {"all": own["all"], "sure": own["sure"], "tree": tree["all"]}
-    shown["baseline"] = result["baseline"]["test"]["all"]
-    return {role: report.row_of(role, rates).rates[0] for role, rates in shown.items()}
+def _overall(run: Run) -> dict[str, Share]:
+    """The overall test rates of the recommended model, the best tree and the baseline."""
+    result = run.report
+    own, tree = result.models[result.recommended].test, result.models[result.best_tree].test
+    shown = {"all": own.all, "sure": own.sure, "tree": tree.all}
+    shown["baseline"] = result.baseline.test.all
+    return {role: rates.share("overall") for role, rates in shown.items()}
 
 
 @require_POST
@@ -58,16 +60,14 @@ def runs(request: HttpRequest, study: Study) -> HttpResponse:
 
 @opens(Study)
 def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
-    from simcore.runs.drawing import drawings
-
     found, user = _run(study, number), researcher(request)
-    result = found.result
+    result = found.report
 
     def extend(train: int) -> Job:
         task = "runs.predictions.add_least_sure"
         return queue.start(f"Extend {study}", task, user, study=study, run=number, train=train)
 
-    annotators = result["annotators"][:SHOWN_ANNOTATORS]
+    annotators = result.annotators[:SHOWN_ANNOTATORS]
     gain = report.last_doubling(result)
     context = {
         "study": study,
@@ -77,41 +77,39 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "overall": _overall(found),
         "headline": report.headline(result),
         "tables": report.rate_tables(result),
-        "models": report.model_rows(result),
-        "annotators": [report.row_of(rates["annotator"], rates) for rates in annotators],
+        "models": list(report.model_rows(result)),
+        "annotators": [report.row_of(rates.annotator, rates) for rates in annotators],
         "gain": None if gain is None else f"{gain:+.3f}",
-        "trees": drawings(result),
-        "splits": {split: result["pairs"][split] for split in SPLITS},
+        "trees": drawings(result.trees),
+        "splits": {split: result.pairs[split] for split in SPLITS},
     }
     return form_page(request, "runs/run.html", LeastSureForm(**posted(request)), extend, **context)
 
 
 @opens(Study)
 def compare(request: HttpRequest, study: Study) -> HttpResponse:
-    from annotate.services.runs.training import compare
+    from annotate.services.runs.training import held_out_of
+    from simcore.runs.assessment import compare_runs
 
     first, second = (_run(study, request.GET.get(side)) for side in ("first", "second"))
-    test, names = compare(first, second), [f"run {run.number}" for run in (first, second)]
+    rates, test = compare_runs(held_out_of(first), held_out_of(second))
+    models = dict.fromkeys([*report.model_names(first.report), *report.model_names(second.report)])
+    names = [f"run {run.number}" for run in (first, second)]
     context = {
         "study": study,
         "runs": [(run, _overall(run)) for run in (first, second)],
         "outdated": outdated_runs(study, [first, second]),
-        "n": test["n"],
-        "rows": list(map(report.row_of, names, test["rates"])),
+        "n": test.n,
+        "rows": list(map(report.row_of, names, rates)),
         "verdict": report.verdict(names[0], names[1], test),
-        "models": [
-            (name, [_test_rate(run, name) for run in (first, second)])
-            for name in dict.fromkeys(
-                n for r in (first, second) for n in report.model_names(r.result)
-            )
-        ],
+        "models": [(name, [_test_rate(run, name) for run in (first, second)]) for name in models],
     }
     return render(request, "runs/compare.html", context)
 
 
-def _test_rate(run: Run, model: str) -> report.Rate | None:
-    rates = run.result["models"].get(model)
-    return rates and report.row_of(model, rates["test"]["all"]).rates[0]
+def _test_rate(run: Run, model: str) -> Share | None:
+    rates = run.report.models.get(model)
+    return rates.test.all.share("overall") if rates else None
 
 
 @opens(Study)
@@ -121,10 +119,10 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
     asked = request.GET.get("run")
     if not (found := _run(study, asked) if asked else study.runs.light().first()):
         return render(request, "runs/variables.html", {"study": study})
-    known, importance = found.insight["variables"], found.result["importance"]
-    used = found.result["about"][found.result["recommended"]]["variables"]
-    rows = [
-        {"name": name, "text": text, "auc": v["auc"], "outlines": outlines(v, 120, 28)}
+    known, result = found.diagnostics.variables, found.report
+    used = result.about[result.recommended].variables
+    rows: list[dict[str, Any]] = [
+        {"name": name, "text": text, "auc": v.auc, "outlines": outlines(v, 120, 28)}
         for name, text in EVERY_VARIABLE.items()
         if (v := known.get(name))
     ]
@@ -132,7 +130,7 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
     if (chosen := request.GET.get("variable", "")) not in known:
         chosen = rows[0]["name"]
     densities = {f"density-{chosen}": "Density curves by Sense"}
-    if len(known[chosen]["curves"]) > len(SENSES):
+    if len(known[chosen].curves) > len(SENSES):
         densities[f"ease-{chosen}"] = "Density curves by Sense and Ease"
     context = {
         "study": study,
@@ -144,10 +142,10 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
         "own": [row for row in rows if row["name"] in VARIABLES],
         "wider": [row for row in rows if row["name"] not in VARIABLES],
         "importance": [
-            entry | {"members": [name for name in used if family_of(name) == entry["family"]]}
-            for entry in importance
+            {**entry, "members": [name for name in used if family_of(name) == entry.family]}
+            for entry in result.importance
         ],
-        "mistakes": [(split, found.insight["mistakes"][split]) for split in SPLITS],
+        "mistakes": [(split, found.diagnostics.mistakes[split]) for split in SPLITS],
     }
     return render(request, "runs/variables.html", context)
 
@@ -157,7 +155,7 @@ def figure(request: HttpRequest, study: Study, number: int, what: str, ending: s
     from simcore.runs.plots import density_plots, summary_plots
 
     found = _run(study, number)
-    drawn_from = found.result, found.insight["variables"]
+    drawn_from = found.report, found.diagnostics.variables
     if not (plot := (summary_plots(*drawn_from) | density_plots(*drawn_from)).get(what)):
         raise Http404
     return figure_file(plot.file, f"{study}-run{number}-{what}", ending)

@@ -153,7 +153,7 @@ def test_the_pages_ask_the_database_no_more_for_more_runs(signed_in, run):
     assert queries() == before
 
 
-def test_a_study_keeps_its_wider_variables_when_its_table_is_gone(run):
+def test_a_study_keeps_its_features_when_its_table_is_gone(run):
     run.study.table.delete()
     run.study.refresh_from_db()
 

@@ -6,8 +6,8 @@ from scipy import sparse
 
 import simcore
 from simcore.features.from_counts import count_features
-from simcore.features.linear_algebra import compressed, nearest, unit
-from simcore.features.relations import mutual, parts_of
+from simcore.features.linear_algebra import nearest, truncated_svd, unit_rows
+from simcore.features.relations import mutual_attributes, parts_of
 from simcore.features.spaces import Spaces, prepare
 from simcore.terms import FEATURES
 
@@ -35,7 +35,7 @@ def prepared():
 def test_coordination_is_found_by_how_it_behaves():
     counts = counts_in(relations=("x", "y", "z"))
 
-    found = np.array(counts.attributes)[mutual(counts, parts_of(counts))]
+    found = np.array(counts.attributes)[mutual_attributes(counts, parts_of(counts))]
 
     assert {name[:3] for name in found} == {"-y-"}
 
@@ -101,13 +101,13 @@ def test_compression_keeps_the_inner_products_of_a_matrix_of_low_rank():
     rng = np.random.default_rng(0)
     matrix = (rng.random((60, 8)) @ rng.random((8, 300))).astype(np.float32)
 
-    vectors = compressed(sparse.csr_array(matrix), 8)
+    vectors = truncated_svd(sparse.csr_array(matrix), 8)
 
     assert vectors @ vectors.T == pytest.approx(matrix @ matrix.T, rel=1e-3)
 
 
 def test_the_nearest_words_are_exact_for_sparse_and_dense_vectors():
-    vectors = unit(sparse.random_array((300, 500), density=0.03, rng=0, format="csr"))
+    vectors = unit_rows(sparse.random_array((300, 500), density=0.03, rng=0, format="csr"))
     cosines = (vectors @ vectors.T).toarray() * (1 - np.eye(300))
 
     for given_as in (vectors, vectors.toarray()):

@@ -6,8 +6,8 @@ from scipy import stats
 
 import simcore
 from simcore.runs.assessment import annotators_against_others, precision_at
-from simcore.runs.rates import mcnemar, wilson
-from simcore.runs.report import CELLS, verdict
+from simcore.runs.rates import CELLS, mcnemar, wilson
+from simcore.runs.report import verdict
 from simcore.terms import RATES
 
 

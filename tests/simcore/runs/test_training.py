@@ -83,7 +83,7 @@ def test_the_six_trees_are_plain_pruned_trees(pairs, run, formula, subset):
 
     rates = simcore.success_rates(test["Sense"], tree.predict(test[names].to_numpy()))
 
-    assert run.result["models"][f"{formula}/{subset}"]["test"]["all"] == rates.as_dict()
+    assert run.result["models"][f"{formula}/{subset}"]["test"]["all"] == rates
 
 
 def test_the_recommended_model_finds_the_telling_variable_and_is_calibrated(run):
@@ -151,7 +151,7 @@ def test_stored_models_predict_as_scikit_learn_does():
     trees.set_params(random_state=7)
     assert stored(classifiers.forest) == pytest.approx(trees.fit(X, grade).predict(new))
     ridge = KernelRidge(0.4, kernel=similarity).fit(X, grade)
-    assert stored(classifiers.kernel) == pytest.approx(ridge.predict(new), abs=1e-3)
+    assert stored(classifiers.kernel_ridge) == pytest.approx(ridge.predict(new), abs=1e-3)
 
 
 def test_density_curves_have_an_area_of_one_and_the_auc_is_scikit_learns(pairs):
@@ -175,10 +175,10 @@ ODD = {
 @pytest.mark.parametrize("case", ODD)
 def test_the_fewest_and_oddest_labels_still_give_a_whole_run(case):
     result, _, used = train(pairs_with(20, 0).with_columns(**ODD[case]))
-    result["pairs"] = {"train": {"model_labelled": 0}}
-    variables = diagnostics_of(used)["variables"]
+    variables = (diagnostics := diagnostics_of(used)).variables
 
-    json.dumps([result, variables], allow_nan=False)
+    for stored in (result, diagnostics):
+        assert stored.from_dict(json.loads(json.dumps(stored.as_dict(), allow_nan=False))) == stored
     assert result["models"][result["recommended"]]["test"]["all"]["overall"] is None
     assert "Test, all" not in as_latex(result)
     assert summary_plots(result, variables)["curve"].file("svg").count(b"<svg") == 1

@@ -69,7 +69,7 @@ def test_the_six_published_trees_say_what_the_thesis_says_of_omena(reference):
 def test_a_split_on_absence_from_a_list_is_drawn_in_words(variable, whose):
     listed = Node([1, 9], variable, 12.5, Node([0, 7]), Node([1, 2]))
     root = Node([10, 10], variable, 500_036, listed, Node([9, 1]))
-    (drawing,) = drawings({"about": {"rank/all": {"tree": root.as_dict()}}})
+    (drawing,) = drawings({"rank/all": root})
 
     conditions = {box.condition for box in drawing.boxes}
     assert conditions == {
