@@ -10,9 +10,10 @@ from scipy import sparse
 from simcore.features.linear_algebra import unit_rows
 from simcore.features.relations import sum_columns
 from simcore.features.spaces import Spaces
-from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.progress import Progress, silent
 from simcore.tables.table import Table
 from simcore.terms import LINKED_SPACES, SPACES
+from simcore.threads import default_threads, in_threads
 
 BATCH = 4000
 DECIMALS = 4  # Values are rounded, so that they come back unchanged from any file format.

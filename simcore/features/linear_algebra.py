@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from simcore.progress import default_threads, in_threads
+from simcore.threads import default_threads, in_threads
 
 NEAREST = 100
 MOST_CANDIDATES = 20_000  # Only this many of the most frequent words can be neighbours.

@@ -10,11 +10,12 @@ from simcore.defaults import MAX_RANK, THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import BATCH, count_features
 from simcore.features.spaces import Spaces
-from simcore.progress import Progress, default_threads, in_threads, silent
+from simcore.progress import Progress, silent
 from simcore.runs.model import Model
 from simcore.studies.sampling import eligible, pair_frame, untaken
 from simcore.tables.table import Table
 from simcore.terms import FEATURES, VARIABLES
+from simcore.threads import default_threads, in_threads
 
 MOST_CANDIDATES = 50_000  # The least sure pairs are chosen among this many random ones.
 

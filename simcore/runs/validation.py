@@ -5,12 +5,12 @@ import polars as pl
 from scipy import optimize
 
 from simcore.defaults import THRESHOLD
-from simcore.progress import default_threads, in_threads
 from simcore.runs.classifiers import Learner, TrainingSet, TreeLearner
 from simcore.runs.model import Model, calibrated, matrix_of
 from simcore.runs.result import CurvePoint, Importance
 from simcore.studies.files import unordered_pair
 from simcore.terms import family_of
+from simcore.threads import default_threads, in_threads
 
 CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
 FEWEST_ON_CURVE = 20

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,26 +59,24 @@ def _prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Prepare
 def predictions(
     *,
     study: Study,
-    run: int,
+    run: int | None,
     threshold: float,
-    max_rank: int,
+    max_rank: int | None,
     ending: str,
     progress: Progress = silent,
 ) -> Prepared:
     from annotate.services.runs.predictions import save
+    from annotate.services.runs.training import run_of
 
-    return _prepare(
-        study,
-        f"predictions-run{run}-top{max_rank}-at{threshold:g}.{ending}",
-        lambda path: save(study, path, run, threshold, max_rank, progress),
-    )
+    found = run_of(study, run)
+    name = f"predictions-run{found.number}-top{max_rank or found.max_rank}-at{threshold:g}.{ending}"
+    options = found.number, threshold, max_rank, progress
+    return _prepare(study, name, lambda path: save(study, path, *options))
 
 
 def bundle(*, study: Study, real_names: bool = False, progress: Progress = silent) -> Prepared:
     from annotate.services.runs.bundles import save
 
-    return _prepare(
-        study,
-        "bundle-with-names.zip" if real_names else "bundle.zip",
-        lambda path: save(study=study, path=path, real_names=real_names, progress=progress),
-    )
+    name = "bundle-with-names.zip" if real_names else "bundle.zip"
+    write = partial(save, study=study, real_names=real_names, progress=progress)
+    return _prepare(study, name, lambda path: write(path=path))

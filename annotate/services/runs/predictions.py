@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.models import Run, Study, Table
+from annotate.options.runs import Predictions
 from annotate.services.runs.features import prepared_spaces, spaces_of
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import held_out_of, run_of
 from annotate.services.studies.records import records_of
 from annotate.services.studies.sampling import add_more
-from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import count_features
 from simcore.files.export import format_of, save_frame
@@ -111,16 +111,13 @@ def save(
     study: Study,
     path: Path,
     run: int | None = None,
-    threshold: float = THRESHOLD,
+    threshold: float = Predictions.threshold,
     max_rank: int | None = None,
     progress: Progress = silent,
 ) -> SavedPredictions:
     """Keep or drop every eligible pair of the study's table. Today's labels override the model."""
     format_of(path)
-    if not 0 <= threshold <= 1:
-        raise HeadtailError("The threshold is a probability, from 0 to 1.")
-    if max_rank is not None and max_rank < 1:
-        raise HeadtailError("The highest rank must be at least 1.")
+    Predictions(run=run, threshold=threshold, max_rank=max_rank)  # checks the options
     found = run_of(study, run)
     predictor, sampled = predictor_of(found, progress), found.report.sampled_rank
     labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")

@@ -9,6 +9,7 @@ from django.db import IntegrityError
 from django.db.models import Max
 
 from annotate.models import Run, Study, Table
+from annotate.options.runs import Retrain
 from annotate.services.runs import features
 from annotate.services.sql import locked_study
 from annotate.services.studies.records import pairs_of, records_of
@@ -35,8 +36,7 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
     from simcore.runs.training import require_enough, train
 
     seed = study.recipe.get("run_seed", 0) if seed is None else seed
-    if not 0 <= seed < 2**32:
-        raise HeadtailError("A seed is a whole number from 0 to 4,294,967,295.")
+    Retrain(seed=seed)  # checks the seed
     pairs = labelled(records)
     labels = pairs.filter(pl.col("Sense").is_not_null())
     require_enough(labels)  # before the slow preparation

@@ -5,15 +5,15 @@ from functools import partial
 from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.urls import path
 
 from annotate.forms.runs import BundleForm, PredictionsForm
 from annotate.models import Counts, Job, Study, Table
 from annotate.services.jobs import queue
 from annotate.services.runs import export_jobs
 from annotate.services.runs.label_changes import labels_changed
+from annotate.views.access import opens, researcher
 from annotate.views.files import frame_file
-from annotate.views.form_pages import Section, opens, researcher, sections_page
+from annotate.views.form_pages import Section, sections_page
 
 
 def download(
@@ -52,13 +52,13 @@ def study_file(
 def exports(request: HttpRequest, study: Study) -> HttpResponse:
     run = study.runs.light().first()
 
-    def start(what: str, **values: Any) -> Job:
+    def start(task: Job.Task, what: str, **values: Any) -> Job:
         title, user = f"Export the {what} of {study}", researcher(request)
-        return queue.start(title, f"runs.export_jobs.{what}", user, study=study, **values)
+        return queue.start(title, task, user, study=study, **values)
 
-    sections = {"bundle": Section(BundleForm, partial(start, "bundle"))}
+    sections = {"bundle": Section(BundleForm, partial(start, Job.Task.EXPORT_BUNDLE, "bundle"))}
     if run and study.table_id:
-        act = partial(start, "predictions", run=run.number)
+        act = partial(start, Job.Task.EXPORT_PREDICTIONS, "predictions", run=run.number)
         initial = {"max_rank": run.max_rank}
         sections["predictions"] = Section(PredictionsForm, act, initial)
     context = {
@@ -78,18 +78,3 @@ def prepared_file(request: HttpRequest, study: Study, file: str) -> FileResponse
                 found.path.open("rb"), as_attachment=True, filename=f"{study}-{file}"
             )
     raise Http404
-
-
-urlpatterns = [
-    path("counts/<name>/export.<ending>", counts_file, name="counts_file"),
-    path("tables/<name>/export.<ending>", table_file, name="table_file"),
-    path("studies/<name>/export/", exports, name="exports"),
-    path("studies/<name>/export/<what>.<ending>", study_file, name="study_file"),
-    path("studies/<name>/export/ready/<file>", prepared_file, name="prepared_file"),
-    path(
-        "studies/<name>/runs/<int:number>/rates.<ending>",
-        study_file,
-        {"what": "rates"},
-        "rates_file",
-    ),
-]

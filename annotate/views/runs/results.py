@@ -5,15 +5,15 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotate.forms.runs import LeastSureForm
 from annotate.models import Job, Run, Study
 from annotate.services.jobs import queue
 from annotate.services.runs.label_changes import labels_changed, outdated_runs
+from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file
-from annotate.views.form_pages import form_page, opens, posted, researcher
+from annotate.views.form_pages import form_page, posted
 from simcore.runs import report
 from simcore.runs.drawing import drawings
 from simcore.runs.rates import Share
@@ -40,9 +40,8 @@ def _overall(run: Run) -> dict[str, Share]:
 @require_POST
 @opens(Study)
 def retrain(request: HttpRequest, study: Study) -> HttpResponse:
-    return redirect(
-        queue.start(f"Retrain {study}", "runs.training.retrain", researcher(request), study=study)
-    )
+    user = researcher(request)
+    return redirect(queue.start(f"Retrain {study}", Job.Task.RETRAIN, user, study=study))
 
 
 @opens(Study)
@@ -64,7 +63,7 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     result = found.report
 
     def extend(train: int) -> Job:
-        task = "runs.predictions.add_least_sure"
+        task = Job.Task.ADD_LEAST_SURE
         return queue.start(f"Extend {study}", task, user, study=study, run=number, train=train)
 
     annotators = result.annotators[:SHOWN_ANNOTATORS]
@@ -159,13 +158,3 @@ def figure(request: HttpRequest, study: Study, number: int, what: str, ending: s
     if not (plot := (summary_plots(*drawn_from) | density_plots(*drawn_from)).get(what)):
         raise Http404
     return figure_file(plot.file, f"{study}-run{number}-{what}", ending)
-
-
-urlpatterns = [
-    path("studies/<name>/retrain/", retrain, name="retrain"),
-    path("studies/<name>/runs/", runs, name="runs"),
-    path("studies/<name>/runs/compare/", compare, name="compare_runs"),
-    path("studies/<name>/runs/<int:number>/", run, name="run"),
-    path("studies/<name>/runs/<int:number>/figures/<what>.<ending>", figure, name="run_figure"),
-    path("studies/<name>/variables/", variables, name="variables"),
-]
