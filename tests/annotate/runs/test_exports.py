@@ -69,7 +69,7 @@ def test_pairs_past_the_sampled_ranks_are_not_validated(run, exported):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["predictions", "p.tsv", "--threshold", "nan"], "from 0 to 1"),
+        (["predictions", "p.tsv", "--threshold", "nan"], "at most 1"),
         (["predictions", "p.tsv"], "Retrain it first"),
         (["predictions", "p.tex"], "names no format"),
         (["rates", "r.tex", "--run", 0], "has no run 0"),
