@@ -9,11 +9,11 @@ from django.db import IntegrityError, OperationalError
 
 from simcore.errors import cause_of
 
-# As the system, SQLite and NumPy put it. NumPy gives no error number.
+# How the system, SQLite and NumPy report a full disk. NumPy gives no error number.
 _FULL = re.compile(
     r"No space left|quota exceeded|File too large|disk is full|\d+ requested and \d+ written"
 )
-# As SQLite and PostgreSQL put it. Services check beforehand, so these mean that a race was lost.
+# SQLite's and PostgreSQL's messages. Services check first, so these mean a concurrent change.
 _NAME_TAKEN = re.compile(r"UNIQUE constraint failed: .*\.name\b|Key \([^)]*\bname\b[^)]*\)=")
 _ROW_GONE = re.compile(r"foreign key", re.IGNORECASE)
 FULL_DISK = "The disk is full, or a quota has been reached. Make room, then try again."

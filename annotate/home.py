@@ -51,9 +51,9 @@ def _naming_failure(home: Path) -> Iterator[None]:
 
 
 def cache_at_home_if_needed(home: Path) -> None:
-    """A service's account can often write neither beside the code nor in a home folder.
+    """Put numba's and matplotlib's caches in the data folder if the code's folder is read-only.
 
-    numba would then refuse to load, and matplotlib would list the fonts anew at every start.
+    Otherwise numba would refuse to load, and matplotlib would list the fonts at every start.
     """
     code = Path(__file__).parent.parent / "simcore" / "tables"
     cache = code / "__pycache__" if (code / "__pycache__").exists() else code

@@ -38,9 +38,9 @@ if BEHIND_TLS:
     SECURE_REDIRECT_EXEMPT = ["^health/$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-    # Browsers' preload list binds a whole domain for years. That is for its owner to ask for.
+    # HSTS preloading binds a whole domain for years, so it is left to the domain's owner.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
-# No path in any referrer, since a path may be a link. With "no-referrer", forms lose their Origin.
+# Referrers omit the path, which may hold a secret. "no-referrer" would strip forms' Origin too.
 SECURE_REFERRER_POLICY = "strict-origin"
 
 INSTALLED_APPS = [
@@ -60,7 +60,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "annotate.server.access.ResearchersOnly",
+    "annotate.views.access.ResearchersOnly",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "annotate.server.repeated_forms.FormsActOnce",
@@ -120,7 +120,7 @@ def _database() -> Any:
         "NAME": url.removeprefix("sqlite:///") or HOME / "headtail.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            # A deferred transaction fails at once when it meets another writer.
+            # Lock at the start: a deferred transaction would fail, not wait, on another writer.
             "transaction_mode": "IMMEDIATE",
             "timeout": 120,
             # A judgment is confirmed only once it is on the disk itself, on macOS too.
@@ -146,7 +146,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
-# One name from one address waits a while. A lab behind one address is not locked out with it.
+# Lock out a name and address together, so that others who share the address can still sign in.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)

@@ -1,4 +1,7 @@
-"""Every address of the site. A view needs a signed-in researcher unless it says otherwise."""
+"""Every address of the site. A view needs a signed-in researcher unless it says otherwise.
+
+Commands load this module to print links, so views import numeric libraries inside functions.
+"""
 
 from django.urls import path, re_path
 

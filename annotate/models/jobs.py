@@ -1,7 +1,7 @@
 """Slow work, queued by a page and done by the worker."""
 
 import uuid
-from enum import StrEnum
+from enum import StrEnum, auto
 from pathlib import Path
 
 from django.conf import settings
@@ -14,25 +14,25 @@ class Job(models.Model):
     class Task(StrEnum):
         """What a job does. services/tasks.py gives each task its function.
 
-        Jobs store these names and their arguments' names, so changing either needs a migration.
+        Jobs store these names (in lower case) and their keywords. Renaming one needs a migration.
         """
 
-        COUNT = "counts.count"
-        IMPORT_COUNTS = "counts.import_counts"
-        RANK = "tables.rank"
-        IMPORT_TABLE = "tables.import_table"
-        IMPORT_GOLD = "evaluation.golds.import_gold"
-        EVALUATE = "evaluation.golds.evaluate_as_job"
-        SWEEP = "evaluation.sweeps.run"
-        SAMPLE = "studies.sampling.sample"
-        EXTEND = "studies.sampling.extend"
-        IMPORT_LABELS = "studies.importing.import_labels"
-        IMPORT_CONTROL_PAIRS = "studies.control_pairs.import_control_pairs"
-        RETRAIN = "runs.training.retrain"
-        ADD_LEAST_SURE = "runs.predictions.add_least_sure"
-        EXPORT_PREDICTIONS = "runs.export_jobs.predictions"
-        EXPORT_BUNDLE = "runs.export_jobs.bundle"
-        DELETE = "maintenance.deleting.delete"
+        COUNT = auto()
+        IMPORT_COUNTS = auto()
+        RANK = auto()
+        IMPORT_TABLE = auto()
+        IMPORT_GOLD = auto()
+        EVALUATE = auto()
+        SWEEP = auto()
+        SAMPLE = auto()
+        EXTEND = auto()
+        IMPORT_LABELS = auto()
+        IMPORT_CONTROL_PAIRS = auto()
+        RETRAIN = auto()
+        ADD_LEAST_SURE = auto()
+        EXPORT_PREDICTIONS = auto()
+        EXPORT_BUNDLE = auto()
+        DELETE = auto()
 
     class State(models.TextChoices):
         DRAFT = "draft"

@@ -89,7 +89,7 @@ def _read_receipt(path: Path) -> Receipt | None:
 
 
 def _write_receipt(request: HttpRequest, response: HttpResponse, path: Path, content: str) -> None:
-    """A page itself is not kept, since it may show a new token. Its repeat leads to its address."""
+    """Store the address and messages, but never the page, which may show a new API token."""
     location = response.get("Location", request.get_full_path())
     said = []
     if response.has_header("Location"):
@@ -101,7 +101,7 @@ def _write_receipt(request: HttpRequest, response: HttpResponse, path: Path, con
 
 
 def _repeat(request: HttpRequest, receipt: Receipt) -> HttpResponse:
-    """A browser drops the first response when it sends again, so its messages are said again."""
+    """Show the first response's messages again, since the browser discarded that response."""
     waiting = [(message.level, str(message)) for message in messages.get_messages(request)]
     said = [*waiting, *receipt.messages, (messages.INFO, SENT_BEFORE)]
     for text, level in {text: level for level, text in said}.items():

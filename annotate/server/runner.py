@@ -15,6 +15,7 @@ from queue import SimpleQueue
 from typing import Any
 
 import django
+from django.db import connection
 
 REPORT_SECONDS = 0.05
 # What most jobs need, loaded while there is nothing to do.
@@ -47,13 +48,13 @@ class Runner:
             self.cancelled = order == "cancel"
             if not self.cancelled:
                 self.jobs.put(order)
-        os._exit(0)  # The worker has gone, and its jobs must not go on unwatched.
+        os._exit(0)  # The worker has ended, so nothing could record this job's outcome.
 
     def tell(self, **news: Any) -> None:
         self.out.write(json.dumps(news) + "\n")
 
     def report(self, stage: str, share: float) -> None:
-        from annotate.services.jobs.attempts import Cancelled
+        from annotate.services.jobs.attempts import Cancelled  # Models need django.setup() first.
 
         if self.cancelled:
             raise Cancelled
@@ -66,12 +67,10 @@ class Runner:
             if not self.jobs.empty():
                 return
             import_module(module)
-        # The first start on a machine compiles for a while, and no job should wait for that.
+        # numba compiles on its first use on a machine. A thread lets jobs start meanwhile.
         threading.Thread(target=_load_kernels, daemon=True).start()
 
     def work_forever(self) -> None:
-        from django.db import connection
-
         from annotate.models import Job
         from annotate.services.jobs import attempts
         from annotate.services.tasks import perform
@@ -95,7 +94,7 @@ def _load_kernels() -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(10)  # Annotators come first.
+        os.nice(10)  # A lower priority keeps the labelling page quick while a job runs.
     runner = Runner()
     django.setup()
     runner.warm_up()

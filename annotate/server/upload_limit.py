@@ -53,9 +53,9 @@ class _Parser(HTTPRequestParser):
 
 
 class _Lingering(dispatcher):
-    """Holds a refused connection open a moment, unread.
+    """Keeps a refused connection open for a moment, without reading from it.
 
-    To close it on unread data would reset it, and a proxy would show 502 in place of the refusal.
+    Closing it with data unread would reset it, and a proxy would show 502 instead of the refusal.
     """
 
     until = 0.0
@@ -75,7 +75,9 @@ class _Refusal(ErrorTask):
         super().execute()
 
 
-class Gate(HTTPChannel):
+class LimitedChannel(HTTPChannel):
+    """A waitress connection that checks a request's size as soon as its headers arrive."""
+
     parser_class = _Parser
     error_task_class = _Refusal
     has_refused = False

@@ -16,7 +16,7 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from annotate.limits import MOST_UPLOAD_BYTES
-from annotate.server.upload_limit import Gate
+from annotate.server.upload_limit import LimitedChannel
 from annotate.server.worker import start_python
 from simcore import figures
 from simcore.errors import HeadtailError
@@ -87,14 +87,14 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
         get_wsgi_application(),
         sockets=[listener],
         threads=8,
-        connection_limit=500 if os.name == "nt" else 2000,  # Windows selects on 512 at most
+        connection_limit=500 if os.name == "nt" else 2000,  # Windows can watch only 512 sockets.
         asyncore_use_poll=True,
         recv_bytes=2**18,
         max_request_body_size=MOST_UPLOAD_BYTES,
         ident="Headtail",
         **(trust if settings.BEHIND_TLS else {}),  # type: ignore[arg-type]
     )
-    server.channel_class = Gate  # type: ignore[union-attr]
+    server.channel_class = LimitedChannel  # type: ignore[union-attr]
     _allow_open_files(8192)
     stopping = threading.Event()
     keeper = threading.Thread(target=_keep_worker_alive, args=[stopping], daemon=True)
@@ -116,7 +116,7 @@ def _warm_up() -> None:
     for module in _FOR_PAGES:
         import_module(module)
     figures.drawn(lambda figure: figure.subplots().set_title("Headtail"), "svg")
-    gc.freeze()  # Or a full collection would walk through all that, in the middle of a request.
+    gc.freeze()  # The garbage collector then skips these modules, so its pauses stay short.
 
 
 def _allow_open_files(wanted: int) -> None:

@@ -67,7 +67,7 @@ class _Runner:
 
     def _tell(self, order: str) -> None:
         assert self.process.stdin
-        with suppress(OSError, ValueError):  # It has died, which `watch` is about to see.
+        with suppress(OSError, ValueError):  # The process has died; `watch` handles that.
             self.process.stdin.write(f"{json.dumps(order)}\n".encode())
 
     def begin(self, job: Job) -> None:

@@ -56,13 +56,12 @@ def pair_url(table: Any, head: str, tail: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def tab(context: Any, title: str, view: str, work: Any) -> SafeString:
-    """A link among a page's tabs. Pages under its address belong to it, except under the first."""
+    """A link among a page's tabs. Each tab but the overview stays marked on its sub-pages."""
     address, here = reverse(view, args=[work.name]), context["request"].path_info
     own = reverse(work.noun, args=[work.name])
     current = unquote(address) == here or (address != own and here.startswith(unquote(address)))
-    return format_html(
-        '<a href="{}"{}>{}</a>', address, mark_safe(' aria-current="page"' * current), title
-    )
+    marker = mark_safe(' aria-current="page"') if current else ""
+    return format_html('<a href="{}"{}>{}</a>', address, marker, title)
 
 
 @register.simple_tag
@@ -87,9 +86,8 @@ def entries(recipe: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """A recipe's plain settings, in words."""
     for name, value in recipe.items():
         if isinstance(value, list):
-            value = ", ".join(map(str, value[:20])) + f", and {len(value) - 20:,} more" * (
-                len(value) > 20
-            )
+            more = f", and {len(value) - 20:,} more" if len(value) > 20 else ""
+            value = ", ".join(map(str, value[:20])) + more
         if isinstance(value, bool):
             value = "yes" if value else "no"
         if value is not None and not isinstance(value, dict):

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, cast
 
 from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -15,12 +16,26 @@ from annotate.models.work import Work
 View = Callable[..., HttpResponseBase]
 
 
+class ResearchersOnly(LoginRequiredMiddleware):
+    """Require a signed-in researcher for every view that is not marked `login_not_required`.
+
+    Django's own class reads the session even for marked views, which would slow the exchange.
+    """
+
+    def process_view(
+        self, request: HttpRequest, view_func: Any, *rest: Any, **more: Any
+    ) -> HttpResponseBase | None:
+        if not getattr(view_func, "login_required", True):
+            return None
+        return super().process_view(request, view_func, *rest, **more)
+
+
 def researcher(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
 def opens(model: type[Work]) -> Callable[[View], View]:
-    """Turn the address's `name` into the researcher's own or shared work. All else is a 404."""
+    """Turn the address's `name` into the researcher's own or shared work. Else answer 404."""
 
     def decorate(view: View) -> View:
         @wraps(view)

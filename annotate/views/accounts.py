@@ -38,7 +38,7 @@ class SignIn(LoginView):
         return super().post(request, *args, **kwargs)
 
     def get_success_url(self) -> str:
-        """A second click on Sign out arrives here, and names signing out as the next page."""
+        """After a double click on Sign out, `next` is the sign-out address. Go home instead."""
         wanted = super().get_success_url()
         return reverse("home") if wanted == reverse("sign_out") else wanted
 
@@ -47,7 +47,7 @@ class SignIn(LoginView):
         return super().form_valid(form)
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
-        # Without the name, where people sometimes type their password.
+        # The name is not logged, because people sometimes type their password there.
         log.warning("Failed sign-in from %s", client_of(self.request))
         return super().form_invalid(form)
 
@@ -84,7 +84,7 @@ def welcome(request: HttpRequest, purpose: str, user_id: int, token: str) -> Htt
 
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
-    """An annotator's sign-in in the same browser stays."""
+    """Sign the researcher out, but keep any annotator's sign-in in the same browser."""
     keys = request.session.get(KEYS)
     auth.logout(request)
     if keys:

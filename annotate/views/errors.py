@@ -18,7 +18,7 @@ from simcore.errors import HeadtailError
 
 log = logging.getLogger(__name__)
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # PostgreSQL takes neither NUL nor half a character
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # PostgreSQL rejects NUL and lone surrogates.
 
 
 def refusal(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
@@ -26,7 +26,7 @@ def refusal(request: HttpRequest, status: int, title: str, cause: str) -> HttpRe
 
 
 class RefusalMiddleware:
-    """Keeps what is not text away from the views, and shows a refusal in its own words."""
+    """Refuses requests with invalid characters, and turns expected errors into plain pages."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response

@@ -20,7 +20,7 @@ def frame_file(frame: Frame, name: str, ending: str) -> FileResponse:
 
 
 def figure_file(draw: Callable[[str], bytes], name: str, ending: str) -> HttpResponse:
-    """`draw` takes the ending. An SVG may style itself, and do nothing else."""
+    """`draw` takes the ending. An SVG may use inline styles, but no scripts or other files."""
     if ending not in figures.FORMATS:
         raise Http404
     headers = {"Content-Disposition": content_disposition_header(False, f"{name}.{ending}")}

@@ -10,10 +10,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotate.models import Job
+from annotate.services.jobs import queue
 from annotate.views.access import opens, researcher, site
 from simcore.errors import HeadtailError
 
-__all__ = ["Section", "form_page", "opens", "posted", "researcher", "sections_page", "site"]
+__all__ = [
+    "Section",
+    "form_page",
+    "new_work",
+    "number_asked",
+    "opens",
+    "posted",
+    "researcher",
+    "sections_page",
+    "site",
+]
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
@@ -37,10 +48,32 @@ def form_page(
     return render(request, template, {"form": form, **context}, status=400 if form.errors else 200)
 
 
+def new_work(
+    request: HttpRequest, verb: str, task: Job.Task, preview: bool = False, **given: Any
+) -> Callable[..., Job]:
+    """Return an `act` that queues a job to make the work which the form's `name` names.
+
+    With `preview`, the job waits until the researcher has seen how its file is read.
+    """
+
+    def act(**values: Any) -> Job:
+        user, values = researcher(request), values | given
+        add = queue.draft if preview else queue.start
+        return add(f"{verb} {values['name']}", task, user, owner=user, **values)
+
+    return act
+
+
+def number_asked(request: HttpRequest, name: str) -> int:
+    """Return a whole number from the query string, or 0 if it is missing or malformed."""
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
 class Section(NamedTuple):
     """One of several forms on a page. `act` takes its values, and may return what to say.
 
-    `initial` holds what is stored now. A tab that showed other values cannot overwrite it unseen.
+    `initial` holds the stored values. A form that was opened before they changed is refused.
     """
 
     form: type[forms.Form]

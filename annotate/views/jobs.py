@@ -29,7 +29,7 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
             (queue.cancel if "cancel" in request.POST else queue.queue)(found)
         return redirect(found)
     if found.state == Job.State.DONE:
-        # The page's own polling must not use the message up.
+        # Polling requests get no message, since showing a message removes it.
         if found.message and "X-Live" not in request.headers:
             messages.success(request, found.message)
         return redirect(found.result)

@@ -21,7 +21,7 @@ KILLED = "The job was stopped before it finished: it was killed, or ran out of m
 
 
 class Cancelled(BaseException):
-    """Raised out of a report of progress, through code that may catch ordinary errors."""
+    """Raised by the progress callback. It is no Exception, so that services cannot catch it."""
 
 
 class Outcome(NamedTuple):
@@ -33,8 +33,8 @@ class Outcome(NamedTuple):
 def claim(busy: Collection[Job] = ()) -> Job | None:
     """Take the next job for a worker that is `busy` with these.
 
-    Researchers with nothing running come first. Anyone else's job starts only as a worker's
-    second, so that however much one researcher queues, there is room for the others.
+    Researchers with nothing running come first. A researcher's further jobs start only while the
+    worker runs at most one job, so that one long queue never keeps the others waiting.
     """
     # A job that is queued again keeps its heartbeat until the attempt before it has ended.
     free = Job.objects.filter(state=Job.State.WAITING, heartbeat=None)
@@ -65,7 +65,7 @@ def beat(job: Job, stage: str, share: float) -> None:
 
 
 def finish(job: Job, outcome: Outcome) -> None:
-    # A message may quote a user's file, and PostgreSQL takes neither NUL nor half a character.
+    # A message may quote a user's file, and PostgreSQL rejects NUL and lone surrogates.
     message = outcome.message.replace("\0", "\\0").encode(errors="backslashreplace").decode()
     if outcome.state == Job.State.DONE:
         # Even if a cancellation came too late to stop it, the work is done, and should say so.
@@ -78,7 +78,7 @@ def finish(job: Job, outcome: Outcome) -> None:
 
 
 def mark_abandoned(own: Collection[Job] = ()) -> None:
-    """Fail the jobs whose worker has gone. A worker's `own` are alive, however late their beat."""
+    """Fail the jobs whose heartbeat has stopped, except those that this worker is running."""
     silent = Job.objects.filter(heartbeat__lt=Now() - SILENCE).exclude(pk__in=[j.pk for j in own])
     if silent.exists():
         silent.filter(state=Job.State.RUNNING).update(state=Job.State.FAILED, message=KILLED)

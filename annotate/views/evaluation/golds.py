@@ -1,6 +1,6 @@
 """Gold standards, and a table's scores on them."""
 
-from typing import Any
+from functools import partial
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,7 +9,7 @@ from annotate.forms.evaluation import EvaluateForm, GoldForm
 from annotate.models import Evaluation, Gold, Job, Table
 from annotate.services.jobs import queue
 from annotate.views.access import opens, researcher
-from annotate.views.form_pages import form_page, posted
+from annotate.views.form_pages import form_page, new_work, posted
 from simcore.evaluation.kinds import FILE_KINDS
 from simcore.evaluation.report import headline, notes_of, result_table
 
@@ -23,18 +23,11 @@ def golds(request: HttpRequest) -> HttpResponse:
 
 
 def import_gold(request: HttpRequest, kind: str) -> HttpResponse:
-    if kind not in FILE_KINDS:
+    if not (known := FILE_KINDS.get(kind)):
         raise Http404
-    user = researcher(request)
-
-    def start(**values: Any) -> Job:
-        title = f"Import {values['name']}"
-        return queue.draft(title, Job.Task.IMPORT_GOLD, user, owner=user, kind=kind, **values)
-
-    form = GoldForm(FILE_KINDS[kind], user, **posted(request))
-    return form_page(
-        request, "evaluation/golds/import.html", form, start, title=FILE_KINDS[kind].title
-    )
+    form = GoldForm(known, researcher(request), **posted(request))
+    start = new_work(request, "Import", Job.Task.IMPORT_GOLD, preview=True, kind=kind)
+    return form_page(request, "evaluation/golds/import.html", form, start, title=known.title)
 
 
 @opens(Gold)
@@ -50,17 +43,8 @@ def gold(request: HttpRequest, gold: Gold) -> HttpResponse:
 @opens(Table)
 def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
     user = researcher(request)
-
-    def start(**values: Any) -> Job:
-        return queue.start(
-            f"Evaluate {table}",
-            Job.Task.EVALUATE,
-            user,
-            owner=user,
-            table=table,
-            **values,
-        )
-
+    title = f"Evaluate {table}"
+    start = partial(queue.start, title, Job.Task.EVALUATE, user, owner=user, table=table)
     made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")
     evaluations = [(one, result_table(one.kind, one.result), notes_of(one.result)) for one in made]
     form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))

@@ -14,7 +14,7 @@ from annotate.models import Sweep
 from annotate.services.evaluation import sweeps
 from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file, frame_file
-from annotate.views.form_pages import form_page, posted
+from annotate.views.form_pages import form_page, number_asked, posted
 from simcore.evaluation import report
 from simcore.evaluation.plots import result_plot
 
@@ -37,11 +37,6 @@ def _chosen(sweep: Sweep, gold: int, own: bool) -> tuple[str, list[report.Result
     return names[gold], report.sweep_result_tables(sweep.report, names[gold], own)
 
 
-def _number(request: HttpRequest, name: str) -> int:
-    text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 6 else 0
-
-
 @opens(Sweep)
 def overview(request: HttpRequest, sweep: Sweep) -> HttpResponse:
     if not sweep.finished:
@@ -50,7 +45,7 @@ def overview(request: HttpRequest, sweep: Sweep) -> HttpResponse:
         return form_page(
             request, "evaluation/sweeps/unfinished.html", Form(**posted(request)), go_on, **context
         )
-    at = {name: _number(request, name) for name in ("gold", "figure", "own")}
+    at = {name: number_asked(request, name) for name in ("gold", "figure", "own")}
     name, found = _chosen(sweep, at["gold"], bool(at["own"]))
     if at["figure"] >= len(found):
         raise Http404

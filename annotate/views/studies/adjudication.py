@@ -10,6 +10,7 @@ from django.urls import reverse
 from annotate.models import Study
 from annotate.services.studies import rulings
 from annotate.views.access import opens, researcher
+from annotate.views.form_pages import number_asked
 
 SHOWN_KAPPAS = 100
 RULINGS_A_PAGE = 50
@@ -38,17 +39,12 @@ def _kappas(sense: list[dict[str, Any]], ease: list[dict[str, Any]]) -> list[dic
     return [k | {"ease": on_ease.get((k["a"], k["b"]))} for k in most_shared]
 
 
-def _skipped(request: HttpRequest) -> int:
-    given = request.GET.get("skipped", "")
-    return int(given) if given.isdecimal() and len(given) < 10 else 0
-
-
 @opens(Study)
 def adjudicate(request: HttpRequest, study: Study, pair: int | None = None) -> HttpResponse:
     """Show the next disputed pair, or one that was ruled on, to rule again."""
     from annotate.services.studies.dashboard import disputes_of
 
-    sampled, skipped = study.pairs.filter(role="sample"), _skipped(request)
+    sampled, skipped = study.pairs.filter(role="sample"), number_asked(request, "skipped")
     if request.method == "POST":
         ruled, user = get_object_or_404(sampled, pk=pair), researcher(request)
         if "withdraw" in request.POST:

@@ -39,15 +39,8 @@ def team(request: HttpRequest, study: Study) -> HttpResponse:
             settings | {"is_open": bool(study.crowd_token)},
         ),
     }
-    invited = _invited(study)
-    return sections_page(
-        request,
-        "studies/annotators.html",
-        sections,
-        study=study,
-        invited=invited,
-        site=site(request),
-    )
+    context = {"study": study, "invited": _invited(study), "site": site(request)}
+    return sections_page(request, "studies/annotators.html", sections, **context)
 
 
 @opens(Study)

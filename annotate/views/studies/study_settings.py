@@ -35,9 +35,7 @@ def set_state(request: HttpRequest, study: Study) -> HttpResponse:
 @opens(Study)
 def settings_page(request: HttpRequest, study: Study) -> HttpResponse:
     user = researcher(request)
-
-    def extend(train: int) -> Job:
-        return queue.start(f"Extend {study}", Job.Task.EXTEND, user, study=study, train=train)
+    extend = partial(queue.start, f"Extend {study}", Job.Task.EXTEND, user, study=study)
 
     def share(name: str) -> str:
         if link := colleagues.add_colleague(study=study, name=name):
@@ -57,13 +55,8 @@ def settings_page(request: HttpRequest, study: Study) -> HttpResponse:
         sections["unshare"] = Section(ColleagueForm, unshare)
     elif request.POST.get("do") in ("share", "unshare"):
         raise PermissionDenied
-    return sections_page(
-        request,
-        "studies/settings.html",
-        sections,
-        study=study,
-        colleagues=colleagues.colleagues_of(study),
-    )
+    context = {"study": study, "colleagues": colleagues.colleagues_of(study)}
+    return sections_page(request, "studies/settings.html", sections, **context)
 
 
 @opens(Study)
@@ -72,13 +65,8 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
         from annotate.services.studies import control_pairs
 
         if file:
-            arguments = {"study": study, "role": role, "path": file}
-            return queue.draft(
-                f"Add {role} pairs to {study}",
-                Job.Task.IMPORT_CONTROL_PAIRS,
-                researcher(request),
-                **arguments,
-            )
+            title, task = f"Add {role} pairs to {study}", Job.Task.IMPORT_CONTROL_PAIRS
+            return queue.draft(title, task, researcher(request), study=study, role=role, path=file)
         return str(control_pairs.add_control_pair(study=study, role=role, **pair))
 
     versions = list(study.guidelines.all())

@@ -1,43 +1,24 @@
 """Tables: ranked here or imported, and what they hold."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from annotate.forms.tables import ImportTableForm, RankForm
 from annotate.models import Counts, Job, Study, Table
-from annotate.services.jobs import queue
 from annotate.views.access import opens, researcher
-from annotate.views.form_pages import form_page, posted
+from annotate.views.form_pages import form_page, new_work, posted
 
 
 @opens(Counts)
 def rank(request: HttpRequest, counts: Counts) -> HttpResponse:
-    user = researcher(request)
-
-    def start(**values: Any) -> Job:
-        return queue.start(
-            f"Rank {values['name']}",
-            Job.Task.RANK,
-            user,
-            owner=user,
-            counts=counts,
-            **values,
-        )
-
+    start = new_work(request, "Rank", Job.Task.RANK, counts=counts)
     return form_page(request, "counts/rank.html", RankForm(**posted(request)), start, counts=counts)
 
 
 def import_table(request: HttpRequest) -> HttpResponse:
-    user = researcher(request)
-
-    def start(**values: Any) -> Job:
-        return queue.draft(
-            f"Import {values['name']}", Job.Task.IMPORT_TABLE, user, owner=user, **values
-        )
-
-    return form_page(request, "tables/import.html", ImportTableForm(user, **posted(request)), start)
+    form = ImportTableForm(researcher(request), **posted(request))
+    start = new_work(request, "Import", Job.Task.IMPORT_TABLE, preview=True)
+    return form_page(request, "tables/import.html", form, start)
 
 
 @opens(Table)
