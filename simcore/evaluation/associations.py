@@ -8,8 +8,9 @@ import polars as pl
 
 from simcore.errors import HeadtailError, InputError
 from simcore.evaluation.bootstrap import ratios
-from simcore.evaluation.gold import Gold, Result, Seen
+from simcore.evaluation.gold import Gold, Seen
 from simcore.evaluation.matching import WordMatcher, distinct
+from simcore.evaluation.scores import AssociationScores
 from simcore.evaluation.sources import Paths, data_files
 from simcore.files.rows import Layout, Rows, read_rows
 from simcore.tables.table import Table
@@ -44,17 +45,14 @@ class Associations(Gold):
         notes = []
         if table.top < max(KS):
             notes.append(f"Lists end at {table.top} tails, which lowers precision at larger k.")
-        facts = self.coverage(len(cues), len(all_cues), notes)
         known = {"tails": int((tails >= 0).sum()), "tails_known": int((numbers[tails] >= 0).sum())}
-        return Seen(cues, within, facts | known)
+        return Seen(cues, within, self.coverage(len(cues), len(all_cues), notes, **known))
 
-    def summarise(self, values: np.ndarray) -> Result:
+    def summarise(self, values: np.ndarray) -> AssociationScores:
         found = dict(zip(map(str, KS), ratios(values, np.ones_like(values) * KS), strict=True))
-        return {
-            "n": len(values),
-            "precision": {k: one.value for k, one in found.items()},
-            "intervals": {k: one.interval for k, one in found.items()},
-        }
+        precision = {k: one.value for k, one in found.items()}
+        intervals = {k: one.interval for k, one in found.items()}
+        return AssociationScores(len(values), precision, intervals)
 
 
 def association_rows(

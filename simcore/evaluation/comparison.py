@@ -1,6 +1,7 @@
 """Several tables' lists side by side, and how far they overlap."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -9,6 +10,7 @@ import numpy as np
 
 from simcore.errors import HeadtailError
 from simcore.evaluation.matching import WordMatcher
+from simcore.results import Result
 from simcore.tables.table import Table
 from simcore.words import normal, split_tags
 
@@ -19,7 +21,39 @@ MOST_TAILS = 100
 _known: WeakKeyDictionary[Table, WeakKeyDictionary[Table, dict[Any, Any]]] = WeakKeyDictionary()
 
 
-def compare(tables: Mapping[str, Table], word: str | None = None, k: int = 20) -> dict[str, Any]:
+@dataclass(frozen=True, eq=False)
+class ComparedTail(Result):
+    tail: str
+    rank: int
+    score: float
+    also_in: list[str]  # the other tables that have the tail on this list
+    unknown_to: list[str]  # those that lack the word altogether
+
+
+@dataclass(frozen=True, eq=False)
+class ComparedList(Result):
+    head: str | None  # as this table spells it, or None if it lacks the word
+    tails: list[ComparedTail]
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap(Result):
+    tables: list[str]
+    common: int | None  # the tails on both of the word's lists
+    of: int | None  # the length of the longer of those lists
+    heads: int  # the words that have a list in both tables
+    mean: float | None  # the mean of common / of over those heads
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Result):
+    word: str | None
+    k: int
+    lists: dict[str, ComparedList]
+    overlaps: list[Overlap]
+
+
+def compare(tables: Mapping[str, Table], word: str | None = None, k: int = 20) -> Comparison:
     """Return the overlap of each two tables' first k tails and, given a word, its lists.
 
     Overlap is the number of common tails over the length of the longer list. `mean` averages it
@@ -31,28 +65,23 @@ def compare(tables: Mapping[str, Table], word: str | None = None, k: int = 20) -
         raise HeadtailError(f"Compare from 1 to {MOST_TAILS} tails.")
     lists = {name: _list(table, word, k) for name, table in tables.items()}
     for name, own in lists.items():
-        for entry in own["tails"]:
-            entry["also_in"], entry["unknown_to"] = [], []
         for other in [other for other in tables if other != name]:
             vocabulary = _vocabulary(tables[other])
             listed = vocabulary.numbers(_bare_tails(tables[other], lists[other]))
             numbers = vocabulary.numbers(_bare_tails(tables[name], own))
-            for entry, number in zip(own["tails"], numbers, strict=True):
+            for entry, number in zip(own.tails, numbers, strict=True):
                 if number < 0:
-                    entry["unknown_to"].append(other)
+                    entry.unknown_to.append(other)
                 elif number in listed:
-                    entry["also_in"].append(other)
+                    entry.also_in.append(other)
     overlaps = []
     for a, b in combinations(tables, 2):
-        overlap: dict[str, Any] = {"tables": [a, b], "common": None, "of": None}
-        if lists[a]["tails"] and lists[b]["tails"]:
-            common = min(
-                sum(other in entry["also_in"] for entry in lists[name]["tails"])
-                for name, other in ((a, b), (b, a))
-            )
-            overlap |= {"common": common, "of": max(len(lists[n]["tails"]) for n in (a, b))}
-        overlaps.append(overlap | _mean_overlap(tables[a], tables[b], k))
-    return {"word": word, "k": k, "lists": lists if word else {}, "overlaps": overlaps}
+        here, there, common, longer = lists[a].tails, lists[b].tails, None, None
+        if here and there:
+            common = min(sum(b in t.also_in for t in here), sum(a in t.also_in for t in there))
+            longer = max(len(here), len(there))
+        overlaps.append(Overlap([a, b], common, longer, *_mean_overlap(tables[a], tables[b], k)))
+    return Comparison(word, k, lists if word else {}, overlaps)
 
 
 def _memo(a: Table, b: Table) -> dict[Any, Any]:
@@ -65,22 +94,22 @@ def _vocabulary(table: Table) -> WordMatcher:
     return memo["vocabulary"]
 
 
-def _bare_tails(table: Table, listed: dict[str, Any]) -> list[str]:
+def _bare_tails(table: Table, listed: ComparedList) -> list[str]:
     """Return a list's tails without tags such as #NN."""
-    return [_vocabulary(table).words[table.rows[entry["tail"]]] for entry in listed["tails"]]
+    return [_vocabulary(table).words[table.rows[entry.tail]] for entry in listed.tails]
 
 
-def _list(table: Table, word: str | None, k: int) -> dict[str, Any]:
+def _list(table: Table, word: str | None, k: int) -> ComparedList:
     row = -1
     if word:
         row = table.rows.get(normal(word), _vocabulary(table).numbers([normal(word)])[0])
     if row < 0:
-        return {"head": None, "tails": []}
+        return ComparedList(None, [])
     head = table.words[row]
-    return {"head": head, "tails": [tail._asdict() for tail in table.neighbours(head)[:k]]}
+    return ComparedList(head, [ComparedTail(*one, [], []) for one in table.neighbours(head)[:k]])
 
 
-def _mean_overlap(a: Table, b: Table, k: int) -> dict[str, Any]:
+def _mean_overlap(a: Table, b: Table, k: int) -> tuple[int, float | None]:
     if k not in (memo := _memo(a, b)):
         vocabulary = _vocabulary(a)
         rows, numbers = vocabulary.match(b, with_list=True)
@@ -92,6 +121,5 @@ def _mean_overlap(a: Table, b: Table, k: int) -> dict[str, Any]:
         both = np.sort(np.hstack([2 * vocabulary.own[here], 2 * numbers[there] + 1]), axis=1)
         left, right = both[:, :-1], both[:, 1:]
         common = ((right == (left | 1)) & (right != left) & (left >= 0)).sum(axis=1)
-        mean = float((common / longer).mean()) if len(heads) else None
-        memo[k] = {"heads": len(heads), "mean": mean}
+        memo[k] = len(heads), float((common / longer).mean()) if len(heads) else None
     return memo[k]

@@ -10,22 +10,20 @@ import numpy as np
 
 from simcore.evaluation.kinds import GOLD_KINDS
 from simcore.evaluation.matching import WordMatcher
+from simcore.evaluation.results import Evaluation, Match
+from simcore.evaluation.scores import Scores
 from simcore.files.store import Folder, save_folder
 from simcore.tables.table import Table
 
-Result = dict[str, Any]
 LOW_COVERAGE = 0.1
 
 
 class Seen(NamedTuple):
-    """The items (cues, nouns or pairs) that a table covers, ascending, with a row of values each.
-
-    `facts` holds the coverage and the notes on how the words were matched.
-    """
+    """The items (cues, heads or pairs) that a table covers, ascending, with their values."""
 
     items: np.ndarray
     values: np.ndarray
-    facts: Result
+    match: Match
 
 
 @dataclass(eq=False, repr=False)
@@ -49,7 +47,7 @@ class Gold:
         """Score each item that the table covers. Only wordnets use `part_of_speech`."""
         raise NotImplementedError
 
-    def summarise(self, values: np.ndarray) -> Result:
+    def summarise(self, values: np.ndarray) -> Scores:
         """Turn the items' values into figures with intervals."""
         raise NotImplementedError
 
@@ -57,42 +55,41 @@ class Gold:
         """Adjust several tables' values for the same items, before they are compared."""
         return values
 
-    def coverage(self, matched: int, total: int, notes: Sequence[str] = ()) -> Result:
+    def coverage(self, matched: int, total: int, notes: Sequence[str], **details: Any) -> Match:
         notes = [self.about["note"], *notes] if "note" in self.about else list(notes)
         if not matched or matched < LOW_COVERAGE * total:
             notes.insert(
                 0,
-                f"Only {matched:,} of {total:,} {GOLD_KINDS[self.kind].unit} matched. Are the table and "
-                "the gold standard in the same language, and lemmatised alike?",
+                f"Only {matched:,} of {total:,} {GOLD_KINDS[self.kind].unit} matched. Are the "
+                "table and the gold standard in the same language, and lemmatised alike?",
             )
-        share = matched / total if total else None
-        return {"coverage": share, "matched": matched, "total": total, "notes": notes}
+        return Match(matched / total if total else None, matched, total, notes, **details)
 
     @property
     def parts(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "about"}
 
     def save(self, folder: Path | str) -> None:
-        save_folder(Path(folder), {"kind": self.kind, "gold": self.about}, self.parts)
+        save_folder(folder, {"kind": self.kind, "gold": self.about}, self.parts)
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
-        stored = Folder(Path(folder))
+        stored = Folder(folder)
         arrays = (stored.array(field.name) for field in fields(cls)[2:])
         return cls(stored.json("words"), stored.about["gold"], *arrays)
 
 
-def evaluate(table: Table, gold: Gold, part_of_speech: str | None = None) -> Result:
+def evaluate(table: Table, gold: Gold, part_of_speech: str | None = None) -> Evaluation:
     """Score a table on association norms, a wordnet, ratings or labels.
 
     On a wordnet, each word is scored under its own part of speech. `part_of_speech` (noun, verb,
     adjective or adverb) sets it for all words instead.
     """
     seen = gold.observe(table, part_of_speech)
-    return seen.facts | gold.summarise(seen.values)
+    return Evaluation(seen.match, gold.summarise(seen.values))
 
 
-def on_shared_items(gold: Gold, seen: Sequence[Seen]) -> list[Result]:
+def on_shared_items(gold: Gold, seen: Sequence[Seen]) -> list[Evaluation]:
     """Score tables on the items that all of them cover, with each one's own score as `own`.
 
     A table that covers no item is left out: it gets no scores, and does not limit the others.
@@ -105,5 +102,5 @@ def on_shared_items(gold: Gold, seen: Sequence[Seen]) -> list[Result]:
         scores = gold.summarise(values)
         is_same = np.array_equal(values, one.values, equal_nan=True)
         own = scores if is_same else gold.summarise(one.values)
-        results.append(one.facts | scores | {"own": own})
+        results.append(Evaluation(one.match, scores, own))
     return results

@@ -1,17 +1,20 @@
 """The settings that a sweep tries: every mix of counts, cut-offs, measures and weights."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from simcore.errors import HeadtailError, require_choice
+from simcore.results import Result
 
 MOST_SETTINGS = 1000
 DEFAULT_MEASURES = ("dice", "cosine")  # with the weights, van der Plas's table 5.4
 DEFAULT_WEIGHTS = ("frequency", "pmi", "ttest")
 
 
-class Setting(NamedTuple):
+@dataclass(frozen=True)
+class Setting(Result):
     """A table to rank from the counts named `source`, or without a measure a table that exists."""
 
     source: str
@@ -32,6 +35,7 @@ def grid(
 
     A measure with its own weights comes without one. A row sum is at least the smallest cell.
     """
+    # These load NumPy, which commands that only read the defaults should not wait for.
     from simcore.tables.measures import measure_named
     from simcore.tables.weights import WEIGHTS
 

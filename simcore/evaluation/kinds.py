@@ -9,7 +9,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from simcore.evaluation import scores
+from simcore.evaluation.scores import (
+    AssociationScores,
+    LabelScores,
+    RatingScores,
+    Scores,
+    WordnetScores,
+)
 from simcore.evaluation.sources import Paths, as_paths, data_files
 from simcore.progress import Progress
 
@@ -25,8 +31,8 @@ class Kind:
     name: str
     title: str
     unit: str  # what coverage is a share of
-    scores_of: Callable[[scores.Result], list[scores.Score]]
-    coverage_text: str  # filled in from a result
+    scores: type[Scores]
+    coverage_text: str  # filled in from a result's `Match`
     legend: str
     row_heading: str
     counted: str = "Pairs"  # what a score's n counts
@@ -84,7 +90,7 @@ ASSOCIATIONS = FileKind(
     name="associations",
     title="Association norms",
     unit="cues",
-    scores_of=scores.of_associations,
+    scores=AssociationScores,
     coverage_text="{matched:,} of {total:,} cues have a list (coverage {share}). Of their "
     "{tails:,} tails, {tails_known:,} occur anywhere in the norms.",
     legend="Precision is the share of a cue's first k tails that were given as responses.",
@@ -100,7 +106,7 @@ WORDNET = FileKind(
     name="wordnet",
     title="Wordnet",
     unit="heads",
-    scores_of=scores.of_wordnet,
+    scores=WordnetScores,
     coverage_text="{matched:,} of the table's {total:,} heads are in the wordnet (coverage "
     "{share}).",
     legend="A relation's figure is its share of the pairs of a head and its first k tails, where "
@@ -116,7 +122,7 @@ RATINGS = FileKind(
     name="ratings",
     title="Similarity ratings",
     unit="pairs",
-    scores_of=scores.of_ratings,
+    scores=RatingScores,
     coverage_text=_PAIRS_COVERED,
     legend="ρ runs from −1 to 1, and higher is better whatever the measure.",
     row_heading="Figure",
@@ -131,7 +137,7 @@ LABELS = Kind(
     name="labels",
     title="A study's labels",
     unit="pairs",
-    scores_of=scores.of_labels,
+    scores=LabelScores,
     coverage_text=_PAIRS_COVERED,
     legend="AUC is the chance that a good pair scores better than a bad one. Guessing gives ½.",
     row_heading="Labels",

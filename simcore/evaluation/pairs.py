@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from simcore.evaluation.bootstrap import area_under_curve, spearman
-from simcore.evaluation.gold import Gold, Result, Seen
+from simcore.evaluation.gold import Gold, Seen
 from simcore.evaluation.matching import WordMatcher
+from simcore.evaluation.scores import Auc, LabelScores, RatingScores
 from simcore.tables import variables
 from simcore.tables.table import Table
 from simcore.words import split_tags
@@ -44,9 +45,9 @@ class _Pairs(Gold):
             )
         sign = -1 if table.recipe.get("smaller_is_better") else 1
         values = np.column_stack([sign * scores, self.judged[known]])[scored]
-        facts = self.coverage(len(values), len(self.pairs), notes)
         words = {"words": len(self.words), "words_matched": int((rows >= 0).sum())}
-        return Seen(known[scored], values, facts | words | {"unlisted": unlisted})
+        match = self.coverage(len(values), len(self.pairs), notes, unlisted=unlisted, **words)
+        return Seen(known[scored], values, match)
 
 
 def _scores(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
@@ -70,9 +71,8 @@ def numbered(heads: Sequence[str], tails: Sequence[str]) -> tuple[list[str], np.
 class Ratings(_Pairs):
     kind = "ratings"
 
-    def summarise(self, values: np.ndarray) -> Result:
-        rho = spearman(*values.T)
-        return {"n": len(values), "spearman": rho.value, "interval": rho.interval}
+    def summarise(self, values: np.ndarray) -> RatingScores:
+        return RatingScores(len(values), *spearman(*values.T))
 
 
 @dataclass(eq=False, repr=False)
@@ -81,14 +81,14 @@ class LabelsAsGold(_Pairs):
 
     kind = "labels"
 
-    def summarise(self, values: np.ndarray) -> Result:
+    def summarise(self, values: np.ndarray) -> LabelScores:
         scores, (good, sure, by_model) = values[:, 0], values[:, 1:].T > 0
-        result: Result = {"n": len(values), "model_labelled": int(by_model.sum())}
-        for name, chosen in {"all": np.ones_like(sure), "sure": sure}.items():
-            area = area_under_curve(scores[chosen], good[chosen])
-            sizes = {"n": int(chosen.sum()), "good": int(good[chosen].sum())}
-            result[name] = sizes | {"auc": area.value, "interval": area.interval}
-        return result
+
+        def area(chosen: np.ndarray) -> Auc:
+            estimate = area_under_curve(scores[chosen], good[chosen])
+            return Auc(int(chosen.sum()), int(good[chosen].sum()), *estimate)
+
+        return LabelScores(len(values), int(by_model.sum()), area(np.ones_like(sure)), area(sure))
 
 
 def labels_as_gold(labels: pl.DataFrame) -> LabelsAsGold:

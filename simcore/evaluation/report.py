@@ -1,15 +1,19 @@
 """Results as tables, which are the same for the terminal, the pages, LaTeX and plots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simcore.evaluation.kinds import GOLD_KINDS, Kind
-from simcore.evaluation.scores import Result, Score
+from simcore.evaluation.results import Evaluation, GoldResults, Match
+from simcore.evaluation.scores import Score, Scores
 from simcore.files import latex
 
 if TYPE_CHECKING:
     import polars as pl
+
+# A result of `evaluate` or `sweep`, as it was returned or as it was stored in JSON.
+Result = Mapping[str, Any]
 
 SETTINGS = {
     "source": "Source",
@@ -24,7 +28,7 @@ MOST_COLUMNS_WITH_INTERVALS = 4
 
 def headline(kind: str, result: Result) -> str:
     """A result's first figure, and its coverage."""
-    first = GOLD_KINDS[kind].scores_of(result)[0]
+    first = GOLD_KINDS[kind].scores.load(result).listed()[0]
     at = f" at {first.k}" if first.k else ""
     return f"{first.figure}{at}: {Cell(first.value).text}, coverage {Cell(result['coverage']).text}"
 
@@ -37,10 +41,10 @@ def notes_of(result: Result) -> list[str]:
     return result["notes"]
 
 
-def _coverage_text(kind: Kind, result: Result) -> str:
-    share = "–" if result["coverage"] is None else f"{result['coverage']:.1%}"
-    text = kind.coverage_text.format(share=share, **result)
-    if parts := result.get("parts_of_speech"):
+def _coverage_text(kind: Kind, match: Match) -> str:
+    share = "–" if match.coverage is None else f"{match.coverage:.1%}"
+    text = kind.coverage_text.format(share=share, **match)
+    if parts := match.parts_of_speech:
         sizes = (f"{n:,} as {part}s" for part, n in sorted(parts.items(), key=lambda p: -p[1]))
         text += f" Heads scored: {', '.join(sizes)}."
     return text
@@ -103,23 +107,23 @@ class ResultTable:
         return latex.table(caption, [*self.labels, *header], rows, len(self.labels))
 
 
-def _by_figure(kind: Kind, result: Result) -> list[list[Score]]:
+def _by_figure(scores: Scores) -> list[list[Score]]:
     found: dict[str, list[Score]] = {}
-    for score in kind.scores_of(result):
+    for score in scores.listed():
         found.setdefault(score.figure, []).append(score)
     return list(found.values())
 
 
 def result_table(kind_name: str, result: Result) -> ResultTable:
     """One table's scores: a column for each figure, and a row for each band and k."""
-    kind = GOLD_KINDS[kind_name]
-    figures = _by_figure(kind, result)
+    kind, evaluation = GOLD_KINDS[kind_name], Evaluation.load(kind_name, result)
+    figures = _by_figure(evaluation.scores)
     rows = [
         ([row[0].heading], [*(Cell(s.value, s.interval) for s in row), Cell(row[0].n)])
         for row in zip(*figures, strict=True)
     ]
     columns = [*(scores[0].figure for scores in figures), kind.counted]
-    caption = _coverage_text(kind, result)
+    caption = _coverage_text(kind, evaluation.match)
     return ResultTable(kind.title, caption, [kind.row_heading], columns, rows, legend=kind.legend)
 
 
@@ -128,25 +132,27 @@ def sweep_result_tables(report: Result, gold: str, own: bool = False) -> list[Re
 
     With `own`, each table is scored on all that it covers, and not just on what all tables do.
     """
-    kind, results = GOLD_KINDS[report["golds"][gold]["kind"]], report["golds"][gold]["results"]
+    on_gold = GoldResults.load(report["golds"][gold])
+    kind, results = GOLD_KINDS[on_gold.kind], on_gold.results
     names = [name for name in SETTINGS if any(setting[name] for setting in report["settings"])]
     labels = [[str(setting[name] or "–") for name in names] for setting in report["settings"]]
     heads = [SETTINGS[name] for name in names]
     if own:
-        results = [result | result["own"] for result in results]
         caption = f"Each table on all the {kind.unit} that it covers."
     else:
         caption = _shared_caption(kind, labels, results)
     if bias := _bias(kind, results, own):
         caption += f" No table is marked as best, because {bias}."
-    grouped = [_by_figure(kind, result) for result in results]
+    grouped = [
+        _by_figure(result.own if own and result.own else result.scores) for result in results
+    ]
     found = []
     for table in zip(*grouped, strict=True):
         # If any table's labels are a model's, its title says so, and is the longest.
         first, figure = table[0], max((row[0].figure for row in table), key=len)
         best = [None if bias else _highest(column) for column in zip(*table, strict=True)]
         rows = [
-            (label, [*map(_marked, row, best), Cell(result["coverage"])])
+            (label, [*map(_marked, row, best), Cell(result.match.coverage)])
             for label, row, result in zip(labels, table, results, strict=True)
         ]
         columns = [*(score.heading for score in first), "Coverage"]
@@ -160,10 +166,10 @@ def sweep_result_tables(report: Result, gold: str, own: bool = False) -> list[Re
     return found
 
 
-def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Result]) -> str:
+def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Evaluation]) -> str:
     """Say what the tables were compared on, and name those that cover nothing."""
-    empty = [label for label, result in zip(labels, results, strict=True) if not result["matched"]]
-    n = max(result["n"] for result in results)
+    empty = [label for label, one in zip(labels, results, strict=True) if not one.match.matched]
+    n = max(result.scores.n for result in results)
     if len(empty) == len(labels):
         return f"No table covers any of the {kind.unit}."
     if not empty:
@@ -177,13 +183,13 @@ def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Resul
     )
 
 
-def _bias(kind: Kind, results: Sequence[Result], own: bool) -> str:
+def _bias(kind: Kind, results: Sequence[Evaluation], own: bool) -> str:
     """Say why the highest score need not be the best table's, or return "" if it is."""
     if kind.bias:
         return kind.bias
     if own:
         return f"they may rest on different {kind.unit}"
-    if any(result.get("unlisted") and result["matched"] for result in results):
+    if any(result.match.unlisted and result.match.matched for result in results):
         return "an imported table's own lists decide which pairs are scored"
     return ""
 
@@ -223,7 +229,7 @@ def sweep_frame(report: Result) -> "pl.DataFrame":
             for setting, result in zip(report["settings"], found["results"], strict=True):
                 table = (gold, *(setting[name] for name in SETTINGS))
                 for items, part in (("shared", result), ("own", result["own"])):
-                    for s in GOLD_KINDS[found["kind"]].scores_of(part):
+                    for s in GOLD_KINDS[found["kind"]].scores.load(part).listed():
                         value = (s.value, *(s.interval or (None, None)), s.n, result["coverage"])
                         yield (*table, items, s.figure, s.band, s.k, *value)
 

@@ -19,8 +19,9 @@ from simcore.counts.cutoffs import Cutoffs
 from simcore.counts.matrix import Counts
 from simcore.errors import HeadtailError
 from simcore.evaluation.associations import KS
-from simcore.evaluation.gold import Gold, Result, Seen, on_shared_items
+from simcore.evaluation.gold import Gold, Seen, on_shared_items
 from simcore.evaluation.grid import Setting
+from simcore.evaluation.results import GoldResults, Match, SweepResult
 from simcore.files.store import Folder, save_folder
 from simcore.progress import Progress, silent
 from simcore.tables.measures import measure_named
@@ -37,7 +38,7 @@ def sweep(
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> Result:
+) -> SweepResult:
     """Score each setting's table on each gold standard, and compare them on what all cover.
 
     Each table's scores are kept in `folder` under a digest of the data and the setting, so a
@@ -48,14 +49,14 @@ def sweep(
         raise HeadtailError("A sweep needs counts or tables, and at least one gold standard.")
     source_of = sources if callable(sources) else lambda setting: sources[setting.source]
     needs_lists = any(gold.needs_lists for gold in golds.values())
-    counts_of = lru_cache(1)(lambda s: cut(source_of(s), s.min_cell, s.min_row_sum))
+    cut_once = lru_cache(1)(cut)  # Settings with the same counts and cut-offs follow each other.
     digest_of = lru_cache(1)(lambda source: _digest(_parts(source)))
     of_golds = [_digest([gold.kind, *gold.parts.values()]) for gold in golds.values()]
 
     def table_of(setting: Setting, report: Progress) -> Any:
         if setting.measure is None:
             return source_of(setting)
-        counts = counts_of(setting._replace(measure="radius", weight=None))
+        counts = cut_once(source_of(setting), setting.min_cell, setting.min_row_sum)
         if not needs_lists:
             return _unranked(counts, setting.measure, setting.weight)
         how: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": report}
@@ -67,7 +68,8 @@ def sweep(
         for draft in home.glob("step-*.partial"):
             shutil.rmtree(draft)
         for done, setting in enumerate(settings):
-            name = _digest([digest_of(source_of(setting)), setting[1:], of_golds, part_of_speech])
+            _, *options = setting.values()
+            name = _digest([digest_of(source_of(setting)), options, of_golds, part_of_speech])
             steps.append(step := home / f"step-{name}")
             if not step.exists():
                 report = _within(progress, done, len(settings))
@@ -77,8 +79,8 @@ def sweep(
         for number, (name, gold) in enumerate(golds.items()):
             progress("Comparing", number / len(golds))
             results = on_shared_items(gold, [_seen(step, number) for step in steps])
-            compared[name] = {"kind": gold.kind, "results": results}
-    return {"settings": [setting._asdict() for setting in settings], "golds": compared}
+            compared[name] = GoldResults(gold.kind, results)
+    return SweepResult(list(settings), compared)
 
 
 @contextmanager
@@ -113,12 +115,7 @@ def cut(counts: Any, min_cell: int | None, min_row_sum: int | None) -> Counts:
 
 def _unranked(counts: Counts, measure: str, weight: str | None) -> Table:
     """A table with empty lists, which is enough for scoring pairs directly."""
-    chosen, shape = measure_named(measure), (len(counts.words), 1)
-    recipe = {
-        "measure": measure,
-        "weight": chosen.weight_name(weight),
-        "smaller_is_better": chosen.smaller_is_better,
-    }
+    recipe, shape = measure_named(measure).recipe(weight), (len(counts.words), 1)
     return Table(counts.words, np.full(shape, -1), np.full(shape, np.nan), recipe, counts)
 
 
@@ -149,11 +146,10 @@ def _digest(parts: Iterable[Any]) -> str:
 def _observe(
     table: Table, golds: Mapping[str, Gold], part_of_speech: str | None, step: Path
 ) -> None:
-    parts = {
-        f"{name}-{number}": part
-        for number, gold in enumerate(golds.values())
-        for name, part in gold.observe(table, part_of_speech)._asdict().items()
-    }
+    parts: dict[str, Any] = {}
+    for n, gold in enumerate(golds.values()):
+        items, values, match = gold.observe(table, part_of_speech)
+        parts |= {f"items-{n}": items, f"values-{n}": values, f"facts-{n}": match.as_dict()}
     save_folder(step, {}, parts)
 
 
@@ -161,4 +157,4 @@ def _seen(step: Path, number: int) -> Seen:
     stored = Folder(step)
     # The arrays are copied, since each memory map would keep a file open.
     items, values = (stored.array(f"{name}-{number}").copy() for name in ("items", "values"))
-    return Seen(items, values, stored.json(f"facts-{number}"))
+    return Seen(items, values, Match(**stored.json(f"facts-{number}")))

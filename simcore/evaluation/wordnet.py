@@ -8,16 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from simcore.evaluation.bootstrap import ratios
-from simcore.evaluation.gold import Gold, Result, Seen
+from simcore.evaluation.gold import Gold, Seen
 from simcore.evaluation.matching import WordMatcher, frequencies
+from simcore.evaluation.scores import RELATIONS, WORDNET_KS, Band, Relations, WordnetScores
 from simcore.evaluation.word_classes import WordClass, word_classes
 from simcore.parts_of_speech import PARTS_OF_SPEECH
 from simcore.tables.table import Table
 from simcore.words import split_tags
 
-KS = (1, 5)
-FIGURES = ("synonyms", "hypernyms", "hyponyms", "cohyponyms", "wu_palmer")
-BAND = 1000
+KS = WORDNET_KS
+BAND = 1000  # heads in each frequency band
 
 
 @dataclass(eq=False, repr=False)
@@ -83,10 +83,10 @@ class Wordnet(Gold):
         return [p for p in PARTS_OF_SPEECH if p in one.candidates and p not in self.spans]
 
     def related(self, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-        """Return the `FIGURES` of each pair of word numbers."""
+        """Return the `RELATIONS` of each pair of word numbers."""
         from simcore.evaluation.relations import Hierarchy, related
 
-        # Stored arrays are read-only. Making fresh ones so too saves compiling the kernel twice.
+        # numba would compile `related` twice if stored arrays were read-only and new ones not.
         arrays = [getattr(self, name).view() for name in Hierarchy._fields]
         for array in arrays:
             array.flags.writeable = False
@@ -111,7 +111,7 @@ class Wordnet(Gold):
         heads, tails = numbers[rows], numbers[table.lists.first_tails(rows, max(KS))]
         kept = (tails >= 0) & (tails != heads[:, None])
         kept &= self.parts_of(tails) == self.parts_of(heads)[:, None]
-        found = np.zeros((*tails.shape, 1 + len(FIGURES)))
+        found = np.zeros((*tails.shape, 1 + len(RELATIONS)))
         found[kept, 0] = 1
         found[kept, 1:] = self.related(heads[np.nonzero(kept)[0]], tails[kept])
         sums = (found[:, :k].sum(axis=1) for k in KS)
@@ -119,10 +119,10 @@ class Wordnet(Gold):
         notes = self._notes([classes[row] for row in np.flatnonzero(has_list)])
         if table.counts is None:
             notes.append("The table has no counts, so it has no frequency bands of its own.")
-        facts = self.coverage(len(rows), int(has_list.sum()), notes)
         sizes = np.bincount(self.parts_of(heads), minlength=len(self.spans)).tolist()
-        facts["parts_of_speech"] = {p: n for p, n in zip(self.spans, sizes, strict=True) if n}
-        return Seen(items, values, facts)
+        parts = {p: n for p, n in zip(self.spans, sizes, strict=True) if n}
+        match = self.coverage(len(rows), int(has_list.sum()), notes, parts_of_speech=parts)
+        return Seen(items, values, match)
 
     def _notes(self, head_classes: Sequence[WordClass]) -> list[str]:
         """Say which parts of speech were assumed, and which the wordnet could not score."""
@@ -152,26 +152,24 @@ class Wordnet(Gold):
             np.column_stack([known[0], one[:, 1:]]) if known and len(one) else one for one in values
         ]
 
-    def summarise(self, values: np.ndarray) -> Result:
+    def summarise(self, values: np.ndarray) -> WordnetScores:
         counted = values[np.isfinite(values[:, 0])]
         by_frequency = counted[np.argsort(-counted[:, 0], kind="stable")]
         n, size = len(counted), min(BAND, len(counted) // 3)
         starts = {"high": 0, "middle": (n - size) // 2, "low": n - size}
         bands = {"all": values} | {name: by_frequency[s : s + size] for name, s in starts.items()}
-        return {"n": len(values), "bands": {name: _pooled(band) for name, band in bands.items()}}
+        return WordnetScores(len(values), {name: _pooled(band) for name, band in bands.items()})
 
 
-def _pooled(values: np.ndarray) -> Result:
+def _pooled(values: np.ndarray) -> Band:
     """Pool the heads' pairs. Whole heads are resampled, as one head's pairs are not independent."""
-    sums = values[:, 1:].reshape(len(values), len(KS), 1 + len(FIGURES))
-    parts = sums[:, :, 1:].reshape(len(values), len(KS) * len(FIGURES))
-    found = iter(ratios(parts, np.repeat(sums[:, :, 0], len(FIGURES), axis=1)))
-    band: Result = {"heads": len(values)}
+    sums = values[:, 1:].reshape(len(values), len(KS), 1 + len(RELATIONS))
+    parts = sums[:, :, 1:].reshape(len(values), len(KS) * len(RELATIONS))
+    found = iter(ratios(parts, np.repeat(sums[:, :, 0], len(RELATIONS), axis=1)))
+    by_k = {}
     for k, pairs in zip(KS, sums[:, :, 0].sum(axis=0), strict=True):
-        own = {name: next(found) for name in FIGURES}
-        band[str(k)] = {
-            "pairs": int(pairs),
-            **{name: one.value for name, one in own.items()},
-            "intervals": {name: one.interval for name, one in own.items()},
-        }
-    return band
+        own = {name: next(found) for name in RELATIONS}
+        means = {name: one.value for name, one in own.items()}
+        intervals = {name: one.interval for name, one in own.items()}
+        by_k[k] = Relations(int(pairs), intervals=intervals, **means)
+    return Band(len(values), by_k)

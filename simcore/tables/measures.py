@@ -191,6 +191,11 @@ class Measure:
         require_choice("weight", weight, WEIGHTS)
         return weight
 
+    def recipe(self, weight: str | None) -> dict[str, Any]:
+        """Return what a table records of its measure and weight."""
+        weight = self.weight_name(weight)
+        return {"measure": self.name, "weight": weight, "smaller_is_better": self.smaller_is_better}
+
     def weigh(self, cells: Cells, weight: str | None) -> Values:
         weigh = self.own_weight or WEIGHTS[str(weight)]
         return self.values(cells, weigh(cells))

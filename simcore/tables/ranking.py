@@ -55,18 +55,12 @@ def rank(
     if n_words > 1:
         by_spelling = code_point_order(counts.words)
         progress("Weighing", 0)
-        order, lists, scorer = _lay_out(counts, chosen, weight, places(by_spelling), width, threads)
+        order, lists, scorer = _prepare(counts, chosen, weight, places(by_spelling), width, threads)
         _fill(lists, scorer, threads, scheduler, progress)
         # The lists number tails in code point order. The appended -1 leaves an empty place empty.
         tails[order] = np.append(by_spelling, -1)[lists.tails]
         scores[order] = np.where(lists.tails >= 0, chosen.sign * lists.merits + 0.0, np.nan)
-    recipe = {
-        "measure": measure,
-        "weight": weight,
-        "top": top,
-        "smaller_is_better": chosen.smaller_is_better,
-    }
-    return Table(counts.words, tails, scores, recipe, counts)
+    return Table(counts.words, tails, scores, chosen.recipe(weight) | {"top": top}, counts)
 
 
 def _terms(counts: Counts) -> float:
@@ -124,7 +118,7 @@ class _Scorer(NamedTuple):
         return entries_of(lists)
 
 
-def _lay_out(
+def _prepare(
     counts: Counts,
     measure: Measure,
     weight: str | None,

@@ -138,7 +138,7 @@ def evaluate(
         results.append(simcore.evaluate(table.open(), data, part_of_speech))
     return [
         Evaluation.objects.update_or_create(
-            {"result": result, "created": timezone.now()},
+            {"result": result.as_dict(), "created": timezone.now()},
             owner=owner,
             table=table,
             gold=standard if isinstance(standard, Gold) else None,

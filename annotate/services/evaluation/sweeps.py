@@ -122,7 +122,7 @@ def run(
             part_of_speech=sweep.recipe.get("part_of_speech"),
             progress=progress,
             **where,
-        )
+        ).as_dict()
     finally:
         with changing_folder(sweep):  # This removes the folder if the sweep was deleted meanwhile.
             pass

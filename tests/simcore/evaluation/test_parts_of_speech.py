@@ -96,6 +96,7 @@ def test_a_wordnet_stored_with_nouns_only_gives_verbs_no_score(written, tmp_path
 def test_scores_stored_without_a_part_of_speech_say_so(wordnet):
     found = evaluate(counted_as(["NOUN"], {"dog": ["hound"]}), wordnet)
     assert not notes_of(found)
+    found = found.as_dict()
     del found["parts_of_speech"]
     assert "taken for a noun" in notes_of(found)[0]
 

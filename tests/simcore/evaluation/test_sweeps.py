@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,6 +8,8 @@ from scipy import sparse
 import simcore
 from simcore import Counts, HeadtailError, Setting, compare, evaluate, grid, sweep
 from simcore.evaluation import plots, sweeps
+from simcore.evaluation.report import sweep_latex, sweep_notes, sweep_result_tables
+from simcore.evaluation.results import GoldResults
 from tests.support.gold import table_of, toy_files
 
 
@@ -30,8 +34,12 @@ def ranked(monkeypatch):
 
 def test_a_grid_has_each_distinct_table_once():
     settings = grid({"c": {}}, ["dice", "lin"], ["pmi", "ttest"], [2, 4], [3, 4])
-    assert [s[1:3] for s in settings[::3]] == [(2, 3), (2, 4), (4, 4)]
-    assert [s[3:] for s in settings[:3]] == [("dice", "pmi"), ("dice", "ttest"), ("lin", None)]
+    assert [(s.min_cell, s.min_row_sum) for s in settings[::3]] == [(2, 3), (2, 4), (4, 4)]
+    assert [(s.measure, s.weight) for s in settings[:3]] == [
+        ("dice", "pmi"),
+        ("dice", "ttest"),
+        ("lin", None),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +67,7 @@ def test_tables_are_compared_on_shared_words_with_their_own_scores_beside(toy_ta
         whole, *_, cut = report["golds"][name]["results"]
         for result, source in ((whole, counts), (cut, by_hand)):
             alone = evaluate(simcore.rank(source, "dice", "pmi"), gold)
-            assert {key: (result | result["own"])[key] for key in alone} == alone
+            assert {key: {**result, **result["own"]}[key] for key in alone} == alone
         assert whole["n"] == cut["n"] == cut["own"]["n"] < whole["own"]["n"]
     table, cues = simcore.rank(counts, "dice", "pmi"), [w for w in words if int(w[1:]) < 200]
     hits = [int(n.tail[1:]) % 30 == int(c[1:]) % 30 for c in cues for n in table.neighbours(c)[:20]]
@@ -72,21 +80,23 @@ def test_a_table_in_another_language_takes_nothing_from_the_others(toy_table, go
     labels = {"Head": "w001", "Tail": ["w031", "w002"], "Sense": ["good", "bad"], "Kind": "model"}
     golds["labels"] = simcore.labels_as_gold(pl.DataFrame(labels))
     report = sweep([Setting("toy"), Setting("fi")], sources, golds)
-    assert report.sweep_result_tables(report, "labels")[0].title == "AUC, model-labelled"
+    assert sweep_result_tables(report, "labels")[0].title == "AUC, model-labelled"
     for name, found in report["golds"].items():
         assert [r["n"] for r in found["results"]] == [evaluate(toy_table, golds[name])["n"], 0]
-        assert any(note.startswith("fi: Only 0") for note in report.sweep_notes(report, name))
-        assert b"<svg" in plots.result_plot(report.sweep_result_tables(report, name)[0])
+        assert any(note.startswith("fi: Only 0") for note in sweep_notes(report, name))
+        loaded = GoldResults.load(json.loads(json.dumps(found.as_dict())))
+        assert loaded == found and loaded.results[0].own.n == found["results"][0]["own"]["n"]
+        assert b"<svg" in plots.result_plot(sweep_result_tables(report, name)[0])
 
 
 def test_the_caption_names_the_tables_that_were_left_out(toy_table, golds):
     sources = {"toy": toy_table, "fi": table_of({"koira": ["kissa"]})}
     report = sweep([Setting("toy"), Setting("fi")], sources, {"r": golds["ratings"]})
-    latex = report.sweep_latex(report)
+    latex = sweep_latex(report)
     assert "Left out for covering no pairs: fi. The other tables are compared on the 120" in latex
     assert "all tables cover" not in latex
     alone = sweep([Setting("fi")], sources, {"r": golds["ratings"]})
-    assert report.sweep_result_tables(alone, "r")[0].caption == "No table covers any of the pairs."
+    assert sweep_result_tables(alone, "r")[0].caption == "No table covers any of the pairs."
 
 
 def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
@@ -99,9 +109,9 @@ def test_no_table_is_best_on_pairs_that_one_of_them_chose(toy_table, golds):
     golds = {"labels": simcore.labels_as_gold(labels), "ratings": golds["ratings"]}
     report = sweep([Setting("a"), Setting("b")], {"a": toy_table, "b": table_of(tails)}, golds)
     for name in golds:
-        (sheet,) = report.sweep_result_tables(report, name)
-        assert not sheet.marks_best and "No table is marked as best" in sheet.caption
-    latex = report.sweep_latex(report)
+        (results,) = sweep_result_tables(report, name)
+        assert not results.marks_best and "No table is marked as best" in results.caption
+    latex = sweep_latex(report)
     low, high = report["golds"]["labels"]["results"][1]["all"]["interval"]
     assert f"[{low:.3f}, {high:.3f}]" in latex and r"\textbf" not in latex
 
@@ -110,7 +120,7 @@ def test_a_tagged_table_scores_and_compares_as_a_plain_one(golds):
     plain = table_of({"w001": ["w031", "w008"], "w002": ["w032"]})
     tagged = table_of({"w001#NN": ["w031#NN", "w008#NN"], "w002#NN": ["w032#NN"]})
     for gold in golds.values():
-        assert evaluate(tagged, gold) | {"notes": []} == evaluate(plain, gold) | {"notes": []}
+        assert dict(evaluate(tagged, gold), notes=[]) == dict(evaluate(plain, gold), notes=[])
     (overlap,) = compare({"a": plain, "b": tagged}, "w001")["overlaps"]
     assert (overlap["common"], overlap["mean"]) == (2, 1)
 
@@ -155,8 +165,8 @@ def test_latex_and_the_frame_hold_the_reports_figures(toy_table, golds):
     first = [result["precision"]["1"] for result in report["golds"]["associations"]["results"]]
     frame = simcore.sweep_frame(report).filter(Figure="Precision", K=1, Items="shared")
     assert frame["Value"].to_list() == first
-    assert "assumed to be nouns" in report.sweep_latex(report)
-    assert rf"a\_b & dice & ppmi & \textbf{{{max(first):.3f}}}" in report.sweep_latex(report)
+    assert "assumed to be nouns" in sweep_latex(report)
+    assert rf"a\_b & dice & ppmi & \textbf{{{max(first):.3f}}}" in sweep_latex(report)
 
 
 def test_lists_are_compared_whatever_their_spelling():
