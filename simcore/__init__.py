@@ -1,6 +1,7 @@
 """Distributional similarity and its evaluation: files and arrays in, arrays and frames out.
 
-Names load on first use, so that importing the package costs nothing.
+Names load on first use, so that importing the package costs nothing. The examples in the
+docstrings assume `import simcore`, `import numpy as np` and `from pathlib import Path`.
 """
 
 from importlib import import_module

@@ -12,7 +12,7 @@ from simcore.threads import ahead, in_threads
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # to wait while a cluster has no worker
 MOST_ATTEMPTS = 4
-_DYING = "Several workers died on one task. Give them more memory."
+_WORKERS_DIED = "Several workers died on one task. Give them more memory."
 
 
 class Pool(NamedTuple):
@@ -42,14 +42,14 @@ def pool_of(threads: int, scheduler: str | None) -> Iterator[Pool]:
         yield Pool(partial(_on_cluster, client, threads), threads)
 
 
-class _Parcel:
+class _Opaque:
     """Keeps Dask from taking a tuple or a function apart as if it were a task."""
 
     def __init__(self, content: Any) -> None:
         self.content = content
 
 
-def _run(work: _Parcel, item: _Parcel) -> Any:
+def _run(work: _Opaque, item: _Opaque) -> Any:
     return work.content(item.content)
 
 
@@ -61,12 +61,12 @@ def _on_cluster(
     def share() -> Any:
         """`work` can be large, so it goes to each worker once, and not with each item."""
         _await_a_worker(client)
-        return client.scatter(_Parcel(work), broadcast=True, hash=False)
+        return client.scatter(_Opaque(work), broadcast=True, hash=False)
 
     shared = share()
 
     def submit(item: Any) -> Any:
-        return client.submit(_run, shared, _Parcel(item), pure=False)
+        return client.submit(_run, shared, _Opaque(item), pure=False)
 
     def result(item: Any, future: Any) -> Any:
         nonlocal shared
@@ -77,13 +77,13 @@ def _on_cluster(
                 raise HeadtailError("The Dask scheduler went away.")
             shared = shared if shared.status == "finished" else share()
             future = submit(item)
-        raise HeadtailError(_DYING)
+        raise HeadtailError(_WORKERS_DIED)
 
     try:
         for sent in ahead(((item, submit(item)) for item in items), 2 * threads):
             yield result(*sent)
     except KilledWorker:
-        raise HeadtailError(_DYING) from None
+        raise HeadtailError(_WORKERS_DIED) from None
 
 
 def _awaited(client: Any, future: Any) -> Any:

@@ -6,7 +6,21 @@ SHOWN_PROBLEMS = 20
 
 
 class HeadtailError(Exception):
-    """A request that cannot be met. The message names the cause and the way out."""
+    """A request that cannot be met, such as a file that cannot be read.
+
+    Parameters
+    ----------
+    *args : str
+        The message, which names the cause and the way out.
+
+    Examples
+    --------
+    >>> try:
+    ...     simcore.read_counts("missing.tsv")
+    ... except simcore.HeadtailError as error:
+    ...     print(error)
+    missing.tsv: cannot be read: No such file or directory.
+    """
 
 
 class InputError(HeadtailError):

@@ -1,11 +1,13 @@
-"""Words as text: their normal form, order, compound marks and tags, and the rule for names."""
+"""Words as text: their normal form, compound marks and tags, and the rule for names."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 # Lemmatisers mark the joint of a compound with #, | or _, as in vero#uudistus. A mark counts
 # only between other characters, so C# and _ are words of their own.
@@ -68,23 +70,13 @@ def _split_tag(word: str, separator: str) -> tuple[str, str]:
     return (bare, tag) if bare and _TAG.fullmatch(tag) else (word, "")
 
 
-def code_point_order(words: Sequence[str]) -> np.ndarray:
-    """Return the positions of `words`, sorted by code point."""
-    return np.array(sorted(range(len(words)), key=words.__getitem__), dtype=np.int32)
-
-
-def places(order: np.ndarray) -> np.ndarray:
-    """Invert a permutation: where in `order` does each position stand?"""
-    inverse = np.empty_like(order)
-    inverse[order] = np.arange(len(order))
-    return inverse
-
-
-def capitalised(words: Sequence[str]) -> np.ndarray:
+def capitalised(words: Sequence[str]) -> "np.ndarray":
     """Mark the names in a vocabulary whose corpus is unknown.
 
     A name has a capital letter, or the tag of a name. The capitals of a tag do not count.
     """
+    import numpy as np  # Every command imports this module, and most need no NumPy.
+
     split = split_tags(words)
     pairs = zip(split.words, split.tags, strict=True)
     return np.array(

@@ -33,11 +33,11 @@ def _parse(block: Block, language: str | None) -> Tokens:
         if not line.strip():
             continue
         try:
-            source, links = _sentence(line)
+            source, aligned = _sentence(line)
         except ValueError as fault:
             broken.append(BrokenSentence(block.file, number, str(fault)))
             continue
-        for place, target in links:
+        for place, target in aligned:
             places.append(len(sources) + place)
             targets.append(f"{language}:{target}")
         firsts.append(len(sources))
@@ -45,20 +45,20 @@ def _parse(block: Block, language: str | None) -> Tokens:
     return Tokens(
         column_of(sources),
         np.isin(np.arange(len(sources)), firsts),
-        links=(np.array(places, np.int64), column_of(targets)),
+        alignments=(np.array(places, np.int64), column_of(targets)),
         broken=broken,
     )
 
 
 def _sentence(line: str) -> tuple[list[str], list[tuple[int, str]]]:
-    """Return a line's source tokens, and each link as a source place and a target token."""
+    """Return a line's source tokens, and each alignment as a source place and a target token."""
     fields = line.split("\t")
     if len(fields) < 3 or any(field.strip() for field in fields[3:]):
         raise ValueError(
             f"expected source, target and links with tabs between, found {len(fields)} parts."
         )
     source, target = ([token for token in side.split(" ") if token] for side in fields[:2])
-    links = []
+    aligned = []
     for link in dict.fromkeys(fields[2].split()):
         ends = _LINK.fullmatch(link)
         if not ends or int(ends[1]) >= len(source) or int(ends[2]) >= len(target):
@@ -66,5 +66,5 @@ def _sentence(line: str) -> tuple[list[str], list[tuple[int, str]]]:
                 f"the link {quoted(link)} does not join one of {len(source)} source tokens "
                 f"to one of {len(target)} target tokens. Links are i-j, counted from 0."
             )
-        links.append((int(ends[1]), target[int(ends[2])]))
-    return source, links
+        aligned.append((int(ends[1]), target[int(ends[2])]))
+    return source, aligned

@@ -9,7 +9,7 @@ from simcore.errors import InputError
 
 SENTENCES_PER_BROKEN = 1000  # At most one sentence in this many may be skipped.
 MOST_LISTED = 1000
-# Once this many are broken, and they are most of what was read, the rest is not waited for.
+# Reading stops early once this many sentences are broken, if they outnumber the sound ones.
 HOPELESS = 10_000
 
 
@@ -28,7 +28,7 @@ class Faults:
     def by_sentence(self, starts: np.ndarray) -> tuple[np.ndarray | slice, list[BrokenSentence]]:
         """Return an index of the tokens of sound sentences, and the broken sentences.
 
-        One fault often leads to others, so a sentence is told by the first that was noted.
+        One fault often leads to others, so a sentence is reported with the first that was noted.
         """
         if not self._found:
             return slice(None), []

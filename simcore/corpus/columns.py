@@ -37,7 +37,7 @@ MISSING = frozenset(
 )
 # These are true lemmas of punctuation. Beside a word, they mean that its lemma is unknown.
 SIGNS_FOR_NO_LEMMA = frozenset({"-", "--", "?", "??", "???", "*"})
-# What stands in place of a number, for an ID or HEAD that is none.
+# The codes for an ID or a HEAD that is not a number.
 NOT_A_TOKEN, NO_VALUE, MALFORMED = -1, -2, -3
 
 

@@ -84,7 +84,7 @@ def _in_folder(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def _without_repeats(files: list[Path]) -> tuple[list[Path], list[tuple[Path, Path]]]:
-    """Files are compared by what they hold unpacked, which finds links and copies alike."""
+    """Files are compared by what they hold unpacked, so symbolic links count as copies."""
     same_start = defaultdict(list)
     for file in dict.fromkeys(files):
         with reading(file) as (stream, _):
@@ -105,15 +105,12 @@ def _without_repeats(files: list[Path]) -> tuple[list[Path], list[tuple[Path, Pa
 
 
 def _digest(file: Path) -> bytes:
-    digest = hashlib.sha256()
     with reading(file) as (stream, _):
-        while data := stream.read(2**20):
-            digest.update(data)
-    return digest.digest()
+        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
 
 
 def _distinct_names(files: list[Path]) -> dict[Path, str]:
-    """Name each file briefly. Namesakes get as much of their folders as tells them apart."""
+    """Name each file briefly. Files with the same name get enough of their paths to differ."""
     namesakes = defaultdict(list)
     for file in files:
         namesakes[file.name].append(file.absolute())

@@ -1,4 +1,4 @@
-"""Telling the formats of a corpus's files, and streaming them in blocks of whole sentences."""
+"""Detecting the formats of a corpus's files, and streaming them in blocks of whole sentences."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,15 +12,13 @@ from simcore.corpus.text import text_reader
 from simcore.corpus.tokens import Block, Reader
 from simcore.corpus.vertical import has_sentence_tags, has_token_lines, vertical_reader
 from simcore.errors import InputError, quoted
-from simcore.files.decoding import Decoder, count_lines
+from simcore.files.decoding import BLOCK_BYTES, Decoder, count_lines
 from simcore.files.limits import MOST_GROWTH
-from simcore.files.streams import ending, reading
+from simcore.files.streams import START_BYTES, ending, reading
 from simcore.progress import Progress
 from simcore.words import split_tags
 
-BLOCK_BYTES = 2**23
-PARSED_BLOCK_BYTES = 2**17  # spaCy is slow, and progress is told once a block
-START_BYTES = 2**16  # by which a file's format and columns are told
+PARSED_BLOCK_BYTES = 2**17  # spaCy is slow, and progress is reported after each block
 MOST_SENTENCE_BYTES = 2**27
 FREE_BYTES = 2**31  # Up to this size a file may unpack by any factor.
 ZIP_START = b"PK\3\4"  # Word and Excel files are zip archives too.
@@ -32,7 +30,7 @@ class Corpus:
 
     def __init__(self, files: Mapping[Path, str], recipe: CountRecipe) -> None:
         self.files, self.recipe = files, recipe
-        self.encodings: dict[str, str] = {}  # each but UTF-8, with a few words as they were read
+        self.encodings: dict[str, str] = {}  # those other than UTF-8, each with some sample words
 
     def blocks(self, progress: Progress) -> Iterator[tuple[Reader, Block]]:
         total, done = sum(file.stat().st_size for file in self.files) or 1, 0

@@ -63,7 +63,7 @@ class Tokens:
     capitals: np.ndarray | None = None  # true for a capitalised token, where the lemma hides it
     heads: np.ndarray | None = None  # the governor's place among these tokens, or -1
     relations: Column | None = None
-    links: tuple[np.ndarray, Column] | None = None  # source places, and what each is aligned to
+    alignments: tuple[np.ndarray, Column] | None = None  # source places, and their translations
     broken: Sequence[BrokenSentence] = ()  # the block's other sentences, which were skipped
 
     def __len__(self) -> int:
@@ -79,7 +79,7 @@ class Block(NamedTuple):
 
 
 class Reader(NamedTuple):
-    """One file's format: where a block may end (0 if nowhere), and how to read one."""
+    """A file's format. `cut` gives the last place where a block may end, or 0 if there is none."""
 
     name: str
     cut: Callable[[bytes], int]

@@ -24,12 +24,13 @@ from simcore.counts.sentences import SentenceWriter
 from simcore.counts.tags import Marks, mark
 from simcore.counts.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
+from simcore.ordering import code_point_order, places
 from simcore.parts_of_speech import UNKNOWN, word_class
 from simcore.progress import Progress, silent
 from simcore.threads import thread_count
-from simcore.words import code_point_order, places
 
 TOKENS_PER_OCCURRENCE = 400_000  # gives about the thesis's threshold of 100 at the thesis's size
+# The contexts that count links, each with what to say of a file that has none.
 _LACKS = {
     "dependency": "has no dependency trees. The sentence and window contexts would work",
     "translation": "has no word alignments. The translation context needs lines of source, target "
@@ -48,7 +49,7 @@ class _Census:
     classes: defaultdict[int, Histogram] = field(default_factory=lambda: defaultdict(Histogram))
     tags: Counter[str] = field(default_factory=Counter)
     formats: dict[str, str] = field(default_factory=dict)
-    linked: set[str] = field(default_factory=set)  # the files that serve the context
+    usable: set[str] = field(default_factory=set)  # the files that have what the context needs
     skipped: Skipped = field(default_factory=Skipped)
     tokens: int = 0
     sentences: int = 0
@@ -100,10 +101,42 @@ def count_corpus(
     progress: Progress = silent,
     **options: Any,
 ) -> Counts:
-    """Count files and folders. `options` are the other fields of `CountRecipe`.
+    """Count how often each word of a corpus has each attribute.
 
-    `keep_sentences` keeps the corpus's start with the counts, to give examples of attributes.
-    `scheduler` is the address of a Dask cluster, which gives the same counts.
+    Parameters
+    ----------
+    paths : str, Path or an iterable of them
+        Files, folders or patterns, in the formats of docs/corpora.md.
+    context : {"dependency", "sentence", "window", "translation"}
+        What a word's attributes are: the words linked to it in a parse, the words of its sentence,
+        the words near it, or the words aligned to it.
+    min_frequency : int, optional
+        The fewest tokens that a word must have. The default depends on the context.
+    keep_sentences : bool
+        Keep the start of the corpus with the counts, to give examples of attributes.
+    threads : int, optional
+        By default the number of cores, up to 8.
+    scheduler : str, optional
+        The address of a Dask cluster, which gives the same result.
+    progress : callable, optional
+        Called with a stage's name and the share of it that is done.
+    **options
+        The other fields of `CountRecipe`, such as `window` and `stop_words`.
+
+    Returns
+    -------
+    Counts
+        The counts that are left after the cut-offs.
+
+    Notes
+    -----
+    The dependency context is that of Piitulainen (2011). The others follow van der Plas (2008).
+
+    Examples
+    --------
+    >>> _ = Path("corpus.txt").write_text("Cats purr. Cats purr. Dogs bark.")
+    >>> simcore.count_corpus("corpus.txt", "sentence", min_frequency=2, stop_words=0).words
+    ['cats', 'purr']
     """
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
     files = find_files(paths, recipe.exclude or ())
@@ -125,7 +158,7 @@ def count_corpus(
             if len(tokens):
                 census.formats[file] = format_name
             if found is not None:
-                census.linked.add(file)
+                census.usable.add(file)
                 counter.add(found)
                 if keep_sentences:
                     writer.add(file, tokens, marks, found if context in _LACKS else None)
@@ -150,12 +183,12 @@ def count_corpus(
             f"Nothing is left of {census.tokens:,} tokens after the cut-offs ({dropped}). "
             "Lower them (--min-frequency 1 --stop-words 0 --min-cell 1), or bring more text."
         )
+    if len(columns) < len(attributes):
+        attributes = [attributes[i] for i in columns.tolist()]
     return Counts(
         matrix,
         [lemmas[i] for i in words.tolist()],
-        attributes
-        if len(columns) == len(attributes)
-        else [attributes[i] for i in columns.tolist()],
+        attributes,
         frequency=frequency[words],
         is_name=2 * census.names.upto(len(lemmas))[words] > frequency[words],
         word_classes=census.word_classes(words),
@@ -185,7 +218,7 @@ def _require_words(census: _Census, recipe: CountRecipe, frequency: np.ndarray) 
     if not census.tokens:
         raise HeadtailError("The corpus has no tokens: its files are empty.")
     for file, format_name in census.formats.items():
-        if file not in census.linked:
+        if file not in census.usable:
             parsing = ", and so would a parse (--parse en_core_web_sm)"
             hint = parsing if (format_name, recipe.context) == ("plain text", "dependency") else ""
             raise InputError(

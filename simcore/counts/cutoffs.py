@@ -1,4 +1,4 @@
-"""The cut-offs. They are inclusive, apply once, in the order of this file, and keep a record.
+"""The cut-offs. Each is inclusive and applies once, in this order, and records what it drops.
 
 Words and attributes are numbers here. `frequency` holds each one's tokens, and `spelling` its
 place in code point order, which breaks ties.

@@ -13,7 +13,7 @@ from simcore.counts.dropped import DroppedWords
 from simcore.counts.matrix import MOST_COUNT, Counts
 from simcore.errors import InputError
 from simcore.files.rows import Layout, Rows, read_batches
-from simcore.words import places
+from simcore.ordering import places
 
 LAYOUT = Layout(
     {
@@ -31,9 +31,27 @@ BYBLO_FILTERED = "___FILTERED___"
 def read_counts(
     path: Path | str, encoding: str | None = None, header: bool | None = None
 ) -> Counts:
-    """Read counts. Rows for the same word and attribute add up.
+    r"""Read counts from a file. Rows for the same word and attribute add up.
 
-    `header` says whether the first row is one, where the reader should not work that out.
+    Parameters
+    ----------
+    path : str or Path
+        A file in any format of docs/formats.md, with the columns word, attribute and count.
+    encoding : str, optional
+        The encoding of the text. By default it is detected.
+    header : bool, optional
+        Whether the first row is a header. By default the reader works that out.
+
+    Returns
+    -------
+    Counts
+        The counts, with words and attributes in code point order.
+
+    Examples
+    --------
+    >>> _ = Path("counts.csv").write_text("cat,pet,2\ndog,pet,1\ncat,pet,3")
+    >>> simcore.read_counts("counts.csv").matrix.toarray().tolist()
+    [[5.0], [1.0]]
     """
     # The file is read in batches, and only numbers are kept of each row, to save memory.
     words, attributes, values = _TextColumn(), _TextColumn(), array("d")

@@ -43,9 +43,9 @@ class LinkCounter:
         """Return a block's links, or None if it has none of the context's kind."""
         if recipe.context == "dependency":
             return _dependencies(tokens, marks, bool(recipe.adpositions))
-        if tokens.links is None:
+        if tokens.alignments is None:
             return None
-        places, targets = tokens.links
+        places, targets = tokens.alignments
         kept = marks.word[places]
         frames = Column(np.zeros(kept.sum(), np.int32), ["\t"])
         places = places[kept]
@@ -102,7 +102,8 @@ def _dependencies(tokens: Tokens, marks: Marks, adpositions: bool) -> Links | No
         heads, relations = with_adpositions(tokens, heads, relations)
     below = np.flatnonzero(heads >= 0)
     above = heads[below]
-    # An arc, known by its dependent, can give a link down from the governor and a link up to it.
+    # Each arc can give the governor an attribute (down), and the dependent one (up).
+    # Arcs are identified by the place of their dependent.
     down = below[marks.word[above] & marks.attribute[below]]
     up = below[marks.word[below] & marks.attribute[above]]
     # Each relation has two frames: an even number for down, and the next for up.

@@ -21,12 +21,33 @@ MOST_COUNT = 10**15
 class Counts:
     """How often each word has each attribute.
 
-    `matrix` has a row for each of `words` and a column for each of `attributes`. `frequency`
-    holds each word's tokens (its row sum where the corpus is unknown) and `is_name` marks names
-    (words with a capital, where the corpus is unknown). `recipe` says how the counts were made
-    and `report` what the cut-offs dropped. `sentences`, if they were kept, give examples.
-    `word_classes` holds each word's commonest part of speech, as a position in `WORD_CLASSES`,
-    where the corpus had tags.
+    The parameters stay as attributes of the same names.
+
+    Parameters
+    ----------
+    matrix : sparse matrix or ndarray
+        The counts, with a row for each word and a column for each attribute.
+    words, attributes : sequence of str
+        The names of the rows and of the columns.
+    frequency : ndarray, optional
+        Each word's number of tokens. By default its row sum.
+    is_name : ndarray of bool, optional
+        Which words are names. By default those with a capital letter.
+    word_classes : ndarray, optional
+        Each word's commonest part of speech, as a position in `WORD_CLASSES`.
+    sentences : Sentences, optional
+        The start of the corpus, from which examples are shown.
+    dropped_words : DroppedWords, optional
+        The words that the cut-offs dropped.
+    recipe, report : dict, optional
+        How the counts were made, and what was read and dropped.
+
+    Examples
+    --------
+    >>> matrix = np.array([[2, 1], [2, 1], [0, 3]])
+    >>> counts = simcore.Counts(matrix, ["cat", "dog", "car"], ["pet", "old"])
+    >>> counts
+    <Counts: 3 words, 2 attributes>
     """
 
     def __init__(
@@ -80,10 +101,40 @@ class Counts:
         return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
 
     def why_dropped(self, word: str) -> str | None:
-        """Say in a sentence which cut-off dropped a word. None if none is known to have."""
+        r"""Say which cut-off dropped a word.
+
+        Parameters
+        ----------
+        word : str
+            A word of the corpus.
+
+        Returns
+        -------
+        str or None
+            A sentence, or None if no cut-off is known to have dropped the word.
+
+        Examples
+        --------
+        >>> _ = Path("counts.csv").write_text("cat,pet,2\nyak,pet,0")
+        >>> simcore.read_counts("counts.csv").why_dropped("yak")
+        '“yak” was counted 0 times, and dropped because it has no attributes.'
+        """
         return self.dropped_words.why(word) if self.dropped_words else None
 
     def save(self, folder: Path | str) -> None:
+        """Save the counts as NumPy arrays and JSON.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A folder that is new or empty. It appears whole or not at all.
+
+        Examples
+        --------
+        >>> matrix = np.array([[2, 1], [2, 1], [0, 3]])
+        >>> counts = simcore.Counts(matrix, ["cat", "dog", "car"], ["pet", "old"])
+        >>> counts.save("pets")
+        """
         arrays = {name: getattr(self.matrix, name) for name in ("data", "indices", "indptr")}
         parts = {name: getattr(self, name) for name in (*_STORED_ARRAYS, "words", "attributes")}
         about: dict[str, Any] = {
@@ -102,7 +153,24 @@ class Counts:
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
-        """Open saved counts, memory-mapped. They were checked when they were made."""
+        """Open saved counts. They are not checked again.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A folder that `save` wrote.
+
+        Returns
+        -------
+        Counts
+            The counts, with read-only, memory-mapped arrays.
+
+        Examples
+        --------
+        >>> simcore.Counts(np.eye(2), ["cat", "car"], ["pet", "old"]).save("pets")
+        >>> simcore.Counts.load("pets").words
+        ['cat', 'car']
+        """
         stored, counts = Folder(folder), cls.__new__(cls)
         arrays = tuple(stored.array(name) for name in ("data", "indices", "indptr"))
         counts.matrix = sparse.csr_array(arrays, shape=tuple(stored.about["shape"]))

@@ -168,10 +168,10 @@ def _count_rows(
                 ids[found] = column = columns[at]
                 found += sums[column] == 0
                 sums[column] += 1
-        # A token is not its own attribute. The spare last sum takes the -1 of those that are none.
+        # A token is not its own attribute. If it is no attribute, -1 points to a spare last sum.
         for span in range(starts[row], starts[row + 1]):
             sums[spans[span, 2]] -= 1
-        # Write the sums out in order and clear them. A full row is quicker walked than sorted.
+        # Write the sums out in order and clear them. Scanning a full row is quicker than sorting.
         is_full = 32 * (found - first) > n_columns
         met = np.arange(n_columns, dtype=np.int32) if is_full else np.sort(ids[first:found])
         for column in met:

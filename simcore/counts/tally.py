@@ -12,7 +12,7 @@ class Vocabulary:
     def __init__(self, what: str, bits: int) -> None:
         self.what, self.most = what, 2**bits
         self.ids: dict[str, int] = {}
-        # A block's columns share their strings, so each is looked up once a block.
+        # A block's columns share their strings, so each is looked up once per block.
         self._strings: list[str] = []
         self._numbers = np.zeros(0, np.int32)
 
@@ -28,7 +28,7 @@ class Vocabulary:
 
 
 class Histogram:
-    """How often each of a vocabulary's numbers has come."""
+    """Counts the occurrences of each number of a vocabulary."""
 
     def __init__(self) -> None:
         self._counts = np.zeros(0, np.int64)
@@ -43,7 +43,7 @@ class Histogram:
 
 
 class Tally:
-    """How often each 64-bit key has come. Memory follows the distinct keys, not the stream."""
+    """Counts the occurrences of 64-bit keys. Memory grows only with the distinct keys."""
 
     LEAST_PENDING = 2**23
 

@@ -72,9 +72,33 @@ def association_rows(
 def read_associations(
     paths: Paths, encoding: str | None = None, header: bool | None = None
 ) -> Associations:
-    """Read one set of norms from files, folders or patterns such as `usf/*`.
+    r"""Read one set of association norms.
 
-    The files have the columns cue and response, or cue, R1, R2 and R3.
+    Parameters
+    ----------
+    paths : str, Path or a sequence of them
+        Files, folders or patterns such as `usf/*`. The files have the columns cue and response, or
+        cue, R1, R2 and R3.
+    encoding : str, optional
+        The encoding of the text. By default it is detected.
+    header : bool, optional
+        Whether the first row is a header. By default the reader works that out.
+
+    Returns
+    -------
+    Associations
+        A gold standard for `evaluate` and `sweep`.
+
+    Notes
+    -----
+    The score is precision at k = 1, 5, 20 and 50, as in van der Plas (2008): the number of a cue's
+    first k tails that people gave as responses, divided by k, and averaged over the cues.
+
+    Examples
+    --------
+    >>> _ = Path("norms.csv").write_text("cue,response\ncat,dog\ncat,mouse")
+    >>> simcore.read_associations("norms.csv")
+    <Associations: 3 words>
     """
     files, given = data_files(paths), []
     if not files:

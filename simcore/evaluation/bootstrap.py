@@ -27,7 +27,8 @@ def estimates(statistic: Statistic, items: int) -> list[Estimate]:
 
     def weights(size: int) -> np.ndarray:
         drawn = rng.integers(items, size=(size, items)) + items * np.arange(size)[:, None]
-        return np.bincount(drawn.ravel(), minlength=size * items).reshape(size, items) * 1.0
+        times = np.bincount(drawn.ravel(), minlength=size * items)
+        return times.reshape(size, items).astype(float)
 
     with np.errstate(invalid="ignore", divide="ignore"):
         (values,) = statistic(np.ones((1, items)))

@@ -54,10 +54,34 @@ class Comparison(Result):
 
 
 def compare(tables: Mapping[str, Table], word: str | None = None, k: int = 20) -> Comparison:
-    """Return the overlap of each two tables' first k tails and, given a word, its lists.
+    r"""Measure how far several tables' lists overlap.
 
-    Overlap is the number of common tails over the length of the longer list. `mean` averages it
-    over the `heads` that have a list in both tables.
+    Parameters
+    ----------
+    tables : mapping of str to Table
+        Up to six tables, by name.
+    word : str, optional
+        A word whose lists are wanted side by side.
+    k : int
+        How many tails of each list to compare, up to 100.
+
+    Returns
+    -------
+    Comparison
+        The `overlaps` of each two tables, and the word's `lists`.
+
+    Notes
+    -----
+    The overlap of two lists A and B is ``|A ∩ B| / max(|A|, |B|)``. Words match whatever their
+    letter case, compound marks and tags.
+
+    Examples
+    --------
+    >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+    >>> table = simcore.read_table("pets.csv")
+    >>> first = simcore.read_table("pets.csv", top=1)
+    >>> simcore.compare({"all": table, "first": first}).overlaps[0].mean
+    0.5
     """
     if not 1 <= len(tables) <= MOST_TABLES:
         raise HeadtailError(f"Compare up to {MOST_TABLES} tables at a time.")

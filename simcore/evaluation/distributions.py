@@ -26,7 +26,30 @@ def _values(counts: Counts, name: str) -> np.ndarray:
 
 
 def deciles(counts: Counts) -> dict[str, dict[str, Any]]:
-    """Return each distribution's size and its 11 deciles, interpolated as R's quantile does."""
+    """Summarise word frequency, attributes per word, and words per attribute.
+
+    Parameters
+    ----------
+    counts : Counts
+        The counts to describe.
+
+    Returns
+    -------
+    dict
+        Under "frequency", "attributes" and "words", the number of values "n" and the 11 "deciles"
+        from the minimum to the maximum.
+
+    Notes
+    -----
+    Deciles are interpolated as by R's `quantile` (type 7), as in Piitulainen (2011), chapter 3.
+
+    Examples
+    --------
+    >>> matrix = np.array([[2, 1], [2, 1], [0, 3]])
+    >>> counts = simcore.Counts(matrix, ["cat", "dog", "car"], ["pet", "old"])
+    >>> simcore.deciles(counts)["words"]["deciles"][::5]
+    [2.0, 2.5, 3.0]
+    """
     found = {}
     for name in DISTRIBUTIONS:
         values = _values(counts, name)
@@ -36,7 +59,29 @@ def deciles(counts: Counts) -> dict[str, dict[str, Any]]:
 
 
 def zipf_plot(counts: Counts, name: str, ending: str = "svg") -> bytes:
-    """Draw the values against their ranks, and how many items have at most each value."""
+    """Draw the values against their ranks, and how many items have at most each value.
+
+    Parameters
+    ----------
+    counts : Counts
+        The counts to describe.
+    name : {"frequency", "attributes", "words"}
+        The distribution, as in `deciles`.
+    ending : {"svg", "pdf"}
+        The format of the picture.
+
+    Returns
+    -------
+    bytes
+        The contents of the file.
+
+    Examples
+    --------
+    >>> matrix = np.array([[2, 1], [2, 1], [0, 3]])
+    >>> counts = simcore.Counts(matrix, ["cat", "dog", "car"], ["pet", "old"])
+    >>> b"<svg" in simcore.zipf_plot(counts, "frequency")
+    True
+    """
     title, items = DISTRIBUTIONS[name]
     values = np.sort(_values(counts, name))
     values = values[values > 0]  # A logarithmic axis has no place for 0.

@@ -80,10 +80,37 @@ class Gold:
 
 
 def evaluate(table: Table, gold: Gold, part_of_speech: str | None = None) -> Evaluation:
-    """Score a table on association norms, a wordnet, ratings or labels.
+    r"""Score a table on association norms, a wordnet, ratings or labels.
 
-    On a wordnet, each word is scored under its own part of speech. `part_of_speech` (noun, verb,
-    adjective or adverb) sets it for all words instead.
+    Parameters
+    ----------
+    table : Table
+        The table to score.
+    gold : Gold
+        From `read_associations`, `read_wordnet`, `read_ratings` or `labels_as_gold`. Each of them
+        says how its scores are defined.
+    part_of_speech : str, optional
+        On a wordnet, score all words as this: noun, verb, adjective or adverb. By default each
+        word's own part of speech decides.
+
+    Returns
+    -------
+    Evaluation
+        The coverage in `match` and the scores in `scores`. The fields of both are also its keys.
+
+    Notes
+    -----
+    Intervals are 95% percentile bootstrap intervals, from 1,000 resamples of the cues, heads or
+    pairs.
+
+    Examples
+    --------
+    >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+    >>> table = simcore.read_table("pets.csv")
+    >>> _ = Path("rated.csv").write_text("cat,dog,9\ncat,car,1")
+    >>> result = simcore.evaluate(table, simcore.read_ratings("rated.csv"))
+    >>> result.match.coverage, result.scores.spearman, result["n"]
+    (1.0, 1.0, 2)
     """
     seen = gold.observe(table, part_of_speech)
     return Evaluation(seen.match, gold.summarise(seen.values))

@@ -15,7 +15,22 @@ DEFAULT_WEIGHTS = ("frequency", "pmi", "ttest")
 
 @dataclass(frozen=True)
 class Setting(Result):
-    """A table to rank from the counts named `source`, or without a measure a table that exists."""
+    """One table of a sweep.
+
+    Parameters
+    ----------
+    source : str
+        The name of the counts to rank or, without a measure, of a table that exists.
+    min_cell, min_row_sum : int, optional
+        The smallest count of a cell, and the smallest sum of a row. By default as counted.
+    measure, weight : str, optional
+        As in `rank`.
+
+    Examples
+    --------
+    >>> simcore.Setting("news", measure="dice", weight="pmi").weight
+    'pmi'
+    """
 
     source: str
     min_cell: int | None = None
@@ -31,9 +46,27 @@ def grid(
     min_cells: Sequence[int] = (),
     min_row_sums: Sequence[int] = (),
 ) -> list[Setting]:
-    """Return each distinct setting once. `recipes` holds those of the counts, by name.
+    """List every combination of counts, cut-offs, measures and weights.
 
-    A measure with its own weights comes without one. A row sum is at least the smallest cell.
+    Parameters
+    ----------
+    recipes : mapping of str to dict
+        The `recipe` of each of the counts, by name.
+    measures, weights : sequence of str
+        As in `rank`. The defaults are those of van der Plas (2008), table 5.4.
+    min_cells, min_row_sums : sequence of int
+        The cut-offs to try. They cannot be lower than those of the counts.
+
+    Returns
+    -------
+    list of Setting
+        Each distinct setting once. A measure that has its own weights comes without a weight, and a
+        row sum is raised to the smallest cell.
+
+    Examples
+    --------
+    >>> [(s.measure, s.weight) for s in simcore.grid({"news": {}}, ["dice", "lin"], ["pmi"])]
+    [('dice', 'pmi'), ('lin', None)]
     """
     # These load NumPy, which commands that only read the defaults should not wait for.
     from simcore.tables.measures import measure_named

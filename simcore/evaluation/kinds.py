@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from simcore.evaluation.scores import (
     AssociationScores,
@@ -20,7 +20,6 @@ from simcore.evaluation.sources import Paths, as_paths, data_files
 from simcore.progress import Progress
 
 if TYPE_CHECKING:
-    from simcore.evaluation.gold import Gold
     from simcore.files.rows import Rows
 
 
@@ -48,7 +47,7 @@ class FileKind(Kind):
     files_help: str
     gold_class: str
     one_file: bool = False  # Otherwise several files make one gold standard.
-    # What reads the rows of one file. A wordnet is no table, and may be an installed lexicon.
+    # The function that reads one file's rows. Wordnets have none, since they are not tables.
     rows_function: str | None = None
 
     @property
@@ -60,7 +59,8 @@ class FileKind(Kind):
         return resolve_name(f"simcore.evaluation.{self.rows_function}")
 
     @property
-    def gold(self) -> "type[Gold]":
+    def gold(self) -> Any:
+        """The subclass of `Gold`."""
         return resolve_name(f"simcore.evaluation.{self.gold_class}")
 
     def sources(self, paths: Paths) -> list[Path]:
@@ -69,7 +69,7 @@ class FileKind(Kind):
 
     def read(
         self, paths: list[Path], encoding: str | None, header: bool | None, progress: Progress
-    ) -> "Gold":
+    ) -> Any:
         reader = resolve_name(f"simcore:read_{self.name}")
         if not self.is_table:
             return reader(paths, progress)

@@ -92,7 +92,31 @@ class LabelsAsGold(_Pairs):
 
 
 def labels_as_gold(labels: pl.DataFrame) -> LabelsAsGold:
-    """Take a frame with Head, Tail and Sense, and perhaps Ease and Kind, as `export` writes it."""
+    """Turn a study's labels into a gold standard.
+
+    Parameters
+    ----------
+    labels : polars.DataFrame
+        Head, Tail and Sense ("good" or "bad"), and perhaps Ease and Kind, as `export` writes them.
+        Rows without a Sense are left out.
+
+    Returns
+    -------
+    LabelsAsGold
+        A gold standard for `evaluate` and `sweep`.
+
+    Notes
+    -----
+    The score is AUC: the chance that a good pair scores better than a bad one, where a tie counts
+    half.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> labels = pl.DataFrame({"Head": "cat", "Tail": ["dog", "car"], "Sense": ["good", "bad"]})
+    >>> simcore.labels_as_gold(labels)
+    <LabelsAsGold: 3 words>
+    """
     labels = labels.filter(pl.col("Sense").is_not_null())
     marks = [
         labels[column].eq_missing(value) if column in labels else np.zeros(len(labels))

@@ -47,11 +47,8 @@ def result_plot(results: ResultTable, ending: str = "svg") -> bytes:
                 range(len(rows)), 0, 1, "#e6e6e6", transform=panel.get_yaxis_transform(), zorder=0
             )
         panels[0].set_yticks(range(len(rows)), names)
-        cut = (
-            f": the highest {len(rows)} of {len(results.rows)}"
-            if len(rows) < len(results.rows)
-            else ""
-        )
+        total = len(results.rows)
+        cut = f": the highest {len(rows)} of {total}" if len(rows) < total else ""
         figure.suptitle(results.title + cut, fontsize=10)
 
     return figures.drawn(draw, ending, (8.5, 1 + 0.22 * len(rows)))

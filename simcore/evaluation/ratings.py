@@ -37,9 +37,34 @@ _FINNISH_MONTHS = ("tammi", "helmi", "maalis", "huhti", "touko", "kesä", "hein�
 def read_ratings(
     path: str | Path, encoding: str | None = None, header: bool | None = None
 ) -> Ratings:
-    """Read rows of two words and a rating, higher for the more similar.
+    r"""Read pairs of words that people have rated for similarity.
 
-    A file with a column or a row for each rater, and no mean, gives each pair the raters' mean.
+    Parameters
+    ----------
+    path : str or Path
+        A file in any format of docs/formats.md, with two words and a rating that is higher for the
+        more similar. If it has a column or a row for each rater, and no mean, each pair gets the
+        raters' mean.
+    encoding : str, optional
+        The encoding of the text. By default it is detected.
+    header : bool, optional
+        Whether the first row is a header. By default the reader works that out.
+
+    Returns
+    -------
+    Ratings
+        A gold standard for `evaluate` and `sweep`.
+
+    Notes
+    -----
+    The score is Spearman's ρ between the ratings and the table's scores. Distances are negated
+    first, so higher is always better.
+
+    Examples
+    --------
+    >>> _ = Path("rated.csv").write_text("cat,dog,9\ncat,car,1")
+    >>> simcore.read_ratings("rated.csv")
+    <Ratings: 3 words>
     """
     rows, notes = _rated(Path(path), encoding, header, start_only=False)
     words = split_tags(pl.concat([rows.frame["Word1"], rows.frame["Word2"]]).to_list()).words

@@ -1,4 +1,4 @@
-"""The kernel that finds how pairs of words are related in a wordnet."""
+"""The compiled loop that finds how pairs of words are related in a wordnet."""
 
 from typing import NamedTuple
 

@@ -221,7 +221,29 @@ def sweep_latex(report: Result) -> str:
 
 
 def sweep_frame(report: Result) -> "pl.DataFrame":
-    """Return a row for each figure of each table, on the shared items and on the table's own."""
+    r"""Turn a sweep's result into one long frame.
+
+    Parameters
+    ----------
+    report : SweepResult or dict
+        What `sweep` returned, or its JSON.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each score of each table, with its Value, Low, High and N. Items says whether it
+        rests on the shared items or on the table's own.
+
+    Examples
+    --------
+    >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+    >>> table = simcore.read_table("pets.csv")
+    >>> _ = Path("rated.csv").write_text("cat,dog,9\ncat,car,1")
+    >>> golds = {"rated": simcore.read_ratings("rated.csv")}
+    >>> result = simcore.sweep([simcore.Setting("pets")], {"pets": table}, golds)
+    >>> simcore.sweep_frame(result).select("Items", "Value").rows()
+    [('shared', 1.0), ('own', 1.0)]
+    """
     import polars as pl
 
     def rows() -> Iterator[tuple[Any, ...]]:

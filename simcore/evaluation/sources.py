@@ -12,14 +12,13 @@ _DOCUMENTATION = re.compile(r"(?i)read.?me|licen[cs]e|^copying|^citation|\.(md|p
 
 
 def as_paths(paths: Paths) -> list[Path]:
-    """Return each path once, and expand the patterns that no shell has, such as `usf/*`."""
+    """Return each path once, and expand any patterns, such as `usf/*`."""
     found: dict[Path, Path] = {}
     for given in [paths] if isinstance(paths, str | Path) else paths:
         path = Path(given)
         is_pattern = not path.exists() and glob.escape(str(path)) != str(path)
-        for match in (
-            _data_among(path, glob.glob(str(path), recursive=True)) if is_pattern else [path]
-        ):
+        matches = _data_among(path, glob.glob(str(path), recursive=True)) if is_pattern else [path]
+        for match in matches:
             found.setdefault(match.resolve(), match)
     return list(found.values())
 

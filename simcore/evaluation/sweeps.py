@@ -1,4 +1,4 @@
-"""Ranking and scoring many tables, as one piece of work that can stop and go on."""
+"""Ranking and scoring many tables, in a way that can be stopped and resumed."""
 
 import hashlib
 import json
@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-import simcore
 from simcore.corpus.recipe import CountRecipe
 from simcore.counts.cutoffs import Cutoffs
 from simcore.counts.matrix import Counts
@@ -39,11 +38,43 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> SweepResult:
-    """Score each setting's table on each gold standard, and compare them on what all cover.
+    r"""Score many tables on gold standards, and compare them on the items that all cover.
 
-    Each table's scores are kept in `folder` under a digest of the data and the setting, so a
-    second call with that folder ranks only what is missing or has changed. `part_of_speech` is
-    as in `evaluate`.
+    Parameters
+    ----------
+    settings : sequence of Setting
+        The tables, usually from `grid`.
+    sources : mapping of str to Counts or Table, or callable
+        What each setting's `source` names, or a function that returns it for a setting.
+    golds : mapping of str to Gold
+        The gold standards, by name.
+    folder : str or Path, optional
+        Where to keep each table's scores. A second call with this folder ranks only the tables that
+        are missing, or whose data has changed.
+    part_of_speech : str, optional
+        On a wordnet, score all words as this: noun, verb, adjective or adverb. By default each
+        word's own part of speech decides.
+    threads : int, optional
+        By default the number of cores, up to 8.
+    scheduler : str, optional
+        The address of a Dask cluster, which gives the same result.
+    progress : callable, optional
+        Called with a stage's name and the share of it that is done.
+
+    Returns
+    -------
+    SweepResult
+        The `settings`, and in `golds[name].results` an `Evaluation` for each of them.
+
+    Examples
+    --------
+    >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+    >>> table = simcore.read_table("pets.csv")
+    >>> _ = Path("rated.csv").write_text("cat,dog,9\ncat,car,1")
+    >>> golds = {"rated": simcore.read_ratings("rated.csv")}
+    >>> result = simcore.sweep([simcore.Setting("pets")], {"pets": table}, golds)
+    >>> result.golds["rated"].results[0].scores.spearman
+    1.0
     """
     if not settings or not golds:
         raise HeadtailError("A sweep needs counts or tables, and at least one gold standard.")
@@ -59,8 +90,10 @@ def sweep(
         counts = cut_once(source_of(setting), setting.min_cell, setting.min_row_sum)
         if not needs_lists:
             return _unranked(counts, setting.measure, setting.weight)
+        from simcore.tables.ranking import rank  # It loads numba, which the server never does.
+
         how: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": report}
-        return simcore.rank(counts, setting.measure, setting.weight, max(KS), **how)
+        return rank(counts, setting.measure, setting.weight, max(KS), **how)
 
     with ExitStack() as stack:
         home, steps = Path(folder or stack.enter_context(TemporaryDirectory())), []

@@ -26,10 +26,40 @@ Hypernyms = Callable[[str], list[str]]
 
 
 def read_wordnet(sources: Paths, progress: Progress = silent) -> Wordnet:
-    """Read a wordnet from WN-LMF files or installed lexicons (`oewn` or `oewn:2024`).
+    """Read a wordnet. This needs the `wordnet` extra.
 
-    Give an extension with its base, and a lexicon that borrows its relations with the one that
-    lends them. A base or a lender that is installed need not be given.
+    Parameters
+    ----------
+    sources : str, Path or a sequence of them
+        WN-LMF files, or lexicons installed for wn, such as `oewn` or `oewn:2024`. Give an extension
+        with its base, and a lexicon that borrows its relations with the one that lends them, unless
+        those are installed.
+    progress : callable, optional
+        Called with a stage's name and the share of it that is done.
+
+    Returns
+    -------
+    Wordnet
+        A gold standard for `evaluate` and `sweep`.
+
+    Notes
+    -----
+    The scores are the shares of synonyms, hypernyms, hyponyms and co-hyponyms among the first 1 and
+    5 tails, and their mean similarity by Wu and Palmer (1994), as in van der Plas (2008)::
+
+        wup(a, b) = 2k / (i + j + 2k)
+
+    Here k is the depth of the deepest common ancestor, and i and j are the paths up to it.
+
+    Examples
+    --------
+    >>> _ = Path("tiny.xml").write_text('''<?xml version="1.0" encoding="UTF-8"?>
+    ... <!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.1.dtd">
+    ... <LexicalResource><Lexicon id="t" label="Tiny" language="en" email="" license="" version="1">
+    ... <LexicalEntry id="e"><Lemma writtenForm="big" partOfSpeech="a"/><Sense id="s" synset="y"/>
+    ... </LexicalEntry><Synset id="y" ili="" partOfSpeech="a"/></Lexicon></LexicalResource>''')
+    >>> simcore.read_wordnet("tiny.xml").words
+    ['big']
     """
     paths = as_paths(sources)
     read = {lexicon.name: lexicon for path in paths for lexicon in _read(path, progress)}

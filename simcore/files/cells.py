@@ -7,7 +7,7 @@ import polars as pl
 BLANKS = ("", "na", "n/a", "nan", "null", "none")  # in columns of numbers and keywords only
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 FULL_WIDTH = dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))
-IN_DOUBT = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,000 and 1.000 are one or a thousand
+IN_DOUBT = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,000 and 1.000 may mean one or a thousand
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 # What a spreadsheet leaves in a CSV file of such words as -teos, 1e5 and 3/4.

@@ -40,13 +40,13 @@ class Layout:
     # How many of the required columns, from the first, hold words.
     n_words: int = 2
     # Optional columns that may be absent only if no unknown column could be them, misnamed.
-    # Each has its keywords, which give it away in a file without a header.
+    # Each has its usual values, by which it is recognised in a file without a header.
     expected: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Are the columns that no name matches read too? See `Rows.others`.
     keeps_others: bool = False
     # May a row without a header go on with more words and numbers, as in Byblo's compact files?
     may_be_compact: bool = False
-    # The user's word on whether one file starts with a header. `read_rows` sets it.
+    # Whether the file starts with a header, if the user has said so. `read_rows` sets it.
     has_header: bool | None = None
 
     @cached_property

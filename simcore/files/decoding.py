@@ -29,7 +29,7 @@ _NON_ASCII_WORD = re.compile(rb'[A-Za-z]{0,30}[\x80-\xff][^\s,;"]*')
 
 
 class Decoder:
-    """Decodes one file, strictly. Unless an encoding is named, the first non-ASCII text tells it.
+    """Decodes one file, strictly. Unless an encoding is named, the first non-ASCII text shows it.
 
     Afterwards `description` gives the encoding and a few words as they were read.
     """
@@ -118,7 +118,7 @@ def _non_ascii_words(data: bytes) -> list[bytes]:
 
 def _detected(data: bytes) -> str:
     """Damaged or doubtful text is taken for UTF-8, so that it is refused at its first bad line."""
-    # ASCII words say nothing of the encoding, and drown those that do. UTF-16 has none.
+    # Only non-ASCII words show the encoding. UTF-16, which has null bytes, is sampled as it is.
     sample = data[:_SAMPLE_BYTES] if b"\0" in data else b" ".join(_non_ascii_words(data))
     high_bytes = len(sample) - len(sample.decode("ascii", "ignore"))
     bad_bytes = len(sample) - len(sample.decode("utf-8", "ignore").encode())

@@ -1,4 +1,4 @@
-"""Reading CSV, TSV and their kin, as spreadsheets, R, pandas and people write them."""
+"""Reading CSV, TSV and similar text, as spreadsheets, R, pandas and people write them."""
 
 import csv
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import polars as pl
 
@@ -18,9 +18,6 @@ from simcore.files.headers import absent_header, named_header
 from simcore.files.limits import MOST_COLUMNS, MOST_LINE_BYTES, MOST_TITLE_LINES, check_shape
 from simcore.files.streams import ending
 from simcore.files.text import Text
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 # The lines around a table that was saved from a web page, or copied from Markdown.
@@ -65,7 +62,7 @@ def read_delimited(path: Path, source: Text, layout: Layout) -> Grid:
     header = _with_row_names(header, start.head(MOST_TITLE_LINES), top)
     found = _columns(header, layout, separator, all_quoted)
     for name in layout.words if is_quoted else ():
-        # Two bare " words would swallow the rows between them.
+        # If two rows have the word ", everything between them looks like one quoted cell.
         found[SPILLS] |= found[name].str.contains(f"[{separator}].*\n").fill_null(False)
     frames = (
         rows.lazy().select(LINE, **found).collect(engine="streaming")
@@ -89,7 +86,7 @@ def _columns(header: Header, layout: Layout, separator: str, has_bare: bool) -> 
             text = pl.when(text != f"{_BARE}NA").then(text)
         found[name] = text.str.replace_all(_BARE, "", literal=True) if has_bare else text
     found[SPILLS] = filled(_TEXT.list.slice(header.width))
-    if separator == " ":  # An empty cell leaves no trace, and would shift the rest.
+    if separator == " ":  # Between spaces an empty cell is invisible, and shifts the others.
         found[SPILLS] = filled(_TEXT) & (_TEXT.list.len() != header.width)
     if header.unnamed:
         found[UNNAMED] = filled(_TEXT.list.gather(header.unnamed, null_on_oob=True))
@@ -101,7 +98,7 @@ def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     return lines.lazy().filter(_TEXT != "").with_columns(split).collect(engine="streaming")
 
 
-def _csv_readers(lines: list[str], separator: str) -> Iterator["Reader"]:
+def _csv_readers(lines: list[str], separator: str) -> Iterator[Any]:
     """Yield a strict reader for each way of quoting, the usual one first."""
     end = f"(?:[{separator}]|$)"
     # R's write.table spells a quotation mark as \", though a word may also end in a backslash.
@@ -164,7 +161,7 @@ def _one_pair_a_row(rows: pl.DataFrame) -> pl.DataFrame:
         word=word,
         other=_TEXT.list.gather_every(2, 1),
         number=pl.concat_list(_TEXT, pl.lit("")).list.gather_every(2, 2),
-        # A word has one compact row. Several show a table with more columns, which must spill.
+        # A word has only one compact row. If it has several, this is a table with extra columns.
         spill=pl.when(is_long & (word == word.shift())).then(_TEXT.list.get(3, null_on_oob=True)),
     ).explode("other", "number", empty_as_null=True)
     is_filled = (pl.col("other") != "") | (pl.col("number") != "")
@@ -195,7 +192,7 @@ def _find_header(file: str, top: list[str], layout: Layout) -> tuple[str, Header
             return separator, header
     usual = _usual_separator(top)
     if layout.header_is_optional and usual == ",":
-        # Decimal commas stand in every line as well.
+        # The commas may be decimal commas, so try the other separators first.
         usual = next((s for s in "; " if _mostly_fits(trials[s], layout)), usual)
     rows = trials[usual]
     if usual == " ":  # A title or comment is one cell, whatever spaces it holds.

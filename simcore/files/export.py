@@ -7,7 +7,7 @@ from simcore.errors import HeadtailError
 from simcore.files.batches import batches
 from simcore.files.streams import COMPRESSIONS, ending, writing
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Commands import this module at start-up, so polars is loaded only on use.
     import polars as pl
 
 Frame: TypeAlias = "pl.DataFrame | pl.LazyFrame"
@@ -32,7 +32,7 @@ def save_frame(frame: Frame, path: Path) -> None:
 
 
 def write_frame(frame: Frame, stream: IO[bytes], format_name: str) -> None:
-    """CSV is for spreadsheets: with a byte-order mark, and no cell can run. Others are verbatim."""
+    """Write cells verbatim, except in CSV, where none may run as a spreadsheet's formula."""
     import polars as pl
 
     rows = frame.lazy().cast({pl.Enum: pl.String, pl.Categorical: pl.String})
@@ -52,9 +52,16 @@ def write_frame(frame: Frame, stream: IO[bytes], format_name: str) -> None:
 def _write_delimited(rows: "pl.LazyFrame", stream: IO[bytes], is_csv: bool) -> None:
     import polars as pl
 
-    from simcore.files.cells import escaped
+    from simcore.files.cells import escaped, look_quoted
 
-    quote_all = not is_csv and _verbatim_would_mislead(rows)
+    def needs_quotes() -> bool:
+        """Would verbatim TSV be read back differently?"""
+        texts = (column for batch in batches(rows.select(pl.col(pl.String))) for column in batch)
+        found = (column.filter(column.str.contains('["\t\r\n]')).unique() for column in texts)
+        odd = pl.concat([pl.Series(dtype=pl.String), *found])
+        return odd.str.contains("[\t\r\n]").any() or look_quoted(odd)
+
+    quote_all = not is_csv and needs_quotes()
     # R takes only TRUE and FALSE, in capitals, for truth values.
     spelt = [pl.col(pl.Boolean).cast(pl.String).str.to_uppercase()]
     if is_csv:
@@ -67,14 +74,3 @@ def _write_delimited(rows: "pl.LazyFrame", stream: IO[bytes], is_csv: bool) -> N
             include_bom=is_csv and number == 0,
         )
         stream.write(written.encode())
-
-
-def _verbatim_would_mislead(rows: "pl.LazyFrame") -> bool:
-    import polars as pl
-
-    from simcore.files.cells import look_quoted
-
-    texts = (column for batch in batches(rows.select(pl.col(pl.String))) for column in batch)
-    found = (column.filter(column.str.contains('["\t\r\n]')).unique() for column in texts)
-    odd = pl.concat([pl.Series(dtype=pl.String), *found])
-    return odd.str.contains("[\t\r\n]").any() or look_quoted(odd)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from simcore.errors import InputError, quoted
 from simcore.files.columns import Header, Layout
 
-_ROWS_THAT_SHOW_A_HABIT = 5
+_LEAST_LOWER_CASE_ROWS = 5
 _SAY_WHICH = "Say whether the first row is a header (--header or --no-header)."
 
 
@@ -46,7 +46,7 @@ def absent_header(file: str, top: Sequence[Sequence[str]], layout: Layout) -> He
         # Any two words fit a list of pairs, and so does a header with one name misspelt.
         is_named = not is_told and _has_a_name(row, layout)
         if layout.fits(row) and not (only_words and (is_comment or is_named)):
-            if only_words and not is_told and _stands_out(row, top[line:]):
+            if only_words and not is_told and _has_the_only_capitals(row, top[line:]):
                 cause = f"{quoted(', '.join(filter(None, row)))} may be a header or a pair."
                 raise NoHeader(file, line, f"{cause} {_SAY_WHICH}")
             return Header(line - 1, (), {name: at for at, name in enumerate(layout.required)})
@@ -78,11 +78,11 @@ def _by_position(rows: Sequence[tuple[int, Sequence[str]]], layout: Layout) -> H
     return Header(line, row, dict(zip(missing, free, strict=False)) | found)
 
 
-def _stands_out(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+def _has_the_only_capitals(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Do both words have a capital, in a list that has no others?"""
     others = ["".join(cells) for cells in below if any(cells)]
     return (
-        len(others) >= _ROWS_THAT_SHOW_A_HABIT
+        len(others) >= _LEAST_LOWER_CASE_ROWS
         and all(cell[0].isupper() for cell in row if cell)
         and all(text == text.lower() for text in others)
     )

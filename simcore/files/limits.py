@@ -14,7 +14,7 @@ MOST_SHEET_ROWS = 2**20  # Excel's own, the header included
 MOST_SHEET_CELLS = 50_000_000
 MOST_CELL_LENGTH = 32_767  # Excel's own
 START_ROWS = 1000  # what a preview reads of a sheet or a Parquet file
-CELL_BYTES = 4  # what a cell counts for, even an empty one
+CELL_BYTES = 4  # Every cell, even an empty one, counts as this much towards MOST_BYTES.
 
 
 def check_size(path: Path, unpacked: int) -> None:

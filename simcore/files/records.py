@@ -103,7 +103,7 @@ def _read_parquet(path: Path, layout: Layout, start_only: bool) -> Grid:
         text = cells.spelt(pl.nth(at)) if kind.is_float() else pl.nth(at).cast(pl.String)
         found[name] = pl.nth(at) if is_coded else text
     frame = table.head(START_ROWS if start_only else height).select(**found).collect()
-    # A repeated string is stored once, in the file and so far in memory.
+    # A repeated string is stored once until the cast below, so check the full size first.
     sizes = ((c.str if c.dtype == pl.String else c.cat).len_bytes().cast(pl.Int64) for c in frame)
     lengths = pl.DataFrame(list(sizes)).sum_horizontal()
     check_size(path, int(lengths.sum()))

@@ -157,7 +157,8 @@ def _rows(path: Path, grid: Grid, raw: pl.DataFrame, layout: Layout) -> Rows:
         *(pl.lit(value).alias(name) for name, value in flags.items() if name not in raw),
     )
     frame = frame.filter(pl.any_horizontal(pl.col(list(header.columns)) != "", SPILLS))
-    # Files that were joined end to end repeat their header. But head, tail is also a pair.
+    # Files that were joined end to end repeat their header, so such rows are dropped.
+    # A header of just two lower-case words is not dropped, since it could be a real pair.
     spelt = {name: header.names[at] for name, at in header.columns.items() if header.names}
     if spelt and (len(spelt) > layout.n_words or not "".join(spelt.values()).islower()):
         frame = frame.filter(~pl.all_horizontal(pl.col(k) == name for k, name in spelt.items()))
@@ -192,7 +193,7 @@ def _grid(path: Path, layout: Layout, encoding: str | None, start_only: bool) ->
     if (is_parquet or is_zip) and path.suffix.lower() in COMPRESSIONS:
         raise InputError(path.name, None, "is compressed twice. Unpack it once.")
     if is_zip:
-        from simcore.files.xlsx_reading import read_workbook
+        from simcore.files.xlsx_reading import read_workbook  # openpyxl is slow to import.
 
         yield read_workbook(path, layout, start_only)
     elif is_parquet:

@@ -12,7 +12,7 @@ from typing import IO, Any
 from simcore.errors import HeadtailError, InputError
 from simcore.files.atomic import atomic_file
 
-START_BYTES = 2**16  # what a preview reads
+START_BYTES = 2**16  # what is read for a preview, or to detect a file's format
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 

@@ -76,3 +76,10 @@ def _check_lines(decoder: Decoder, piece: bytes, unfinished: int) -> int:
             "Save the table with a line for each row.",
         )
     return len(piece) - start
+
+
+def read_text(path: Path) -> str:
+    """Return a whole file's text, with plain line feeds."""
+    with open_text(path) as text:
+        text.file.seek(0)
+        return text.file.read().decode()

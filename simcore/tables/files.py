@@ -1,6 +1,6 @@
 """Tables as rows of head, tail and score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,14 +40,6 @@ LAYOUT = Layout(
 _SCORE_NAMES = Layout({"larger": _SIMILARITIES, "smaller": _DISTANCES})
 
 
-@dataclass(frozen=True)
-class Direction:
-    """Whether larger or smaller scores are more similar, and how that is known."""
-
-    better: str
-    reason: str
-
-
 def read_table(
     path: Path | str,
     counts: Counts | None = None,
@@ -56,9 +48,34 @@ def read_table(
     encoding: str | None = None,
     header: bool | None = None,
 ) -> Table:
-    """Read a ready-made table. A word is not its own tail; equal scores go by code point.
+    r"""Read a table that another program has ranked.
 
-    Unless `better` says whether larger or smaller scores are, the file must show it.
+    Parameters
+    ----------
+    path : str or Path
+        A file in any format of docs/formats.md, with the columns head, tail and score.
+    counts : Counts, optional
+        The counts of the words, which supply the variables such as NShared.
+    better : {"larger", "smaller"}, optional
+        Which scores are more similar. By default the file must show it, by its ranks, its header or
+        the order of its rows.
+    top : int, optional
+        The most tails to keep in a list. By default all are kept.
+    encoding : str, optional
+        The encoding of the text. By default it is detected.
+    header : bool, optional
+        Whether the first row is a header. By default the reader works that out.
+
+    Returns
+    -------
+    Table
+        The lists. A word is not its own tail, and equal scores go by code point.
+
+    Examples
+    --------
+    >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+    >>> simcore.read_table("pets.csv")
+    <Table: 3 words, 2 pairs>
     """
     if top is not None and top < 1:
         raise HeadtailError("The length of a list must be at least 1.")
@@ -70,14 +87,14 @@ def first_list_of(rows: Rows, better: str | None = None) -> str:
     return _table_of(replace(rows), None, better, None).report["how_ranked"]
 
 
-def _how_ranked(table: Table, direction: Direction, head: str) -> str:
+def _how_ranked(table: Table, better: str, reason: str, head: str) -> str:
     """Give the direction and one list, so that a table read upside down is seen at once."""
     tails = table.neighbours(head)
     shown = [f"{neighbour.tail} ({neighbour.score:g})" for neighbour in tails[:SHOWN_TAILS]]
     if len(tails) > SHOWN_TAILS:
         shown.append("and so on")
     return (
-        f"{direction.better.capitalize()} scores are more similar, {direction.reason}. "
+        f"{better.capitalize()} scores are more similar, {reason}. "
         f"The first list is {head}: {', '.join(shown)}."
     )
 
@@ -94,10 +111,10 @@ def _table_of(rows: Rows, counts: Counts | None, better: str | None, top: int | 
     words, row_of = _words(rows.name, listed, counts)
     pairs = _distinct_pairs(rows, row_of, len(words))
     first_head = words[pairs["head_row"][0]]
-    direction = Direction(better, "as you chose") if better else _direction(rows, pairs)
-    require_choice("direction", direction.better, DIRECTIONS)
+    better, reason = (better, "as you chose") if better else _direction(rows, pairs)
+    require_choice("direction", better, DIRECTIONS)
 
-    descending = [False, direction.better == "larger", False]
+    descending = [False, better == "larger", False]
     pairs = pairs.sort("head_row", "score", "tail", descending=descending)
     heads = pairs["head_row"].to_numpy()
     places = np.arange(len(heads)) - np.searchsorted(heads, heads)
@@ -107,7 +124,7 @@ def _table_of(rows: Rows, counts: Counts | None, better: str | None, top: int | 
         "imported_from": rows.name,
         "read_as": rows.how_read,
         "top": top,
-        "smaller_is_better": direction.better == "smaller",
+        "smaller_is_better": better == "smaller",
         "word_tags": sorted(set(split_tags(listed).tags) - {""}) or None,
         "rows_dropped": len(rows.frame) - int(kept.sum()),
         "words_without_counts": len(words) - len(counts.words) if counts else None,
@@ -115,7 +132,7 @@ def _table_of(rows: Rows, counts: Counts | None, better: str | None, top: int | 
     tails, scores = pairs["tail_row"].to_numpy()[kept], pairs["score"].to_numpy()[kept]
     lengths = np.bincount(heads[kept], minlength=len(words))
     table = Table(words, tails.astype(np.int32), scores, recipe, counts, lengths)
-    table.report["how_ranked"] = _how_ranked(table, direction, first_head)
+    table.report["how_ranked"] = _how_ranked(table, better, reason, first_head)
     return table
 
 
@@ -153,21 +170,21 @@ def _distinct_pairs(rows: Rows, row_of: dict[str, int], n_words: int) -> pl.Data
     return pairs
 
 
-def _direction(rows: Rows, pairs: pl.DataFrame) -> Direction:
-    """Go by the most explicit sign that the file gives.
+def _direction(rows: Rows, pairs: pl.DataFrame) -> tuple[str, str]:
+    """Return which scores are better and how that is known, by the file's most explicit sign.
 
     Ranks come before the header, because the thesis's Sim is a distance. The order of the rows
     comes last, because sorting a spreadsheet reverses it.
     """
     if len(stated := pairs["better"].drop_nulls().unique()) == 1:
-        return Direction(str(stated[0]), "as the column “better” says")
+        return (str(stated[0]), "as the column “better” says")
     if better := _order_of_lists(pairs.drop_nulls("rank"), "rank"):
-        return Direction(better, "as the ranks show")
+        return (better, "as the ranks show")
     header = rows.spelling.get("score", "")
     for better, _ in _SCORE_NAMES.find([header]):
-        return Direction(better, f"as the header {quoted(header)} says")
+        return (better, f"as the header {quoted(header)} says")
     if better := _order_of_lists(pairs.with_row_index("place"), "place"):
-        return Direction(better, "going by the order of the rows")
+        return (better, "going by the order of the rows")
     raise InputError(
         rows.name,
         None,

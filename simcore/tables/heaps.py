@@ -19,7 +19,7 @@ class Lists(NamedTuple):
     merits: np.ndarray  # words × top
     tails: np.ndarray  # words × top; -1 where empty
     # No merit under a word's floor can reach its list. Floors only rise, so an outdated one
-    # is still safe, and the kernel may read them while another thread writes them.
+    # is still safe, and one thread may read them while another writes them.
     floors: np.ndarray
 
 

@@ -1,4 +1,4 @@
-"""What the kernel needs of the processor: a logarithm that vectorises, alignment, prefetching."""
+"""Low-level tools of the scoring loops: a logarithm that vectorises, alignment, prefetching."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
-from numba.core import cgutils
-from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, overload
 
 from simcore.tables import measures
@@ -55,17 +53,22 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # read, all cache levels, data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # read, all cache levels, data
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(function, [address, *flags])
 
     return types.void(array, types.intp), generate
 
 
+def _trailing_zeros(typing: Any, number: Any) -> Any:
+    """Count the zero bits below the lowest bit that is set."""
+    return number(number), lambda _, builder, __, given: builder.cttz(given[0], ir.IntType(1)(0))
+
+
 prefetch: Any = intrinsic(_prefetch)
-trailing_zeros: Any = numbers.trailing_zeros
+trailing_zeros: Any = intrinsic(_trailing_zeros)
 
 
 @njit(cache=True, **OPTIONS)

@@ -1,10 +1,10 @@
 """The similarity measures, each written once for ranking, scoring and explaining.
 
 A measure is a sum of one *term* over the attributes that two words share, *finished* with one
-total for each word. Terms and finishes take arrays in NumPy and single numbers in the kernel.
+total for each word. Terms and finishes take arrays in NumPy and single numbers in numba.
 
 A term sees the head's and the tail's values `x` and `y`, and for each a helper value, `gx` and
-`gy`, which a measure can compute once a cell instead of once a pair.
+`gy`, which a measure can compute once per cell instead of once per pair.
 """
 
 from collections.abc import Callable
@@ -19,19 +19,19 @@ from simcore.tables.weights import WEIGHTS, Cells, Weight
 
 Number = Any  # a float or an array of them
 SKEW = 0.99
-SKEW_OF_STRANGERS = float(-np.log2(1 - SKEW))
-ONE, HALF = np.float32(1), np.float32(0.5)  # In float32, they keep a float32 term so.
+MOST_SKEW = float(-np.log2(1 - SKEW))  # the divergence of words that share nothing
+ONE, HALF = np.float32(1), np.float32(0.5)  # A Python float would turn a term into float64.
 DECIMALS = 9  # Scores are rounded, so that equal ones tie whatever order their terms came in.
 
 
 class Values(NamedTuple):
-    x: np.ndarray  # a cell each; 0 where the measure does not see the cell
-    g: np.ndarray  # a cell each
-    totals: np.ndarray  # a word each
+    x: np.ndarray  # one per cell; 0 where the measure does not see the cell
+    g: np.ndarray  # one per cell
+    totals: np.ndarray  # one per word
 
 
 def log2(x: Number) -> Number:
-    """The kernel compiles this to a polynomial that vectorises."""
+    """In the scoring loops, `intrinsics` replaces this by a polynomial that vectorises."""
     return np.log2(x)
 
 
@@ -78,7 +78,8 @@ def conditionals(cells: Cells, weight: np.ndarray) -> Values:
     return Values(p, weight / cells.attribute_total, totals)
 
 
-# Terms
+# Terms. These and the finishes multiply by a comparison where other code would use `if`, because
+# that is the one form that works on arrays and also vectorises in numba.
 
 
 def smaller(x: Number, y: Number, gx: Number, gy: Number) -> Number:
@@ -148,7 +149,7 @@ def variational(s: Number, a: Number, b: Number) -> Number:
 
 
 def skew(s: Number, a: Number, b: Number) -> Number:
-    return np.maximum(SKEW_OF_STRANGERS - s, 0.0)
+    return np.maximum(MOST_SKEW - s, 0.0)
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,7 @@ class Measure:
 
     @property
     def keeps_zero(self) -> bool:
-        """Whether the term of −0.0 and a positive value is −0.0, which spares the kernel a test."""
+        """Whether the term of −0.0 and a positive value is −0.0. See `scoring_loops.Test`."""
         return self.term in (smaller, product, confusion_term)
 
     def weight_name(self, weight: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""The weighted counts as the kernel reads them: rows in scoring order, and posting lists."""
+"""The weighted counts for the scoring loops: rows in scoring order, and posting lists."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from simcore.tables.weights import Cells
 from simcore.threads import in_threads
 
 PART_CELLS = 100_000  # weighed at a time, so that NumPy's temporaries stay in the cache
-PADDING = 64  # The kernel computes whole vectors, and so reads a little past the last cell.
+PADDING = 64  # The loops compute whole vectors, and so read a little past the last cell.
 
 
 class Sparse(NamedTuple):
@@ -67,10 +67,8 @@ def weighted_rows(
 
 def postings(rows: Sparse, sizes: np.ndarray, threads: int) -> tuple[Sparse, np.ndarray]:
     """Return the columns, and where in them each cell of `rows` stands."""
-    columns, place = (
-        _room(sizes, rows.g is not rows.x, rows.x.dtype),
-        np.zeros(len(rows.ids), np.int64),
-    )
+    columns = _room(sizes, rows.g is not rows.x, rows.x.dtype)
+    place = np.zeros(len(rows.ids), np.int64)
     shares = np.linspace(0, len(columns.ids), threads + 1)
     bounds = np.searchsorted(columns.starts, shares)
 
@@ -95,7 +93,7 @@ def _fill_rows(
         at = rows.starts[first + word]
         for cell in range(starts[word], starts[word + 1]):
             # Every cell is written, and one that is left out is overwritten by the next. The last
-            # may remain, and the kernel prefetches by its id, so that must be a valid one.
+            # may remain, and the loops prefetch by its id, so that must be a valid one.
             rows.ids[at] = max(column[attributes[cell]], 0)
             rows.g[at], rows.x[at] = g[cell], x[cell]
             at += (x[cell] != 0) & (column[attributes[cell]] >= 0)

@@ -6,7 +6,9 @@ import numpy as np
 
 from simcore.cluster import pool_of
 from simcore.counts.matrix import Counts
+from simcore.defaults import MEASURE, TOP
 from simcore.errors import HeadtailError
+from simcore.ordering import code_point_order, places
 from simcore.progress import Progress, silent
 from simcore.tables.heaps import Lists, admit, by_head, empty_lists, entries_of, put_best_first
 from simcore.tables.measures import Measure, measure_named
@@ -14,31 +16,65 @@ from simcore.tables.postings import Sparse, postings, weighted_rows
 from simcore.tables.scoring_loops import TILE, Test, Words, compiled_loops
 from simcore.tables.table import Table
 from simcore.threads import in_threads, thread_count
-from simcore.words import code_point_order, places
 
 MOST_ENTRIES = 200_000_000  # words × top
 # Past this many terms, those with a logarithm are computed in float32, and still summed in float64.
 # Smaller jobs keep float64: they are quick anyway, and rounding would break their many exact ties.
 MOST_DOUBLE_LOGARITHMS = 5e8
-BLOCKS_A_THREAD = 24  # tasks for each thread of a cluster
-ENTRIES_A_WORD = 25  # A task updates its lists when it has gathered this many entries a word.
+BLOCKS_PER_THREAD = 24  # on a cluster
+ENTRIES_PER_WORD = 25  # A task updates its lists after gathering this many entries per word.
 POSTING_COST = 4  # A term through a posting list takes as long as this many in a tile.
 
 
 def rank(
     counts: Counts,
-    measure: str = "radius",
+    measure: str = MEASURE,
     weight: str | None = None,
-    top: int = 100,
+    top: int = TOP,
     *,
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Table:
-    """Give every word its `top` most similar words, best first; equal scores go by code point.
+    """Give every word its most similar words, exactly and best first.
 
-    A tail shares at least one attribute of non-zero weight with its head, so a list can be short.
-    `scheduler` is the address of a Dask cluster, which gives the same table.
+    Parameters
+    ----------
+    counts : Counts
+        The words and their attributes.
+    measure : str
+        A measure of docs/tables.md, such as "radius", "cosine" or "dice".
+    weight : {"frequency", "binary", "log", "pmi", "ppmi", "ttest"}, optional
+        What a count weighs. By default "frequency" for the measures between distributions, and
+        "ppmi" for the others. Some measures have weights of their own, and take none.
+    top : int
+        The most tails in a list.
+    threads : int, optional
+        By default the number of cores, up to 8.
+    scheduler : str, optional
+        The address of a Dask cluster, which gives the same result.
+    progress : callable, optional
+        Called with a stage's name and the share of it that is done.
+
+    Returns
+    -------
+    Table
+        The lists. Equal scores go by code point. A tail shares at least one attribute of non-zero
+        weight with its head, so a list can be short.
+
+    Notes
+    -----
+    The default measure is the information radius (Jensen–Shannon divergence) of the two words'
+    distributions p and q, in bits, as in Piitulainen (2011)::
+
+        radius(p, q) = (KL(p ‖ m) + KL(q ‖ m)) / 2,  where m = (p + q) / 2
+
+    Examples
+    --------
+    >>> matrix = np.array([[2, 1], [2, 1], [0, 3]])
+    >>> counts = simcore.Counts(matrix, ["cat", "dog", "car"], ["pet", "old"])
+    >>> [(tail, round(score, 2)) for tail, _, score in simcore.rank(counts).neighbours("cat")]
+    [('dog', 0.0), ('car', 0.46)]
     """
     chosen = measure_named(measure)
     weight = chosen.weight_name(weight)
@@ -59,6 +95,7 @@ def rank(
         _fill(lists, scorer, threads, scheduler, progress)
         # The lists number tails in code point order. The appended -1 leaves an empty place empty.
         tails[order] = np.append(by_spelling, -1)[lists.tails]
+        # Adding 0.0 turns −0.0 into 0.0.
         scores[order] = np.where(lists.tails >= 0, chosen.sign * lists.merits + 0.0, np.nan)
     return Table(counts.words, tails, scores, chosen.recipe(weight) | {"top": top}, counts)
 
@@ -69,7 +106,7 @@ def _terms(counts: Counts) -> float:
 
 
 def _tiles_are_cheaper(counts: Counts) -> bool:
-    """Estimate the work of the kernel's two loops. In a tile, a pair costs its shorter row."""
+    """Estimate the work of the two scoring loops. In a tile, a pair costs its shorter row."""
     lengths = np.sort(np.diff(counts.matrix.indptr)).astype(float)
     in_tiles = (lengths * np.arange(len(lengths))[::-1]).sum()
     in_tiles += 2.0 * len(lengths) * np.count_nonzero(counts.attribute_words > 1)  # to fill tiles
@@ -112,7 +149,7 @@ class _Scorer(NamedTuple):
         found = []
         for first in firsts:
             found.append(self.tile(first, room))
-            if first == firsts[-1] or sum(map(len, found)) > ENTRIES_A_WORD * len(floors):
+            if first == firsts[-1] or sum(map(len, found)) > ENTRIES_PER_WORD * len(floors):
                 admit(lists, by_head(found, len(floors)))
                 found.clear()
         return entries_of(lists)
@@ -131,7 +168,8 @@ def _prepare(
     order = np.random.default_rng(0).permutation(len(spelling))
     tiled, lengths = _tiles_are_cheaper(counts), np.diff(counts.matrix.indptr)[order]
     if tiled:
-        # A tile's work is its tails' cells. Heads meet earlier words, so short rows go first.
+        # A tile takes time for each cell of its tails, which are the words before its heads.
+        # So the words with few cells go first.
         order = order[np.argsort(lengths, kind="stable")]
     elif measure.family == "probability":
         # Under these measures the best tails tend to have long rows. Putting those first, roughly
@@ -161,7 +199,7 @@ def _fill(
     work = np.cumsum(firsts + TILE if is_symmetric else np.ones(len(firsts)))
     with pool_of(threads, scheduler) as pool:
         if scheduler:
-            step = len(firsts) // (BLOCKS_A_THREAD * pool.threads) + 1
+            step = len(firsts) // (BLOCKS_PER_THREAD * pool.threads) + 1
             starts = np.arange(0, len(firsts), step)
             work = work[np.minimum(starts + step, len(firsts)) - 1]
             found = pool.map(scorer.block, ((firsts[k : k + step], lists.floors) for k in starts))

@@ -34,11 +34,26 @@ class Explanation(NamedTuple):
 
 
 class Table:
-    """Each of `words` has a list of tails with their scores, best first, in `lists`.
+    """Each word's list of tails with their scores, best first. `rank` and `read_table` make one.
 
-    `tails` and `scores` are given as matrices with a row for each word or, with the lists'
-    `lengths`, end to end. Tails are row numbers. Where the table has `counts`, its words begin
-    with theirs, in the same order.
+    Parameters
+    ----------
+    words : list of str
+        The heads and the tails. If there are counts, their words come first, in the same order.
+    tails, scores : ndarray
+        Matrices with a row for each word. Tails are positions in `words`, and -1 past a list's end.
+    recipe : dict
+        How the table was made, including "smaller_is_better".
+    counts : Counts, optional
+        The counts of the words.
+    lengths : ndarray, optional
+        The length of each list, if `tails` and `scores` are flat and hold the lists end to end.
+
+    Examples
+    --------
+    >>> tails, scores = np.array([[1], [-1]]), np.array([[0.9], [np.nan]])
+    >>> simcore.Table(["cat", "dog"], tails, scores, {"smaller_is_better": False})
+    <Table: 2 words, 1 pairs>
     """
 
     def __init__(
@@ -51,7 +66,7 @@ class Table:
         lengths: np.ndarray | None = None,
     ) -> None:
         self.words, self.recipe, self.counts = words, recipe, counts
-        self.report: dict[str, Any] = {}  # what there is to tell about its making; not saved
+        self.report: dict[str, Any] = {}  # notes on how it was made, which are not saved
         if lengths is None:
             self.lists = TailLists.from_matrices(tails, scores)
         else:
@@ -101,7 +116,25 @@ class Table:
         }
 
     def row(self, word: str) -> int:
-        """Return a word's row, or refuse it with the reason or the nearest spellings."""
+        r"""Find a word, or raise `HeadtailError` with the reason or the nearest spellings.
+
+        Parameters
+        ----------
+        word : str
+            A word, with or without a tag such as #NN.
+
+        Returns
+        -------
+        int
+            Its position in `words`.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> table.row("dog")
+        2
+        """
         if (row := self.rows.get(normal(word))) is not None:
             return row
         hint = self.why_dropped(word)
@@ -110,11 +143,49 @@ class Table:
         raise HeadtailError(f"The table has no word {quoted(word)}. {hint or ''}".strip())
 
     def why_dropped(self, word: str) -> str | None:
-        """Name the cut-off that kept a word out. An imported table was made under other ones."""
+        r"""Say which cut-off kept a word out of the table.
+
+        Parameters
+        ----------
+        word : str
+            A word of the corpus.
+
+        Returns
+        -------
+        str or None
+            As `Counts.why_dropped`. It is None for an imported table, whose cut-offs are unknown.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> print(table.why_dropped("yak"))
+        None
+        """
         return self.counts.why_dropped(word) if self.counts and self.measure else None
 
     def spelt_like(self, word: str, most: int = 5) -> list[str]:
-        """Return words that differ only in case, compound marks or tag, or else by a typo."""
+        r"""Find the words that differ only in case, compound marks or tag, or else by a typo.
+
+        Parameters
+        ----------
+        word : str
+            The word that was looked for.
+        most : int
+            The most words to return.
+
+        Returns
+        -------
+        list of str
+            Words of the table.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> table.spelt_like("Dog")
+        ['dog']
+        """
 
         def plain(text: str) -> str:
             return "".join(compound_parts(text)).casefold()
@@ -126,12 +197,52 @@ class Table:
         return same[:most] or get_close_matches(wanted[:100], alike, most, cutoff=0.75)
 
     def neighbours(self, word: str) -> list[Neighbour]:
+        r"""Return a word's list.
+
+        Parameters
+        ----------
+        word : str
+            The head.
+
+        Returns
+        -------
+        list of Neighbour
+            Each tail with its rank, from 1, and its score, best first.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> table.neighbours("cat")[0]
+        Neighbour(tail='dog', rank=1, score=0.9)
+        """
         tails, scores = self.lists.of_head(self.row(word))
         listed = enumerate(zip(tails.tolist(), scores.tolist(), strict=True), 1)
         return [Neighbour(self.words[tail], rank, score) for rank, (tail, score) in listed]
 
     def variables(self, pairs: Iterable[tuple[str, str]]) -> "pd.DataFrame":
-        """Return a frame with a row for each (head, tail): Head, Tail and the variables."""
+        r"""Describe pairs of words by the variables of Piitulainen (2011).
+
+        Parameters
+        ----------
+        pairs : iterable of (str, str)
+            Heads and tails. They must be words of the table, but need not be on a list.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each pair, with Head, Tail, Sim, Rank and Knar (the head's rank in the tail's
+            list). An unlisted word has rank 1,000,000. Counts add the other variables of
+            `simcore.terms.VARIABLES`, such as NShared.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> table.variables([("cat", "car")])
+          Head Tail  Sim  Rank     Knar
+        0  cat  car  0.2     2  1000000
+        """
         import pandas as pd
 
         rows = np.array([(self.row(h), self.row(t)) for h, t in pairs], np.int64).reshape(-1, 2)
@@ -139,7 +250,25 @@ class Table:
         return pd.DataFrame({"Head": heads, "Tail": tails, **self.variable_columns(*rows.T)})
 
     def variable_columns(self, heads: np.ndarray, tails: np.ndarray) -> dict[str, np.ndarray]:
-        """Return each variable that the table can give these rows; NaN where a pair lacks it."""
+        r"""Compute `variables` for pairs that are given by their rows.
+
+        Parameters
+        ----------
+        heads, tails : ndarray of int
+            Positions in `words`.
+
+        Returns
+        -------
+        dict of str to ndarray
+            Each variable that the table can give, with NaN where a pair lacks it.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> table.variable_columns(np.array([1]), np.array([2]))["Sim"]
+        array([0.9])
+        """
         rank, knar = self.lists.ranks(heads, tails), self.lists.ranks(tails, heads)
         sim = self.lists.scores_at(heads, rank)
         columns = {"Sim": sim, "Rank": rank, "Knar": knar}
@@ -157,6 +286,27 @@ class Table:
         return columns
 
     def explain(self, head: str, tail: str) -> Explanation:
+        """Show what makes two words similar.
+
+        Parameters
+        ----------
+        head, tail : str
+            Words of the table.
+
+        Returns
+        -------
+        Explanation
+            The pair's `variables`, and its `shared` attributes with each one's term in the
+            measure's sum, largest first. Without counts there are no attributes.
+
+        Examples
+        --------
+        >>> matrix = np.array([[2, 1], [2, 1], [0, 3]])
+        >>> counts = simcore.Counts(matrix, ["cat", "dog", "car"], ["pet", "old"])
+        >>> table = simcore.rank(counts)
+        >>> [shared.attribute for shared in table.explain("cat", "dog").shared]
+        ['pet', 'old']
+        """
         heads, tails = np.array([self.row(head)]), np.array([self.row(tail)])
         (values,) = as_records(self.variable_columns(heads, tails))
         if self.counts is None or "NShared" not in values:
@@ -166,12 +316,46 @@ class Table:
         return Explanation(values, shared)
 
     def save(self, folder: Path | str) -> None:
+        r"""Save the lists as NumPy arrays and JSON. The counts are saved separately.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A folder that is new or empty. It appears whole or not at all.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> table = simcore.read_table("pets.csv")
+        >>> table.save("pets")
+        """
         lists = self.lists.without_gaps()
         parts = {"tails": lists.tails, "scores": lists.scores, "lengths": lists.lengths}
         save_folder(folder, {"recipe": self.recipe}, {"words": self.words, **parts})
 
     @classmethod
     def load(cls, folder: Path | str, counts: Counts | None = None) -> Self:
+        r"""Open a saved table.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A folder that `save` wrote.
+        counts : Counts, optional
+            The counts that the table had.
+
+        Returns
+        -------
+        Table
+            The table, with read-only, memory-mapped arrays.
+
+        Examples
+        --------
+        >>> _ = Path("pets.csv").write_text("head,tail,sim\ncat,dog,0.9\ncat,car,0.2")
+        >>> simcore.read_table("pets.csv").save("pets")
+        >>> simcore.Table.load("pets")
+        <Table: 3 words, 2 pairs>
+        """
         stored = Folder(folder)
         tails, scores = stored.array("tails"), stored.array("scores")
         # Release 0.1 stored two matrices, and no lengths.

@@ -1,6 +1,7 @@
 """What counts say about a pair of words: its score, its overlap and its shared attributes."""
 
 from collections.abc import Iterator
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -22,19 +23,13 @@ class Shared(NamedTuple):
 
 
 def as_records(columns: dict[str, np.ndarray]) -> list[dict[str, float]]:
-    """Turn columns into one plain dictionary a pair, without the variables that it lacks."""
+    """Turn columns into one plain dictionary per pair, without the variables that it lacks."""
     names = [name for name in VARIABLES if name in columns]
     rows = zip(*(columns[name].tolist() for name in names), strict=True)
     if not any(np.isnan(columns[name]).any() for name in names):
         return [dict(zip(names, row, strict=True)) for row in rows]
-    return [
-        {
-            n: int(v) if n in WHOLE_VARIABLES else v
-            for n, v in zip(names, row, strict=True)
-            if v == v
-        }
-        for row in rows
-    ]
+    known = ([(n, v) for n, v in zip(names, row, strict=True) if not isnan(v)] for row in rows)
+    return [{n: int(v) if n in WHOLE_VARIABLES else v for n, v in row} for row in known]
 
 
 def overlaps(counts: Counts, heads: np.ndarray, tails: np.ndarray) -> dict[str, np.ndarray]:

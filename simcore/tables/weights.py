@@ -1,4 +1,4 @@
-"""What a cell's count weighs. Logarithms are base 2."""
+"""The weights that can be given to a cell's count. Logarithms are base 2."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -17,7 +17,7 @@ class Cells:
         self.count: np.ndarray = self.matrix.data
 
     def by_word(self, values: np.ndarray) -> np.ndarray:
-        """Sum one value a cell into one a word."""
+        """Add up the cells' values for each word."""
         starts = self.matrix.indptr[:-1]
         filled = self.matrix.indptr[1:] > starts
         sums = np.zeros(len(starts))
@@ -41,7 +41,7 @@ class Cells:
 
     @property
     def by_chance(self) -> np.ndarray:
-        """c(w,·) c(·,a): compared with c × total, undivided, so that chance weighs exactly 0."""
+        """c(w,·) c(·,a). It is not divided by the total, since rounding would spoil a PMI of 0."""
         return self.spread(self.by_word(self.count)) * self.attribute_total
 
 

@@ -1,4 +1,4 @@
-"""Keeping gold standards, and scoring a table on them."""
+"""Storing gold standards, and scoring a table on them."""
 
 import hashlib
 import os
@@ -18,6 +18,7 @@ from annotate.services.store import save_with_folder
 from simcore.errors import HeadtailError
 from simcore.evaluation.kinds import FILE_KINDS, FileKind
 from simcore.evaluation.lexicons import installed_name
+from simcore.evaluation.lmf import files_of
 from simcore.progress import Progress, silent
 from simcore.words import normal
 
@@ -78,7 +79,6 @@ def golds_from(
 
 def _digest(kind: FileKind, paths: list[Path], encoding: str | None, header: bool | None) -> str:
     """Identify the files' contents, and the way in which they are read."""
-    from simcore.evaluation.lmf import files_of
 
     def of(path: Path) -> str:
         if not kind.is_table and not path.exists():
@@ -149,5 +149,5 @@ def evaluate(
 
 
 def evaluate_as_job(**arguments: Any) -> Evaluation:
-    """A job leads to one page, and all of a table's evaluations are on the same one."""
+    """Return the first evaluation, whose page shows all of the table's evaluations."""
     return evaluate(**arguments)[0]

@@ -1,4 +1,4 @@
-"""Sweeps: planning a grid, and running it until it is done."""
+"""Planning a sweep, running it, and resuming it after a stop."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -93,12 +93,12 @@ def start(*, owner: User, **planned: Any) -> Job:
 def resume(sweep: Sweep) -> Job:
     """The inputs are passed to the job, which protects them from deletion and checks access."""
     return job_of(sweep) or queue.start(
-        f"Sweep {sweep}", "evaluation.sweeps.run", sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
+        f"Sweep {sweep}", Job.Task.SWEEP, sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
     )
 
 
 def job_of(sweep: Sweep) -> Job | None:
-    return next((job for job in queue.using(sweep) if job.task == "evaluation.sweeps.run"), None)
+    return next((job for job in queue.using(sweep) if job.task == Job.Task.SWEEP), None)
 
 
 def tables_scored(sweep: Sweep) -> int:

@@ -28,7 +28,7 @@ def ranked(monkeypatch):
         calls.append((measure, weight))
         return rank(counts, measure, weight, *rest, **how)
 
-    monkeypatch.setattr(simcore, "rank", counted)
+    monkeypatch.setattr("simcore.tables.ranking.rank", counted)
     return calls
 
 

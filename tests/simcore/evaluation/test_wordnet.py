@@ -10,7 +10,7 @@ import pytest
 
 from simcore import HeadtailError, evaluate, read_wordnet
 from simcore.evaluation import lmf as reader
-from simcore.evaluation.wordnet import FIGURES
+from simcore.evaluation.scores import RELATIONS
 from tests.support.gold import ANIMALS, HEADER, lmf, table_of
 
 wordnet_loop = pytest.importorskip("benchmarks.wordnet_loop")
@@ -66,7 +66,7 @@ def test_pairs_are_pooled_over_heads_and_banded_by_frequency(animals):
     assert (found["matched"], found["total"]) == (3, 4)
     first, five = found["bands"]["all"]["1"], found["bands"]["all"]["5"]
     assert (first["pairs"], first["synonyms"]) == (2, 1 / 2)
-    assert [five[name] for name in ("pairs", *FIGURES[:4])] == [5, 1 / 5, 1 / 5, 0, 2 / 5]
+    assert [five[name] for name in ("pairs", *list(RELATIONS)[:4])] == [5, 1 / 5, 1 / 5, 0, 2 / 5]
     bands = [found["bands"][band] for band in ("high", "middle", "low")]
     assert [band["1"]["synonyms"] for band in bands] == [1, None, 0]
     assert [band["5"]["pairs"] for band in bands] == [3, 1, 1]
