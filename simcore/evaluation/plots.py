@@ -52,6 +52,3 @@ def result_plot(results: ResultTable, ending: str = "svg") -> bytes:
         figure.suptitle(results.title + cut, fontsize=10)
 
     return figures.drawn(draw, ending, (8.5, 1 + 0.22 * len(rows)))
-
-
-sheet_plot = result_plot

@@ -260,6 +260,3 @@ def sweep_frame(report: Result) -> "pl.DataFrame":
     schema |= dict.fromkeys(("Cell", "Row", "K", "N"), pl.Int64)
     schema |= dict.fromkeys(("Value", "Low", "High", "Coverage"), pl.Float64)
     return pl.DataFrame(list(rows()), schema, orient="row")
-
-
-Sheet, evaluation_sheet, sweep_sheets = ResultTable, result_table, sweep_result_tables
