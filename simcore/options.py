@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, dataclass_transform, get_args, get_origin
 
 from simcore.errors import HeadtailError, require_choice
 
@@ -62,21 +62,28 @@ class Option:
 
 def option(default: Any = MISSING, help: str = "", **details: Any) -> Any:
     """Declare a field of an `Options` dataclass. Without a default, the option is required."""
-    return field(default=default, metadata={"option": Option(default, help, **details)})
+    return field(
+        default=default,
+        kw_only=default is MISSING,
+        metadata={"option": Option(default, help, **details)},
+    )
 
 
+@dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Options:
-    """The options of one operation, as a dataclass. Making an instance checks the values.
+    """The options of one operation, as a frozen dataclass. Making an instance checks the values.
 
     Examples
     --------
-    >>> @dataclass(frozen=True)
-    ... class Cut(Options):
+    >>> class Cut(Options):
     ...     top: int = option(10, "Tails to keep.", least=1, most=99)
     >>> Cut.top, Cut(top=5).top
     (10, 5)
     """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
     def __post_init__(self) -> None:
         for one in options_of(type(self)):

@@ -85,7 +85,7 @@ def field_for(option: Option, user: User | None = None) -> forms.Field:
     if option.kind is str:
         longest = int(min(option.most, MOST_LINE))
         return forms.CharField(max_length=longest, empty_value=option.default, **told)
-    number = forms.IntegerField if option.kind is int else forms.FloatField
+    number: Any = forms.IntegerField if option.kind is int else forms.FloatField
     return number(min_value=option.least, max_value=option.most, **told)
 
 
@@ -103,7 +103,8 @@ class _Values(forms.CharField):
     """Several values on one line, with commas or spaces between them."""
 
     def __init__(self, option: Option, **told: Any) -> None:
-        super().__init__(max_length=MOST_LINE, **told | {"initial": None})
+        told["initial"] = " ".join(map(str, option.default or ()))
+        super().__init__(max_length=MOST_LINE, **told)
         self.default, self.one = option.default, field_for(replace(option, many=False))
 
     def clean(self, value: Any) -> Any:

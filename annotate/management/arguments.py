@@ -19,6 +19,22 @@ _METAVARS = {int: "N", float: "X", Path: "FILE"}
 GIVEN = "options_given"  # where the parsed arguments remember what the user has typed
 
 
+def argument(name: str, metavar: str, kind: type = str, **details: Any) -> Option:
+    """Declare an argument that a command takes by its position."""
+    return Option(MISSING, name=name, metavar=metavar, kind=kind, **details)
+
+
+def add_positionals(parser: ArgumentParser, arguments: list[Option]) -> None:
+    for one in arguments:
+        parser.add_argument(
+            one.name,
+            metavar=one.metavar,
+            type=Path if one.kind is Path else str,
+            nargs="+" if one.many else None,
+            help=one.help,
+        )
+
+
 def add_options(parser: ArgumentParser, options: list[Option]) -> None:
     """An option that the user leaves out is absent from the result, and so gets its default."""
     titles = dict.fromkeys(option.group for option in options if option.group)

@@ -12,7 +12,7 @@ from django.db import DatabaseError
 
 from annotate.cli import FIRST_COMMANDS, SUMMARIES
 from annotate.failures import words_for
-from annotate.management.arguments import GIVEN, StoreOnce, add_options
+from annotate.management.arguments import GIVEN, StoreOnce, add_options, add_positionals
 from annotate.models.work import Work
 from annotate.options.values import values_of
 from annotate.server.address import server_address
@@ -39,9 +39,11 @@ _DJANGO_OPTIONS = (
 class HeadtailCommand(BaseCommand):
     """A subclass's `run` returns the result as JSON, and `describe` puts it into words.
 
-    `run` gets those of `options` that the user gave, checked, and with stored work looked up.
+    `run` gets the `arguments`, and those of the `options` that the user gave. They are checked, and
+    names of stored work have been looked up.
     """
 
+    arguments: ClassVar[list[Option]] = []
     options: ClassVar[list[Option]] = []
     requires_system_checks = ()
     suppressed_base_arguments = {
@@ -54,6 +56,7 @@ class HeadtailCommand(BaseCommand):
         self.command_name = subcommand
         self.help = self.help or f"{SUMMARIES.get(subcommand)}."
         parser = super().create_parser(prog_name, subcommand, **kwargs)
+        add_positionals(parser, self.arguments)
         add_options(parser, self.options)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         return parser
@@ -91,7 +94,8 @@ class HeadtailCommand(BaseCommand):
         ours = {name: value for name, value in options.items() if name not in others}
         try:
             self.prepare(ours)
-            ours = values_of(self.options, ours, lambda kind, name: kind.named(name))
+            declared = self.arguments + self.options
+            ours = values_of(declared, ours, lambda kind, name: kind.named(name))
             with _progress_bar() as self.progress:
                 result = self.run(**ours)
             if result:

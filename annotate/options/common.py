@@ -1,6 +1,5 @@
 """Options that several operations have."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from simcore.options import Options, option
@@ -13,7 +12,6 @@ def seed_option(default: int | None = 0, **details: Any) -> Any:
     return option(default, "The same seed gives the same result.", most=MOST_SEED, **details)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Reading(Options):
     """How to read a file of rows. Forms leave out `header`, which their preview asks about."""
 
@@ -23,7 +21,6 @@ class Reading(Options):
     header: bool | None = option(None, "Whether the first row names the columns.", group=MORE)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Computing(Options):
     """Where the work runs. Only commands offer these, since they control the machine."""
 

@@ -1,7 +1,6 @@
 """Scoring tables on gold standards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from annotate.models import Counts, Gold, Study, Table
@@ -16,7 +15,6 @@ _cut_offs = partial(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Evaluate(Options):
     golds: Sequence[Gold] = option((), label="Gold standards", flag="gold")
     studies: Sequence[Study] = option((), label="The labels of a study", flag="labels")
@@ -28,7 +26,6 @@ class Evaluate(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Grid(Options):
     """The tables that a sweep scores. `Evaluate` says what it scores them on."""
 

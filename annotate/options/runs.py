@@ -1,24 +1,19 @@
 """Retraining, and exporting."""
 
-from dataclasses import dataclass
-
 from annotate.options.common import MORE, seed_option
 from simcore.defaults import THRESHOLD
 from simcore.files.export import FORMATS
 from simcore.options import Options, option
 
 
-@dataclass(frozen=True, kw_only=True)
 class Retrain(Options):
     seed: int | None = seed_option(None, unset="0, or that of the imported bundle")
 
 
-@dataclass(frozen=True, kw_only=True)
 class FromRun(Options):
     run: int | None = option(None, "The run's number.", least=1, unset="the latest")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Predictions(FromRun):
     threshold: float = option(THRESHOLD, label="Keep pairs with a probability of at least", most=1)
     max_rank: int | None = option(
@@ -31,7 +26,6 @@ class Predictions(FromRun):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Bundle(FromRun):
     real_names: bool = option(
         False,
@@ -40,7 +34,6 @@ class Bundle(FromRun):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class FileFormat(Options):
     """For forms and the API. A command tells the format from the name of its file."""
 

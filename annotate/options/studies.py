@@ -1,6 +1,5 @@
 """Making a study, filling it and changing its settings."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +14,6 @@ _quota = partial(option, None, least=1, unset="no limit")
 _code = partial(option, "", most=100, metavar="CODE")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Overlap(Options):
     overlap: int = option(
         1,
@@ -34,7 +32,6 @@ class Overlap(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Sample(Overlap):
     table: Table = option(help="The table to draw from.")
     train: int = option(TRAIN_PAIRS, label="Pairs to train on", most=MOST_STUDY_PAIRS)
@@ -46,7 +43,6 @@ class Sample(Overlap):
     seed: int = seed_option(group=MORE)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Extend(Options):
     train: int = option(100, label="Pairs to add", least=1, most=MOST_STUDY_PAIRS)
     least_sure: bool = option(
@@ -54,7 +50,6 @@ class Extend(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ImportLabels(Reading):
     table: Table | None = option(
         None, "The table to take the pairs' variables from, if the file has none."
@@ -69,12 +64,10 @@ class ImportLabels(Reading):
     seed: int = seed_option(label="Seed for drawing a missing Split")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Invite(Options):
     quota: int | None = _quota(label="Most pairs for each")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Crowd(Options):
     crowd_quota: int | None = _quota(label="Most pairs for each participant")
     completion_code: str = _code("Shown to participants who finish.")
@@ -83,12 +76,10 @@ class Crowd(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class CheckEvery(Options):
     check_every: int = option(10, label="Pairs per check pair", least=1, most=10_000)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Comprehension(Options):
     pass_mark: int | None = option(
         None,
@@ -102,7 +93,6 @@ class Comprehension(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class StudySettings(Comprehension, CheckEvery, Crowd, Overlap):
     """All that the `study` command changes. On the pages, each base class is a form of its own."""
 

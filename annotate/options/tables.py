@@ -1,7 +1,5 @@
 """Making counts and tables. `simcore.corpus.recipe.CountRecipe` has most options of counting."""
 
-from dataclasses import dataclass
-
 from annotate.models import Counts
 from annotate.options.common import MORE, Reading
 from simcore.defaults import MEASURE, TOP
@@ -20,7 +18,6 @@ def weight_choices() -> list[str]:
     return list(WEIGHTS)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Count(Options):
     drop_sentences: bool = option(
         False,
@@ -30,7 +27,6 @@ class Count(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Rank(Options):
     counts: Counts = option(help="The counts to rank.")
     measure: str = option(MEASURE, choices=measure_choices, described=True)
@@ -42,7 +38,6 @@ class Rank(Options):
     top: int = option(TOP, label="Tails for each head", least=1)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ImportTable(Reading):
     counts: Counts | None = option(
         None, "Without counts, a study has only Sim, Rank and Knar to train on."

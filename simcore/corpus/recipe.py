@@ -1,7 +1,7 @@
 """The options of counting, described once for the library, the command and the form."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -42,7 +42,6 @@ _files = partial(option, None, group="Files")
 _plain_text = partial(option, None, group="Plain text")
 
 
-@dataclass(frozen=True)
 class CountRecipe(Options):
     """How to count a corpus. An option left as None takes the context's default."""
 

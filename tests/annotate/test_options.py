@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -19,7 +18,6 @@ from simcore.errors import HeadtailError
 from simcore.options import Options, option, options_of
 
 
-@dataclass(frozen=True, kw_only=True)
 class Example(Options):
     top: int = option(10, "Keeps 100% of these.", least=1, most=99)
     tables: Sequence[Table] = option((), flag="table")

@@ -1,6 +1,6 @@
-from argparse import ArgumentParser
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
 from annotate.services.studies.dashboard import agreement_of
@@ -8,11 +8,10 @@ from simcore.studies.agreement import QUESTIONS
 
 
 class Command(HeadtailCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+    arguments = [argument("study", "STUDY", Study)]
 
-    def run(self, study: str) -> dict[str, Any]:
-        return agreement_of(Study.named(study)).as_dict()
+    def run(self, study: Study) -> dict[str, Any]:
+        return agreement_of(study).as_dict()
 
     def describe(self, result: dict[str, Any]) -> str:
         if result["model_labelled"]:

@@ -1,7 +1,7 @@
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts
 from annotate.options.common import Computing
@@ -46,11 +46,8 @@ def _first_few(items: list[str], total: int) -> list[str]:
 
 
 class Command(CountsCommand):
+    arguments = [argument("name", "COUNTS"), argument("paths", "FILE_OR_FOLDER", Path, many=True)]
     options = options_of(CountRecipe, Count, Computing)
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="COUNTS")
-        parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
 
     def run(self, drop_sentences: bool = False, **given: Any) -> dict[str, Any]:
         given["keep_sentences"] = not drop_sentences

@@ -1,6 +1,6 @@
-from argparse import ArgumentParser
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Table
 from simcore.terms import ABSENT, VARIABLES
@@ -9,12 +9,14 @@ SHOWN = 30
 
 
 class Command(HeadtailCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        for name in ("table", "head", "tail"):
-            parser.add_argument(name, metavar=name.upper())
+    arguments = [
+        argument("table", "TABLE", Table),
+        argument("head", "HEAD"),
+        argument("tail", "TAIL"),
+    ]
 
-    def run(self, table: str, head: str, tail: str) -> dict[str, Any]:
-        opened = Table.named(table).open()
+    def run(self, table: Table, head: str, tail: str) -> dict[str, Any]:
+        opened = table.open()
         self.absent = opened.absent_text
         found = opened.explain(head, tail)
         return {"variables": found.variables, "shared": [s._asdict() for s in found.shared]}

@@ -1,7 +1,7 @@
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.commands.count import CountsCommand
 from annotate.options.common import Reading
 from annotate.services.accounts import first_researcher
@@ -10,13 +10,11 @@ from simcore.options import options_of
 
 
 class Command(CountsCommand):
+    arguments = [
+        argument("name", "COUNTS"),
+        argument("path", "FILE", Path, help="Rows of word, attribute and count."),
+    ]
     options = options_of(Reading)
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="COUNTS")
-        parser.add_argument(
-            "path", metavar="FILE", type=Path, help="rows of word, attribute and count"
-        )
 
     def run(self, **options: Any) -> dict[str, Any]:
         return self.summary(

@@ -1,7 +1,7 @@
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand
 from annotate.options.studies import ImportLabels
 from annotate.services.accounts import first_researcher
@@ -9,13 +9,11 @@ from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
+    arguments = [
+        argument("name", "STUDY", help="It is created if it is new."),
+        argument("path", "FILE", Path, help="Labels, judgments, a list of pairs or a bundle."),
+    ]
     options = options_of(ImportLabels)
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="STUDY", help="created if it is new")
-        parser.add_argument(
-            "path", metavar="FILE", type=Path, help="labels, judgments, a list of pairs or a bundle"
-        )
 
     def run(self, **given: Any) -> dict[str, Any]:
         from annotate.services.studies.importing import import_labels

@@ -1,7 +1,7 @@
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.commands.rank import TableCommand
 from annotate.options.tables import ImportTable
 from annotate.services import tables
@@ -10,11 +10,11 @@ from simcore.options import options_of
 
 
 class Command(TableCommand):
+    arguments = [
+        argument("name", "TABLE"),
+        argument("path", "FILE", Path, help="Rows of head, tail and score."),
+    ]
     options = options_of(ImportTable)
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="TABLE")
-        parser.add_argument("path", metavar="FILE", type=Path, help="rows of head, tail and score")
 
     def run(self, **given: Any) -> dict[str, Any]:
         table = tables.import_table(owner=first_researcher(), progress=self.progress, **given)

@@ -1,6 +1,6 @@
-from argparse import ArgumentParser
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
 from annotate.options.studies import Invite
@@ -9,14 +9,11 @@ from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
+    arguments = [argument("study", "STUDY", Study), argument("names", "NAME", many=True)]
     options = options_of(Invite)
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("names", metavar="NAME", nargs="+")
-
-    def run(self, study: str, **options: Any) -> dict[str, Any]:
-        invited = invite(study=Study.named(study), **options)
+    def run(self, study: Study, **options: Any) -> dict[str, Any]:
+        invited = invite(study=study, **options)
         return {
             "path": invited[0].path,
             "invitations": [{"name": who.name, "path": who.path} for who in invited],

@@ -1,6 +1,6 @@
-from argparse import ArgumentParser
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
 from annotate.options.runs import Retrain
@@ -11,15 +11,13 @@ from simcore.terms import RATES, SUBSETS
 
 
 class Command(HeadtailCommand):
+    arguments = [argument("study", "STUDY", Study)]
     options = options_of(Retrain)
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
-
-    def run(self, study: str, **given: Any) -> dict[str, Any]:
+    def run(self, study: Study, **given: Any) -> dict[str, Any]:
         from annotate.services.runs.training import retrain
 
-        run = retrain(study=Study.named(study), progress=self.progress, **given)
+        run = retrain(study=study, progress=self.progress, **given)
         return {"run": run.number, **result_of(run), "settings": run.settings}
 
     def describe(self, result: dict[str, Any]) -> str:

@@ -1,6 +1,6 @@
-from argparse import ArgumentParser
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand
 from annotate.options.studies import Sample
 from annotate.services.accounts import first_researcher
@@ -8,10 +8,8 @@ from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
+    arguments = [argument("name", "STUDY")]
     options = options_of(Sample)
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="STUDY")
 
     def run(self, name: str, **given: Any) -> dict[str, Any]:
         from annotate.services.studies.sampling import sample
