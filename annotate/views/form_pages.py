@@ -11,20 +11,8 @@ from django.shortcuts import redirect, render
 
 from annotate.models import Job
 from annotate.services.jobs import queue
-from annotate.views.access import opens, researcher, site
+from annotate.views.access import researcher
 from simcore.errors import HeadtailError
-
-__all__ = [
-    "Section",
-    "form_page",
-    "new_work",
-    "number_asked",
-    "opens",
-    "posted",
-    "researcher",
-    "sections_page",
-    "site",
-]
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
