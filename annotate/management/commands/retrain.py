@@ -7,6 +7,7 @@ from annotate.options.runs import Retrain
 from annotate.services.runs.label_changes import result_of
 from simcore.options import options_of
 from simcore.runs.report import Rate, changed_since, headline, rate_table
+from simcore.runs.result import RunResult
 from simcore.terms import RATES, SUBSETS
 
 
@@ -21,11 +22,12 @@ class Command(HeadtailCommand):
         return {"run": run.number, **result_of(run), "settings": run.settings}
 
     def describe(self, result: dict[str, Any]) -> str:
+        typed = RunResult.from_dict(result)
         parts = [
             f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the "
-            f"training pairs.\n{headline(result)}"
+            f"training pairs.\n{headline(typed)}"
         ]
-        for table in (rate_table(result, "test", subset) for subset in SUBSETS):
+        for table in (rate_table(typed, "test", subset) for subset in SUBSETS):
             rows = [(row.name, *map(_shown, row.rates)) for row in table.rows]
             if table.n:
                 parts.append(columns([table.title, *RATES.values()], rows))

@@ -7,7 +7,6 @@ from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
 from annotate.options.studies import CheckEvery, Comprehension, Crowd, Overlap, StudySettings
 from annotate.services.studies import colleagues, study_settings
-from simcore.files.streams import decoded
 from simcore.options import Options, options_of
 
 
@@ -32,6 +31,9 @@ class Command(HeadtailCommand):
                     welcome = colleagues.add_colleague(study=study, name=given["share"])
                 if "unshare" in given:
                     keeps = colleagues.remove_colleague(study=study, name=given["unshare"])
+        # This recounts in short transactions of its own, so that annotators are not held up.
+        if _changes(given, Overlap):
+            study_settings.set_overlap(study=study, **_values(study, given, Overlap))
         return {
             "study": study.name,
             "crowd_path": study.crowd_path,
@@ -71,30 +73,31 @@ class Command(HeadtailCommand):
         )
 
 
+def _changes(given: dict[str, Any], settings: type[Options]) -> bool:
+    return any(option.name in given for option in options_of(settings))
+
+
+def _values(study: Study, given: dict[str, Any], settings: type[Options]) -> dict[str, Any]:
+    """Return the given values of these settings, and the stored ones for the rest."""
+    return {o.name: given.get(o.name, getattr(study, o.name)) for o in options_of(settings)}
+
+
 def _change(study: Study, given: dict[str, Any]) -> None:
     from annotate.services.studies import control_pairs
-
-    def changes(settings: type[Options]) -> bool:
-        return any(option.name in given for option in options_of(settings))
-
-    def values(settings: type[Options]) -> dict[str, Any]:
-        """Return the given values, and the stored ones for the rest."""
-        return {o.name: given.get(o.name, getattr(study, o.name)) for o in options_of(settings)}
+    from simcore.files.text import read_text
 
     if "state" in given:
         study_settings.set_state(study=study, state=given["state"])
-    if changes(Overlap):
-        study_settings.set_overlap(study=study, **values(Overlap))
     if "guidelines" in given:
-        study_settings.set_guidelines(study=study, text=decoded(given["guidelines"])[0])
+        study_settings.set_guidelines(study=study, text=read_text(given["guidelines"]))
     if "consent" in given:
-        study_settings.set_consent(study=study, text=decoded(given["consent"])[0])
+        study_settings.set_consent(study=study, text=read_text(given["consent"]))
     for role in sorted(given.keys() & {"practice", "check"}):
         control_pairs.import_control_pairs(study=study, role=role, path=given[role])
-    if changes(CheckEvery):
-        study_settings.set_check_every(study=study, **values(CheckEvery))
-    if "crowd" in given or changes(Crowd):
+    if _changes(given, CheckEvery):
+        study_settings.set_check_every(study=study, **_values(study, given, CheckEvery))
+    if "crowd" in given or _changes(given, Crowd):
         is_open = given["crowd"] == "open" if "crowd" in given else bool(study.crowd_token)
-        study_settings.set_crowd(study=study, is_open=is_open, **values(Crowd))
-    if changes(Comprehension):
-        study_settings.set_comprehension_check(study=study, **values(Comprehension))
+        study_settings.set_crowd(study=study, is_open=is_open, **_values(study, given, Crowd))
+    if _changes(given, Comprehension):
+        study_settings.set_comprehension_check(study=study, **_values(study, given, Comprehension))
