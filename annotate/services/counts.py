@@ -13,33 +13,19 @@ from simcore.progress import Progress, silent
 
 
 def count(
-    *,
-    owner: User,
-    name: str,
-    paths: Sequence[Path],
-    keep_sentences: bool = True,
-    progress: Progress = silent,
-    **options: Any,
+    *, owner: User, name: str, paths: Sequence[Path], progress: Progress = silent, **options: Any
 ) -> Counts:
     name = Counts.free_name(name)
-    counts = simcore.count_corpus(
-        paths, keep_sentences=keep_sentences, progress=progress, **options
-    )
+    counts = simcore.count_corpus(paths, progress=progress, **{"keep_sentences": True} | options)
     return save_counts(owner, name, counts, progress)
 
 
 def import_counts(
-    *,
-    owner: User,
-    name: str,
-    path: Path,
-    encoding: str | None = None,
-    header: bool | None = None,
-    progress: Progress = silent,
+    *, owner: User, name: str, path: Path, progress: Progress = silent, **options: Any
 ) -> Counts:
     name = Counts.free_name(name)
     progress("Reading", 0)
-    return save_counts(owner, name, simcore.read_counts(path, encoding, header), progress)
+    return save_counts(owner, name, simcore.read_counts(path, **options), progress)
 
 
 def save_counts(owner: User, name: str, counts: "simcore.Counts", progress: Progress) -> Counts:

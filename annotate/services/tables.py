@@ -15,9 +15,8 @@ def rank(
     *, owner: User, name: str, counts: Counts, progress: Progress = silent, **options: Any
 ) -> Table:
     name = Table.free_name(name)
-    return save_table(
-        owner, name, counts, simcore.rank(counts.open(), progress=progress, **options), progress
-    )
+    table = simcore.rank(counts.open(), progress=progress, **options)
+    return save_table(owner, name, counts, table, progress)
 
 
 def import_table(
@@ -26,13 +25,12 @@ def import_table(
     name: str,
     path: Path,
     counts: Counts | None = None,
-    header: bool | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Table:
     name = Table.free_name(name)
     progress("Reading", 0)
-    table = simcore.read_table(path, counts.open() if counts else None, header=header, **options)
+    table = simcore.read_table(path, counts.open() if counts else None, **options)
     return save_table(owner, name, counts, table, progress)
 
 

@@ -43,14 +43,14 @@ def write_bundle(stream: IO[bytes], about: Mapping[str, Any], files: Mapping[str
 
 
 @contextmanager
-def unbundled(path: Path) -> Iterator[tuple[Path, Bundle | None]]:
-    """Yield a bundle's last table, and the bundle. Any other file is yielded as it is."""
+def unbundled(path: Path) -> Iterator[Bundle | None]:
+    """Yield the bundle, unpacked into a temporary folder, or None if the file is not one."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
             bundle = _unpacked(path, Path(scratch))
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError(path.name, None, f"is a damaged archive ({error}).") from error
-        yield (bundle.tables[-1] if bundle else path), bundle
+        yield bundle
 
 
 def _unpacked(path: Path, scratch: Path) -> Bundle | None:

@@ -35,19 +35,19 @@ _PLACEHOLDER = re.compile(
 
 
 class BadParticipantId(HeadtailError):
-    pass
+    """The id is missing or malformed."""
 
 
 class StudyIsFull(HeadtailError):
-    pass
+    """No pairs are left, or the link is closed."""
 
 
 class TooManySignUps(HeadtailError):
-    pass
+    """Too many have joined in the last minute."""
 
 
 class BrowserIsTaken(HeadtailError):
-    pass
+    """This browser has already joined under another id."""
 
 
 def study_of_link(token: str) -> Study | None:

@@ -3,16 +3,16 @@
 import base64
 import json
 import os
-import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 from uuid import UUID
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -31,25 +31,9 @@ from simcore.progress import Progress, silent
 FORMAT = 1
 MANIFEST = "headtail-backup.json"
 # What reading a damaged archive can raise.
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, TypeError, ValueError)
 _BATCH, _BATCH_WITH_BLOBS = 5000, 10
 _MOST_DEFLATED_BYTES = 2**20  # A large array takes long to compress, and gains little.
-
-
-def is_backup(path: Path) -> bool:
-    if not path.is_file() or not zipfile.is_zipfile(path):
-        return False
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return MANIFEST in archive.namelist()
-    return False
 
 
 def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:
@@ -80,7 +64,7 @@ def _check_destination(path: Path, replace: bool) -> None:
         own.append(connection.settings_dict["NAME"])
     if any(path.resolve().is_relative_to(Path(place).resolve()) for place in own):
         raise HeadtailError("A backup cannot go into the store or the database that it copies.")
-    if is_backup(path) and _is_of_another_installation(path):
+    if path.exists() and _is_of_another_installation(path):
         raise HeadtailError(
             f"{path} is a backup of another installation than the one in {settings.HOME}, so it "
             "was not replaced. Set HEADTAIL_HOME as it is for the server, or choose another name."
@@ -90,10 +74,10 @@ def _check_destination(path: Path, replace: bool) -> None:
 def _is_of_another_installation(path: Path) -> bool:
     """The moment when the first account was made tells installations apart. A restore keeps it."""
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("tables/auth_user.jsonl") as accounts:
+        with ZipFile(path) as archive, archive.open("tables/auth_user.jsonl") as accounts:
             columns = json.loads(archive.read(MANIFEST))["tables"]["auth_user"]["columns"]
             made = json.loads(accounts.readline())[0][columns.index("date_joined")]
-    except DAMAGE:  # An archive that is damaged, or has no account, holds nothing to protect.
+    except DAMAGE:  # Only a sound backup with an account needs protecting.
         return False
     first = User.objects.order_by("id").first()
     return not first or _as_text(first.date_joined) != made
@@ -101,39 +85,34 @@ def _is_of_another_installation(path: Path) -> bool:
 
 def write_archive(path: Path, progress: Progress = silent) -> dict[str, Any]:
     """Copy whatever is there. The caller holds the lock `backup_lock`."""
-    with _private_draft(path) as file:
-        with zipfile.ZipFile(
-            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-        ) as archive:
-            # Rows come first. A row is saved after its folder, so each has its files by now.
-            manifest = {
-                "format": FORMAT,
-                "headtail": version("headtail"),
-                "created": timezone.now().isoformat(timespec="seconds"),
-                **_write_database(archive, progress),
-                "files": _write_store(archive, progress),
-            }
-            archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-        return manifest
+    _remove_old_drafts(path)
+    with (
+        atomic_file(path, 0o600) as file,  # It holds personal links, so only its owner may read it.
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
+    ):
+        # Rows come first. A row is saved after its folder, so each has its files by now.
+        manifest = {
+            "format": FORMAT,
+            "headtail": version("headtail"),
+            "created": timezone.now().isoformat(timespec="seconds"),
+            **_write_database(archive, progress),
+            "files": _write_store(archive, progress),
+        }
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+    return manifest
 
 
-@contextmanager
-def _private_draft(path: Path) -> Iterator[IO[bytes]]:
-    """Write to a draft that only its owner can read, and rename it when it is complete.
-
-    A killed backup leaves its draft. The next one finds the draft's name in a note, and removes it.
-    """
+def _remove_old_drafts(path: Path) -> None:
+    """A killed backup leaves a draft, so each backup notes its destination for the next one."""
     note = settings.HOME / "backup-destination"
     with suppress(OSError):
         remove_drafts(Path(os.fsdecode(note.read_bytes())))
     with suppress(OSError):  # A backup is most needed when the data folder's disk is full.
         remove_drafts(path)
         note.write_bytes(os.fsencode(path.absolute()))
-    with atomic_file(path, 0o600) as file:
-        yield file
 
 
-def _write_database(archive: zipfile.ZipFile, progress: Progress) -> dict[str, Any]:
+def _write_database(archive: ZipFile, progress: Progress) -> dict[str, Any]:
     with snapshot():
         loader = MigrationLoader(connection)
         migrations, tables = schema.applied(loader), {}
@@ -174,13 +153,13 @@ def _as_text(value: Any) -> str:
     raise TypeError(f"A backup has no form for {type(value).__name__}.")
 
 
-def _write_store(archive: zipfile.ZipFile, progress: Progress) -> list[str]:
+def _write_store(archive: ZipFile, progress: Progress) -> list[str]:
     paths = sorted(_finished_files(settings.HOME / "store"))
     names = [path.relative_to(settings.HOME).as_posix() for path in paths]
     for number, (path, name) in enumerate(zip(paths, names, strict=True)):
         progress("Copying counts and tables", number / len(paths))
         is_large = path.stat().st_size > _MOST_DEFLATED_BYTES
-        archive.write(path, name, zipfile.ZIP_STORED if is_large else None)
+        archive.write(path, name, ZIP_STORED if is_large else None)
     return names
 
 

@@ -72,12 +72,8 @@ def _listed(dependents: Iterable[Work]) -> str:
 def _evaluations_of(work: Deletable) -> list[str]:
     if not isinstance(work, Table | Gold | Study):
         return []
-    return [
-        f"{row.owner}'s evaluation of the table {row.table} on {row.standard}"
-        for row in work.evaluations.select_related("owner", "table", "gold", "study").defer(
-            "result"
-        )
-    ]
+    rows = work.evaluations.select_related("owner", "table", "gold", "study").defer("result")
+    return [f"{row.owner}'s evaluation of the table {row.table} on {row.standard}" for row in rows]
 
 
 def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:

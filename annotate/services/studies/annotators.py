@@ -101,6 +101,13 @@ def exclude(*, annotator: Annotator, by: User, reason: str, excluded: bool = Tru
         raise HeadtailError("Give a reason. It stays on record.")
     with stepwise.changing(annotator.study) as steps, steps.commit():
         rulings.record_missing_votes(annotator.study)
-        annotator.exclusions.create(by=by, excluded=excluded, reason=reason.strip())
-        Annotator.objects.filter(pk=annotator.pk).update(excluded=excluded)
-        drop_holds_of(annotator.pk)
+        record_exclusion(annotator, excluded=excluded, reason=reason.strip(), by=by)
+
+
+def record_exclusion(
+    annotator: Annotator, *, excluded: bool, reason: str, by: User | None = None
+) -> None:
+    """Call this inside `Steps.commit`, so that the running totals are recounted."""
+    annotator.exclusions.create(by=by, excluded=excluded, reason=reason)
+    Annotator.objects.filter(pk=annotator.pk).update(excluded=excluded)
+    drop_holds_of(annotator.pk)

@@ -3,7 +3,7 @@
 Only the fields listed here are exported, so links, keys and completion codes never are.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,14 +14,18 @@ from django.db.models import F
 from annotate.limits import MOST_CONTROL_PAIRS, MOST_OVERLAP
 from annotate.models import Annotator, Exclusion, Guidelines, Judgment, Pair, Slip, Study
 from annotate.services.studies.pairs import new_ids
-from annotate.services.studies.stepwise import Steps
 from simcore.studies.bundle import Bundle, damaged
 from simcore.terms import NAME_RULES
 
 M = TypeVar("M", bound=models.Model)
 _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
     Study: (
-        *("state", "overlap", "overlap_share", "consent", "check_every", "crowd_quota"),
+        "state",
+        "overlap",
+        "overlap_share",
+        "consent",
+        "check_every",
+        "crowd_quota",
         "pass_mark",
     ),
     Guidelines: ("version", "text"),
@@ -61,17 +65,7 @@ class BundleRows:
     """The rows that a bundle describes, checked and not yet saved."""
 
     study: Study
-    guidelines: list[Guidelines]
-    annotators: list[Annotator]
-    exclusions: list[Exclusion]
-    pairs: list[Pair]
-    judgments: list[Judgment]
-    slips: list[Slip]
-
-    def store(self, steps: Steps) -> None:
-        for rows in (self.guidelines, self.annotators, self.exclusions, self.pairs, self.judgments):
-            steps.create(rows)
-        steps.create(self.slips)
+    rows: list[Sequence[models.Model]]  # a list for each model, in the order to save them
 
 
 def read_description(bundle: Bundle) -> BundleRows:
@@ -89,32 +83,35 @@ def _read(about: dict[str, Any], file: str) -> BundleRows:
     guidelines = [_row(Guidelines, row, study=study) for row in about.get("guidelines", [])]
     _require_distinct([row.version for row in guidelines])
     study.guidelines_version = max((row.version for row in guidelines), default=1)
-    bundled = BundleRows(study, guidelines, [], [], [], [], [])
+    annotators, exclusions = [], []
     for row in about.get("annotators", []):
-        bundled.annotators.append(annotator := _row(Annotator, row, study=study))
+        annotators.append(annotator := _row(Annotator, row, study=study))
         if annotator.excluded:
             reason = str(row.get("reason") or f"Excluded in {file}")
-            bundled.exclusions.append(Exclusion(annotator=annotator, excluded=True, reason=reason))
-    _require_distinct([annotator.name for annotator in bundled.annotators])
-    _read_control_pairs(bundled, about.get("practice_and_check_pairs", []))
-    return bundled
+            exclusions.append(Exclusion(annotator=annotator, excluded=True, reason=reason))
+    _require_distinct([annotator.name for annotator in annotators])
+    controls = _read_control_pairs(study, annotators, about.get("practice_and_check_pairs", []))
+    return BundleRows(study, [guidelines, annotators, exclusions, *controls])
 
 
-def _read_control_pairs(bundled: BundleRows, described: list[dict[str, Any]]) -> None:
+def _read_control_pairs(
+    study: Study, annotators: list[Annotator], described: list[dict[str, Any]]
+) -> tuple[list[Pair], list[Judgment], list[Slip]]:
     _require(len(described) <= MOST_CONTROL_PAIRS)
-    annotators = {annotator.name: annotator for annotator in bundled.annotators}
+    by_name = {annotator.name: annotator for annotator in annotators}
+    pairs, judgments, slips = [], [], []
     for pair_id, row in zip(new_ids(len(described)).tolist(), described, strict=True):
-        pair = _row(Pair, row, id=pair_id, study=bundled.study, wanted=0, missing=0)
+        pairs.append(pair := _row(Pair, row, id=pair_id, study=study, wanted=0, missing=0))
         _require(pair.role in Pair.CONTROL_ROLES and bool(pair.given_sense))
-        bundled.pairs.append(pair)
         _require_distinct([answer["by"] for answer in row["judgments"]])
         for answer in row["judgments"]:
-            judgment = _row(Judgment, answer, pair=pair, annotator=annotators[answer["by"]])
+            judgment = _row(Judgment, answer, pair=pair, annotator=by_name[answer["by"]])
             _require(bool(judgment.sense))
-            bundled.judgments.append(judgment)
+            judgments.append(judgment)
             if answer["slip"]:
-                bundled.slips.append(Slip(judgment=judgment))
-    _require_distinct([(pair.role, pair.serial) for pair in bundled.pairs])
+                slips.append(Slip(judgment=judgment))
+    _require_distinct([(pair.role, pair.serial) for pair in pairs])
+    return pairs, judgments, slips
 
 
 def _recipe(about: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Importing labels and judgments: all or nothing, never overwriting, and harmless to repeat."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,19 +13,19 @@ from django.db import IntegrityError
 from annotate.models import Annotator, Judgment, Pair, Ruling, Slip, Study, Table
 from annotate.models.runs import WiderVariables
 from annotate.options.studies import ImportLabels
-from annotate.services.labelling.exchange_sql import drop_holds_of
 from annotate.services.studies import stepwise
+from annotate.services.studies.annotators import record_exclusion
 from annotate.services.studies.bundle_contents import BundleRows, read_description
 from annotate.services.studies.merging import Additions, additions
 from annotate.services.studies.pairs import check_pair_count, pair_rows, variables_as_json
 from annotate.services.studies.records import judgments_of
 from annotate.services.studies.stored_features import new_features
-from simcore.errors import HeadtailError, quoted, require_choice
+from annotate.services.studies.study_settings import change_study
+from simcore.errors import HeadtailError, quoted
 from simcore.files.rows import LINE, Rows
 from simcore.progress import Progress, silent
 from simcore.studies.bundle import unbundled
 from simcore.studies.files import WORDS, read_bundle, read_labels
-from simcore.terms import ANNOTATOR_KINDS
 from simcore.words import normal
 
 
@@ -57,69 +58,48 @@ def import_labels(
     owner: User,
     name: str,
     path: Path,
-    table: Table | None = None,
-    kind: str | None = None,
-    seed: int = ImportLabels.seed,
-    encoding: str | None = None,
-    header: bool | None = None,
     into: Study | None = None,
     must_be_new: bool = False,
     progress: Progress = silent,
+    **given: Any,
 ) -> Imported:
-    """Create the study if it is new. `kind` says who labelled the rows that do not say it."""
-    known = _known_study(name, into, must_be_new)
+    """Create the study if it is new. `given` holds the fields of `ImportLabels`."""
+    known, options = _known_study(name, into, must_be_new), ImportLabels(**given)
     progress("Reading", 0)
-    rows, bundled = _read(path, kind, encoding, header)
+    rows, bundled = _read(path, options)
     # A line with a column for each annotator has become several rows.
     lines = len(rows.frame) if bundled else rows.frame.n_unique(LINE)
     study = known or (bundled.study if bundled else Study())
     if not known:
-        study.owner, study.name = owner, stepwise.hidden_name()
-        study.recipe = {"seed": seed} | study.recipe | {"imported_from": path.name}
+        study.owner, study.name = owner, name
+        study.recipe = {"seed": options.seed} | study.recipe | {"imported_from": path.name}
     with stepwise.changing(study, progress) as steps:
         if known:
-            study.refresh_from_db()
-            _check_source(study, table, bundled)
+            _check_source(study, options.table, bundled)
         elif bundled:
-            bundled.store(steps)
-        new = additions(rows, study, table or study.table, seed)
+            for batch in bundled.rows:
+                steps.create(batch)
+        new = additions(rows, study, options.table or study.table, options.seed)
         _store(steps, new, rows)
         with steps.commit():
-            _exclude(study, new.annotators.filter("Excluded")["Annotator"], path.name)
-            if table and not study.table:
-                study.table, study.recipe = table, study.recipe | table.provenance
-                study.save(update_fields=["table", "recipe"])
-            if not known:
-                study.name = Study.free_name(name)
-                study.save(update_fields=["name"])
+            _exclude(study, set(new.annotators.filter("Excluded")["Annotator"]), path.name)
+            if (table := options.table) and not study.table:
+                change_study(study, table=table, recipe=study.recipe | table.provenance)
     return _report(study, rows, lines, new, is_new_bundle=bool(bundled and not known))
 
 
-def check_import(
-    *,
-    name: str,
-    path: Path,
-    table: Table | None = None,
-    kind: str | None = None,
-    seed: int = ImportLabels.seed,
-    encoding: str | None = None,
-    header: bool | None = None,
-    into: Study | None = None,
-    must_be_new: bool = False,
-    start_only: bool = False,
-    **others: Any,
-) -> Rows:
+def check_import(*, name: str, path: Path, start_only: bool = False, **given: Any) -> Rows:
     """Raise what `import_labels` would raise with these arguments, and store nothing.
 
     Return the rows as they were read. `start_only` checks just the start of a long file.
     """
-    known = _known_study(name, into, must_be_new)
-    rows, bundled = _read(path, kind, encoding, header, start_only)
-    as_read = rows.frame
+    given.pop("owner", None)
+    known = _known_study(name, given.pop("into", None), given.pop("must_be_new", False))
+    options = ImportLabels(**given)
+    rows, bundled = _read(path, options, start_only)
     if known:
-        _check_source(known, table, bundled)
-        additions(rows, known, table or known.table, seed)
-    rows.frame = as_read
+        _check_source(known, options.table, bundled)
+        additions(copy(rows), known, options.table or known.table, options.seed)
     return rows
 
 
@@ -132,20 +112,15 @@ def _known_study(name: str, into: Study | None, must_be_new: bool) -> Study | No
 
 
 def _read(
-    path: Path,
-    kind: str | None,
-    encoding: str | None,
-    header: bool | None,
-    start_only: bool = False,
+    path: Path, options: ImportLabels, start_only: bool = False
 ) -> tuple[Rows, BundleRows | None]:
-    require_choice("kind", kind or "imported", ANNOTATOR_KINDS)
-    with unbundled(path) as (_, bundle):
+    with unbundled(path) as bundle:
         if bundle:
             bundled, rows = read_description(bundle), read_bundle(bundle, start_only)
         else:
-            bundled, rows = None, read_labels(path, encoding, header, start_only)
+            bundled, rows = None, read_labels(path, options.encoding, options.header, start_only)
     check_pair_count(rows.frame.n_unique(WORDS))
-    rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(kind, pl.String)))
+    rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(options.kind, pl.String)))
     return rows, bundled
 
 
@@ -204,13 +179,8 @@ def _store_judgments(
 ) -> None:
     study = steps.study
     known = set(study.annotators.values_list("name", flat=True))
-    steps.create(
-        [
-            Annotator(study=study, name=name, kind=kind)
-            for name, kind in annotators.select("Annotator", "Kind").rows()
-            if name not in known
-        ]
-    )
+    named = annotators.select("Annotator", "Kind").rows()
+    steps.create([Annotator(study=study, name=n, kind=kind) for n, kind in named if n not in known])
     ids = dict(study.annotators.values_list("name", "id"))
     stored = judgments.select(
         pair_id="pair",
@@ -229,14 +199,11 @@ def _store_judgments(
     steps.add(own, stored.sort("pair_id", maintain_order=True))
 
 
-def _exclude(study: Study, names: pl.Series, file: str) -> None:
+def _exclude(study: Study, names: set[str], file: str) -> None:
     """Exclude those whom the file marks, unless the study has its own decision on them."""
-    excluded = set(names)
-    for annotator in study.annotators.filter(exclusions=None) if excluded else ():
-        if annotator.name in excluded:
-            annotator.exclusions.create(excluded=True, reason=f"Excluded in {file}")
-            study.annotators.filter(pk=annotator.pk).update(excluded=True)
-            drop_holds_of(annotator.pk)
+    for annotator in study.annotators.filter(exclusions=None) if names else ():
+        if annotator.name in names:
+            record_exclusion(annotator, excluded=True, reason=f"Excluded in {file}")
 
 
 def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle: bool) -> Imported:

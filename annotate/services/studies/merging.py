@@ -6,7 +6,7 @@ import polars as pl
 
 from annotate.models import Study, Table
 from annotate.services.studies.pairs import check_pair_count
-from annotate.services.studies.records import records_of, rulings_of
+from annotate.services.studies.records import records_of, rulings_frame
 from annotate.services.studies.stored_features import contradicts, has_variables, variables_from
 from simcore.errors import HeadtailError
 from simcore.files.rows import Rows
@@ -46,7 +46,7 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
     splits_drawn = assign_splits(rows, stored.pairs, seed)
     unanswered = len(rows.frame.filter(pl.col("Annotator") != "", pl.col("Sense").is_null()))
     _join_stored(rows, study, stored)
-    rulings = rulings_of(study)
+    rulings = rulings_frame(study)
     own_labels = _drop_own_labels(rows, stored.judgments, rulings)
     _refuse_overwriting(rows)
 

@@ -11,14 +11,8 @@ from annotate.models import Study
 from simcore.errors import HeadtailError
 from simcore.terms import VARIABLES
 
-_DEFAULTS = {
-    "Split": "",
-    "Random": True,
-    "GivenSense": "",
-    "GivenEase": "",
-    "GivenKind": "",
-    "Feedback": "",
-}
+_TEXTS = ("Split", "GivenSense", "GivenEase", "GivenKind", "Feedback")
+_DEFAULTS = dict.fromkeys(_TEXTS, "") | {"Random": True}
 
 
 def variables_as_json(frame: pl.DataFrame) -> pl.Expr:

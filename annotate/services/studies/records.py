@@ -80,13 +80,13 @@ def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
         return _with_variables(study, study.sampled_pairs, variables)
 
 
-def judgments_of(study: Study, notes: bool = False) -> pl.DataFrame:
+def judgments_of(study: Study) -> pl.DataFrame:
     """The judgments of sampled pairs, in the order they came."""
     with consistent_read(study):
-        return _judgments(study, _own_judgments(study), notes)
+        return _judgments(study, _own_judgments(study), notes=False)
 
 
-def rulings_of(study: Study) -> pl.DataFrame:
+def rulings_frame(study: Study) -> pl.DataFrame:
     """Every ruling that was ever made, as pair and Ruling, in order. A withdrawal is empty."""
     columns = {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)}
     return read_frame(Ruling.of_study(study), columns).sort("id").drop("id")
@@ -107,7 +107,7 @@ def _with_variables(study: Study, chosen: QuerySet[Pair], variables: Iterable[st
 
 
 def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFrame:
-    latest = rulings_of(study).unique("pair", keep="last")
+    latest = rulings_frame(study).unique("pair", keep="last")
     pairs = read_frame(chosen, columns).join(latest, on="pair", how="left", maintain_order="left")
     # An empty ruling withdraws the one before it.
     optional = pl.col("GivenSense", "GivenEase", "GivenKind", "Ruling")

@@ -10,6 +10,7 @@ from annotate.models import Study
 from annotate.options.studies import Sample
 from annotate.services.studies import stepwise
 from annotate.services.studies.pairs import check_pair_count, pair_rows
+from annotate.services.studies.study_settings import change_study
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
 
@@ -17,23 +18,18 @@ from simcore.progress import Progress, silent
 def sample(*, owner: User, name: str, progress: Progress = silent, **given: Any) -> Study:
     """Make a study. `given` holds the fields of `Sample`."""
     name, options = Study.free_name(name), Sample(**given)
+    table = options.table
     check_pair_count(options.train + options.test)
     recipe = {key: getattr(options, key) for key in ("train", "test", "max_rank", "seed", "names")}
     progress("Sampling", 0)
-    pairs = simcore.sample(options.table.open(), **recipe)
+    pairs = simcore.sample(table.open(), **recipe)
     progress("Saving", 0.5)
-    study = Study(
-        owner=owner,
-        name=stepwise.hidden_name(),
-        table=options.table,
-        overlap=options.overlap,
-        overlap_share=options.overlap_share,
-        recipe=recipe | options.table.provenance,
-    )
+    study = Study(owner=owner, name=name, table=table, recipe=recipe | table.provenance)
+    study.overlap, study.overlap_share = options.overlap, options.overlap_share
     with stepwise.changing(study, progress) as steps:
         steps.add(study.pairs.all(), pair_rows(study, pairs))
         with steps.commit():
-            Study.objects.filter(pk=study.pk).update(name=Study.free_name(name))
+            pass  # The pairs are all there is to store.
     return study
 
 
@@ -41,9 +37,7 @@ def extend(*, study: Study, train: int, progress: Progress = silent) -> Study:
     """Draw more training pairs by the study's own recipe. The test set stays as it is."""
     if study.table is None:
         raise HeadtailError(f"{study} has no table to draw from.")
-    recipe = {
-        name: study.recipe[name] for name in ("max_rank", "seed", "names") if name in study.recipe
-    }
+    recipe = {k: v for k, v in study.recipe.items() if k in ("max_rank", "seed", "names")}
     progress("Sampling", 0)
     taken = list(study.pairs.values_list("head", "tail"))
     pairs = simcore.sample(study.table.open(), train, 0, taken=taken, **recipe)
@@ -59,6 +53,5 @@ def add_more(study: Study, pairs: pl.DataFrame, known: int, how: str) -> None:
             raise HeadtailError("The study gained pairs meanwhile. Try again.")
         steps.add(study.pairs.all(), pair_rows(study, pairs))
         with steps.commit():
-            study.refresh_from_db(fields=["recipe"])
-            study.recipe["extended"] = [*study.recipe.get("extended", []), f"{len(pairs)} {how}"]
-            study.save(update_fields=["recipe"])
+            extended = [*study.recipe.get("extended", []), f"{len(pairs)} {how}"]
+            change_study(study, recipe=study.recipe | {"extended": extended})

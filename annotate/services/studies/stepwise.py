@@ -14,6 +14,7 @@ import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from django.apps import apps
@@ -36,15 +37,17 @@ _REQUEST_WAIT_SECONDS = 2
 _OBJECTS_PER_STEP = 500  # The ORM takes ten times as long over a row as plain SQL does.
 
 
-def hidden_name() -> str:
+def _hidden_name() -> str:
     return f"{HIDDEN}{uuid.uuid4().hex}"
 
 
+@dataclass
 class Steps:
     """The writes of one change."""
 
-    def __init__(self, study: Study, progress: Progress) -> None:
-        self.study, self.progress = study, progress
+    study: Study
+    progress: Progress
+    new_name: str | None  # the name that a new study gets when the change is final
 
     def add(self, own: models.QuerySet, frame: "pl.DataFrame") -> None:
         """Insert rows. `own` selects the study's rows of that model, which will include these."""
@@ -73,9 +76,8 @@ class Steps:
                 rows = model._base_manager.filter(pk__in=part["id"].to_list())
                 ids, *before = zip(*rows.values_list("pk", *texts), strict=True)
                 self._record(model, list(ids), dict(zip(fields, before, strict=True)))
-                sql.update_rows(
-                    model, part["id"].to_list(), part.drop("id").to_dict(as_series=False)
-                )
+                new = part.drop("id").to_dict(as_series=False)
+                sql.update_rows(model, part["id"].to_list(), new)
 
     @contextmanager
     def commit(self) -> Iterator[None]:
@@ -83,6 +85,8 @@ class Steps:
         self.progress("Saving", 1)
         with sql.short_transaction(self.study.pk):
             yield
+            if self.new_name:
+                Study.objects.filter(pk=self.study.pk).update(name=Study.free_name(self.new_name))
             UnfinishedImport.objects.filter(study=self.study).update(is_stored=True)
 
     def _parts(self, model: type[models.Model], frame: "pl.DataFrame") -> Iterator["pl.DataFrame"]:
@@ -100,21 +104,24 @@ class Steps:
 def changing(study: Study, progress: Progress = silent) -> Iterator[Steps]:
     """Make a large change, which is undone unless the block gets through `Steps.commit`.
 
-    A new study is passed unsaved, with a hidden name.
+    A new study is passed unsaved, and stays hidden until then.
     """
+    new_name = None if study.pk else study.name
     with ExitStack() as held:
         if study.pk:
             held.enter_context(_exclusive(study))
             with sql.locked_study(study.pk):
                 UnfinishedImport.objects.create(study=study)
+            study.refresh_from_db()
         else:
+            study.name = _hidden_name()
             with transaction.atomic():
                 study.save()
                 held.enter_context(_lock(study.pk))
                 UnfinishedImport.objects.create(study=study)
         try:
             with sql.larger_cache():
-                yield Steps(study, progress)
+                yield Steps(study, progress, new_name)
         finally:
             _finish_or_undo(study.pk)
     study.refresh_from_db()
@@ -124,7 +131,7 @@ def hide(study: Study) -> None:
     """Inside `sql.locked_study`, make a study vanish at once. `finish_pending` then erases it."""
     UnfinishedImport.refuse_for(study)
     UnfinishedImport.objects.create(study=study)
-    Study.objects.filter(pk=study.pk).update(name=hidden_name(), table=None, crowd_token="")
+    Study.objects.filter(pk=study.pk).update(name=_hidden_name(), table=None, crowd_token="")
     study.annotators.update(revoked=True)
 
 
