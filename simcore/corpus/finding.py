@@ -106,7 +106,7 @@ def _without_repeats(files: list[Path]) -> tuple[list[Path], list[tuple[Path, Pa
 
 def _digest(file: Path) -> bytes:
     with reading(file) as (stream, _):
-        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
 
 
 def _distinct_names(files: list[Path]) -> dict[Path, str]:
