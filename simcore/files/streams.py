@@ -50,12 +50,3 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
             yield stream
     except OSError as error:
         raise HeadtailError(f"{path} cannot be written: {error.strerror}.") from error
-
-
-def decoded(path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """Return a whole file's text, with plain line feeds, and its encoding."""
-    from simcore.files.text import open_text  # It loads polars, which slows a command's start.
-
-    with open_text(path, encoding) as text:
-        text.file.seek(0)
-        return text.file.read().decode(), text.encoding
