@@ -43,15 +43,11 @@ FUNCTIONS: dict[Job.Task, Callable[..., Any]] = {
     Job.Task.EXPORT_BUNDLE: export_jobs.bundle,
     Job.Task.DELETE: deleting.delete,
 }
-_BY_PATH = {
-    f"{f.__module__.removeprefix('annotate.services.')}.{f.__name__}": f for f in FUNCTIONS.values()
-}
 
 
 def perform(job: Job, progress: Progress) -> Outcome:
     try:
-        function = _BY_PATH.get(job.task) or FUNCTIONS[Job.Task(job.task)]
-        made = function(**arguments_of(job), progress=progress)
+        made = FUNCTIONS[Job.Task(job.task)](**arguments_of(job), progress=progress)
         message = "" if isinstance(made, models.Model) else str(made)
         return Outcome(Job.State.DONE, message, made.get_absolute_url())
     except Cancelled:

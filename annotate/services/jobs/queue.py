@@ -22,12 +22,12 @@ ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
-def start(title: str, task: Job.Task | str, by: User, **arguments: Any) -> Job:
+def start(title: str, task: Job.Task, by: User, **arguments: Any) -> Job:
     """Queue `task`. Rows and uploaded files among the arguments arrive as rows and paths."""
     return _saved(Job(owner=by, title=title[:200], task=task), arguments)
 
 
-def draft(title: str, task: Job.Task | str, by: User, **arguments: Any) -> Job:
+def draft(title: str, task: Job.Task, by: User, **arguments: Any) -> Job:
     """As `start`, but the job waits until its owner has seen a preview and `queue` is called."""
     return _saved(Job(owner=by, title=title[:200], task=task, state=Job.State.DRAFT), arguments)
 
