@@ -179,7 +179,7 @@ def test_frequency_names_and_what_was_dropped_are_recorded(tmp_path):
     [
         ({"context": "nearby"}, "no context “nearby”"),
         ({"window": 3}, "only to the window context"),
-        ({"context": "window", "window": 0}, "from 1 to 100"),
+        ({"context": "window", "window": 0}, "at least 1 and at most 100"),
         ({"min_cell": -1}, "at least 0"),
         ({"threads": -1}, "at least 1"),
         ({"min_frequency": 10**6}, "Nothing is left"),
