@@ -135,12 +135,9 @@ def export_predictions(
     """Queue the predictions for the study's whole table. The file then appears under `ready`."""
     from annotate.services.runs.training import run_of
 
-    study, given = (
-        _study(request, name),
-        (options or bodies.PredictionsIn()).values_for(request.user),
-    )
-    run = run_of(study, given["run"])
-    given |= {"run": run.number, "max_rank": given["max_rank"] or run.max_rank}
+    study = _study(request, name)
+    given = (options or bodies.PredictionsIn()).values_for(request.user)
+    given["run"] = run_of(study, given["run"]).number  # Refuse at once if there is no such run.
     return _queued(
         request, f"Export the predictions of {study}", Job.Task.EXPORT_PREDICTIONS, study, given
     )

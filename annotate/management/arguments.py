@@ -71,7 +71,7 @@ def _help(option: Option) -> str:
     parts = [option.description]
     if option.described and not callable(option.choices):
         parts += option.labels().values()
-    if option.default and option.default is not MISSING:
+    if option.kind is not bool and option.default not in (MISSING, None, "", ()):
         parts.append(f"Default: {' '.join(option.default) if option.many else option.default}.")
     return " ".join(parts)
 

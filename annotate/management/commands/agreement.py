@@ -3,14 +3,14 @@ from typing import Any
 from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
-from annotate.services.studies.dashboard import agreement_of
-from simcore.studies.agreement import QUESTIONS
 
 
 class Command(HeadtailCommand):
     arguments = [argument("study", "STUDY", Study)]
 
     def run(self, study: Study) -> dict[str, Any]:
+        from annotate.services.studies.dashboard import agreement_of
+
         return agreement_of(study).as_dict()
 
     def describe(self, result: dict[str, Any]) -> str:
@@ -26,6 +26,8 @@ class Command(HeadtailCommand):
 
 
 def _among(result: dict[str, Any]) -> str:
+    from simcore.studies.agreement import QUESTIONS
+
     if not result["sense"]["pairs"]:
         return "No pair has two valid judgments yet, so there is no agreement to measure."
     found = {question: result[question] for question in QUESTIONS}

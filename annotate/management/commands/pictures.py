@@ -5,7 +5,6 @@ from typing import Any
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Counts
 from annotate.services.runs.export_paths import check_destination
-from simcore.evaluation.distributions import DISTRIBUTIONS, deciles, zipf_plot
 from simcore.figures import FORMATS
 from simcore.files.streams import writing
 
@@ -17,6 +16,8 @@ class Command(HeadtailCommand):
         parser.add_argument("--format", choices=FORMATS, default="pdf", help="default: pdf")
 
     def run(self, name: str, out: Path | None, format: str) -> dict[str, Any]:
+        from simcore.evaluation.distributions import DISTRIBUTIONS, deciles, zipf_plot
+
         counts, files = Counts.named(name), []
         if out:
             check_destination(out)
@@ -28,6 +29,8 @@ class Command(HeadtailCommand):
         return {"counts": counts.name, **deciles(counts.open()), "files": list(map(str, files))}
 
     def describe(self, result: dict[str, Any]) -> str:
+        from simcore.evaluation.distributions import DISTRIBUTIONS
+
         cuts = zip(*(result[name]["deciles"] for name in DISTRIBUTIONS), strict=True)
         rows = [
             (f"{10 * k}%", *(cut if cut is None else round(cut) for cut in row))

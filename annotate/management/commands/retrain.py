@@ -1,14 +1,14 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
 from annotate.options.runs import Retrain
-from annotate.services.runs.label_changes import result_of
 from simcore.options import options_of
-from simcore.runs.report import Rate, changed_since, headline, rate_table
-from simcore.runs.result import RunResult
 from simcore.terms import RATES, SUBSETS
+
+if TYPE_CHECKING:
+    from simcore.runs.report import Rate
 
 
 class Command(HeadtailCommand):
@@ -16,12 +16,16 @@ class Command(HeadtailCommand):
     options = options_of(Retrain)
 
     def run(self, study: Study, **given: Any) -> dict[str, Any]:
+        from annotate.services.runs.label_changes import result_of
         from annotate.services.runs.training import retrain
 
         run = retrain(study=study, progress=self.progress, **given)
         return {"run": run.number, **result_of(run), "settings": run.settings}
 
     def describe(self, result: dict[str, Any]) -> str:
+        from simcore.runs.report import changed_since, headline, rate_table
+        from simcore.runs.result import RunResult
+
         typed = RunResult.from_dict(result)
         parts = [
             f"Run {result['run']} recommends {result['recommended']}, by cross-validation on the "
@@ -45,7 +49,7 @@ class Command(HeadtailCommand):
         return "\n\n".join([*parts, *result["notes"]])
 
 
-def _shown(rate: Rate) -> str:
+def _shown(rate: "Rate") -> str:
     if not rate.interval:
         return "–"
     low, high = (f"{end:.2f}".removeprefix("0") for end in rate.interval)
