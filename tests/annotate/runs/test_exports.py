@@ -72,7 +72,7 @@ def test_pairs_past_the_sampled_ranks_are_not_validated(run, exported):
         (["predictions", "p.tsv", "--threshold", "nan"], "at most 1"),
         (["predictions", "p.tsv"], "Retrain it first"),
         (["predictions", "p.tex"], "names no format"),
-        (["rates", "r.tex", "--run", 0], "has no run 0"),
+        (["rates", "r.tex", "--run", 0], "run must be at least 1"),
         (["labels", "l.tsv", "--real-names"], "does not apply to labels"),
         (["bundle", "b.tar"], "Name it b.zip"),
     ],
