@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ class Command(HeadtailCommand):
             if option.name in given and option not in applicable:
                 raise HeadtailError(f"{flag_of(option)} does not apply to {what}.")
         check_destination(out)
+        done: Mapping[str, Any]
         if what == "predictions":
             from annotate.services.runs import predictions
 
