@@ -82,12 +82,9 @@ FORMULAS = {
     "ratio": ("NShared", "HShared", "TShared", "PHead", "PTail"),
 }
 SIX_TREES = tuple(f"{formula}/{subset}" for subset in SUBSETS for formula in FORMULAS)
+_TREE = "The thesis's {} tree, trained on {} pairs"
 MODELS = {
-    **{
-        f"{formula}/{subset}": f"The thesis's {formula} tree, trained on {subset} pairs"
-        for subset in SUBSETS
-        for formula in FORMULAS
-    },
+    **{name: _TREE.format(*name.split("/")) for name in SIX_TREES},
     "tree/wide": "A tree of at most three questions, on all variables",
     "logistic": "Logistic regression on all variables",
     "kernel": "Kernel ridge regression on all variables",

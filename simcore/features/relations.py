@@ -25,13 +25,11 @@ class Parts(NamedTuple):
 
 def parts_of(counts: Counts) -> Parts:
     """Split each attribute into its relation and its word. In a window, the relation is empty."""
-    name = pl.col("name")
+    extract = pl.col("name").str.extract
     dependent, governor = r"^(-[^-]+-)(.+)$", r"^(.+)-([^-]+-)$"
     parts = pl.DataFrame({"name": counts.attributes}, {"name": pl.String}).select(
-        relation=pl.coalesce(
-            name.str.extract(dependent, 1), name.str.extract(governor, 2), pl.lit("")
-        ),
-        end=pl.coalesce(name.str.extract(dependent, 2), name.str.extract(governor, 1), name),
+        relation=pl.coalesce(extract(dependent, 1), extract(governor, 2), pl.lit("")),
+        end=pl.coalesce(extract(dependent, 2), extract(governor, 1), "name"),
     )
     numbered = parts.select(
         pl.col("relation", "end").rank("dense").cast(pl.Int64) - 1,

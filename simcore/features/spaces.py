@@ -14,6 +14,7 @@ Each space shows another side of similarity:
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -72,10 +73,7 @@ class Spaces:
 
 def prepare(counts: Counts, progress: Progress = silent) -> Spaces:
     """Make the spaces from the counts alone. No label and no knowledge of a language goes in."""
-
-    def report(share: float) -> None:
-        progress("Preparing the additional features", share)
-
+    report = partial(progress, "Preparing the additional features")
     report(0)
     if len(counts.words) < 2 or not (counts.attribute_words > 1).any():
         return Spaces({})

@@ -26,10 +26,8 @@ class Assessment:
         seen = pl.concat([training["Head"], training["Tail"]]).implode()
         is_new = (~pairs["Head"].is_in(seen) & ~pairs["Tail"].is_in(seen)).to_numpy()
         self.unseen = {name: self.rates(name, self.test & is_new) for name in self.answers}
-        self.models = {
-            name: BySplit(self.rates(name, train), self.rates(name, self.test))
-            for name in self.answers
-        }
+        splits = train, self.test
+        self.models = {m: BySplit(*(self.rates(m, rows) for rows in splits)) for m in self.answers}
         self.baseline = Baseline(**self.models.pop("baseline"), sense=SENSES[usually_good])
 
     def rates(self, model: str, rows: np.ndarray) -> BySubset[Rates]:

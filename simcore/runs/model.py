@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from simcore.runs.flat_trees import FlatTrees
+from simcore.runs.nodes import FlatTrees
 
 _BATCH = 2000
 

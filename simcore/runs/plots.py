@@ -25,20 +25,20 @@ _FILLS = {"good": "#dcf0f3", "bad": "#fcebd9"}
 class Plot(NamedTuple):
     draw: Callable[["Figure"], None]
     size: tuple[float, float]
-    note: str
+    model_labelled: bool
 
     def file(self, ending: str) -> bytes:
         def noted(figure: "Figure") -> None:
             self.draw(figure)
-            if self.note:
-                figure.supxlabel(self.note, x=0.99, ha="right", size=7, color=figures.QUIET)
+            if self.model_labelled:
+                figure.supxlabel("Model-labelled", x=0.99, ha="right", size=7, color=figures.QUIET)
 
         return figures.drawn(noted, ending, self.size)
 
 
 def summary_plots(result: RunResult, variables: dict[str, Distribution]) -> dict[str, Plot]:
     """The figures by name, apart from those of single variables."""
-    plot = partial(Plot, note=_note(result))
+    plot = partial(Plot, model_labelled=bool(result.model_labelled))
     own = {name: variables[name] for name in VARIABLES if name in variables}
     plots = {
         "curve": plot(partial(_curve, result), _HALF),
@@ -52,17 +52,14 @@ def summary_plots(result: RunResult, variables: dict[str, Distribution]) -> dict
 
 
 def density_plots(result: RunResult, variables: dict[str, Distribution]) -> dict[str, Plot]:
+    marked = bool(result.model_labelled)
     by_ease = [f"{sense}, {ease}" for sense in _COLOURS for ease in EASES]
     return {
-        f"{kind}-{name}": Plot(partial(_one_variable, name, found, groups), _HALF, _note(result))
+        f"{kind}-{name}": Plot(partial(_one_variable, name, found, groups), _HALF, marked)
         for name, found in variables.items()
         for kind, groups in (("density", list(_COLOURS)), ("ease", by_ease))
         if found.curves.keys() & groups
     }
-
-
-def _note(result: RunResult) -> str:
-    return "Model-labelled" if result.model_labelled else ""
 
 
 def _curve(result: RunResult, figure: "Figure") -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from simcore.defaults import MAX_RANK, THRESHOLD
+from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import BATCH, count_features
 from simcore.features.spaces import Spaces
@@ -105,7 +105,7 @@ def least_sure_pairs(
     predictor: Predictor,
     n: int,
     taken: Iterable[tuple[str, str]],
-    max_rank: int = MAX_RANK,
+    max_rank: int,
     seed: int = 0,
     names: str = "auto",
     progress: Progress = silent,
@@ -115,9 +115,8 @@ def least_sure_pairs(
     order = np.random.default_rng(seed).permutation(len(heads))
     free = order[untaken(predictor.table, heads[order], tails[order], taken)]
     if not 1 <= n <= len(free):
-        raise HeadtailError(
-            f"Ask for 1 to {len(free):,} pairs: the table has no more eligible ones."
-        )
+        most = len(free)
+        raise HeadtailError(f"Ask for 1 to {most:,} pairs: the table has no more eligible ones.")
     free = free[: max(MOST_CANDIDATES, 5 * n)]
     # The table's order is quicker to predict in, but ties must be broken at random.
     by_head, place = np.unique(free, return_inverse=True)

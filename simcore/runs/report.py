@@ -136,9 +136,8 @@ def as_latex(result: RunResult, labels_changed: bool = False) -> str:
 
     def lines(row: Row) -> list[list[Any]]:
         name = f"{row.name} *" if row.name == result.recommended else row.name
-        shares = [
-            latex.Markup(rf"\textbf{{{r.share:.3f}}}") if r.best else r.share for r in row.rates
-        ]
+        bold = r"\textbf{{{:.3f}}}".format
+        shares = [latex.Markup(bold(r.share)) if r.best else r.share for r in row.rates]
         under = [
             latex.Markup(rf"{{\scriptsize {r.interval[0]:.2f}--{r.interval[1]:.2f} ({r.n})}}")
             if r.interval

@@ -83,17 +83,15 @@ def learners_for(
         for formula, names in formulas.items()
     }
     features = [name for name in FEATURES if 2 * training[name].count() >= len(training)]
-    if not features:
+    if features:
+        learners["tree/wide"] = TreeLearner(variables + features, PrunedTree(max_depth=3))
+        if n := len(training) - len(training.drop_nulls(features)):
+            notes.append(f"{n:,} training pairs lack additional features, and get the medians.")
+    else:
         notes.append(
             "The pairs have no additional features, so the stronger models have little to gain. "
             "Import the labels again with their table (--table) to get them."
         )
-    else:
-        learners["tree/wide"] = TreeLearner(variables + features, PrunedTree(max_depth=3))
-        if lacking := len(training) - len(training.drop_nulls(features)):
-            notes.append(
-                f"{lacking:,} training pairs lack additional features, and get the medians."
-            )
     fittings = {"logistic": logistic, "kernel": kernel_ridge, "forest": forest}
     return learners | {name: Learner(variables + features, fit) for name, fit in fittings.items()}
 

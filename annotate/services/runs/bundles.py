@@ -40,7 +40,6 @@ class SavedBundle(Result):
 
 
 def save(
-    *,
     study: Study,
     path: Path,
     run: int | None = None,
@@ -65,8 +64,7 @@ def save(
             JUDGMENTS: _tsv(judgments_frame(records)),
         }
         write_bundle(stream, about, files | (_files_of(found, names, progress) if found else {}))
-    number = found.number if found else None
-    with_run = f", with run {number}" if found else ""
+    number, with_run = (found.number, f", with run {found.number}") if found else (None, "")
     message = f"Wrote the bundle to {path}{with_run}. {note}"
     return SavedBundle(number, len(labels), note, message.strip())
 
@@ -120,11 +118,8 @@ def _files_of(run: Run, names: dict[str, str], progress: Progress) -> dict[str, 
         "rates.tsv": _tsv(rates_frame(run)),
         "rates.tex": report.as_latex(run.report).encode(),
         "model.npz": bytes(run.model),
-        **{
-            f"trees/{tree.slug}.txt": f"{tree.text}\n".encode()
-            for tree in drawings(run.report.trees)
-        },
     }
+    files |= {f"trees/{t.slug}.txt": f"{t.text}\n".encode() for t in drawings(run.report.trees)}
     plots = summary_plots(run.report, run.diagnostics.variables)
     for done, (name, plot) in enumerate(plots.items()):
         progress("Drawing the figures", done / len(plots))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,23 +36,26 @@ def files_of(study: Study) -> list[File]:
     return sorted(files, reverse=True)
 
 
-class Prepared(NamedTuple):
-    study: Study
+class Finished(NamedTuple):
+    """What a finished job tells the researcher, and the page that it leads to."""
+
     message: str
+    url: str
 
     def __str__(self) -> str:
         return self.message
 
     def get_absolute_url(self) -> str:
-        return reverse("exports", args=[self.study.name])
+        return self.url
 
 
-def _prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Prepared:
+def _prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Finished:
     folder_of(study).mkdir(parents=True, exist_ok=True)
     note = save(folder_of(study) / name)["note"]
     for file in files_of(study)[MOST_FILES:]:
         file.path.unlink(missing_ok=True)
-    return Prepared(study, f"The file is ready to download. {note}".strip())
+    message = f"The file is ready to download. {note}".strip()
+    return Finished(message, reverse("exports", args=[study.name]))
 
 
 def predictions(
@@ -64,7 +66,7 @@ def predictions(
     max_rank: int | None,
     ending: str,
     progress: Progress = silent,
-) -> Prepared:
+) -> Finished:
     from annotate.services.runs.predictions import save
     from annotate.services.runs.training import run_of
 
@@ -74,9 +76,8 @@ def predictions(
     return _prepare(study, name, lambda path: save(study, path, *options))
 
 
-def bundle(*, study: Study, real_names: bool = False, progress: Progress = silent) -> Prepared:
+def bundle(*, study: Study, real_names: bool = False, progress: Progress = silent) -> Finished:
     from annotate.services.runs.bundles import save
 
     name = "bundle-with-names.zip" if real_names else "bundle.zip"
-    write = partial(save, study=study, real_names=real_names, progress=progress)
-    return _prepare(study, name, lambda path: write(path=path))
+    return _prepare(study, name, lambda path: save(study, path, None, real_names, progress))

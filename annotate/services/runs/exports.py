@@ -13,6 +13,7 @@ from annotate.services.runs.training import run_of
 from annotate.services.studies.records import records_in_parts
 from annotate.services.studies.stepwise import consistent_read
 from annotate.services.studies.stored_features import features_of
+from simcore.counts.files import counts_frame
 from simcore.files.batches import height, spooled
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
@@ -26,6 +27,7 @@ from simcore.studies.labels import (
     judgments_frame,
     labels_frame,
 )
+from simcore.tables.files import table_frame
 
 _OF_A_STUDY = {
     "pairs": (pairs_frame, PAIR_COLUMNS),
@@ -39,12 +41,8 @@ def rows_of(
     what: str, source: Study | Counts | Table, run: int | None = None
 ) -> Iterator[pl.LazyFrame]:
     if isinstance(source, Counts):
-        from simcore.counts.files import counts_frame
-
         yield counts_frame(source.open()).lazy()
     elif isinstance(source, Table):
-        from simcore.tables.files import table_frame
-
         yield table_frame(source.open()).lazy()
     elif what == "rates":
         yield rates_frame(found := run_of(source, run), labels_changed(found)).lazy()

@@ -5,8 +5,7 @@ means reading the whole study, so it is cached for as long as nothing has been a
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.cache import cache
 from django.db.models import Exists, OuterRef
@@ -17,8 +16,7 @@ from annotate.models.imports import UnfinishedImport
 CACHED_SECONDS = 300
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(NamedTuple):
     """The digest of a study's labels, and what the study had just before they were read."""
 
     digest: str

@@ -10,6 +10,7 @@ import numpy as np
 
 from annotate.models import Run, Study, Table
 from annotate.options.runs import Predictions
+from annotate.services.runs.export_jobs import Finished
 from annotate.services.runs.features import prepared_spaces, spaces_of
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import held_out_of, run_of
@@ -58,18 +59,13 @@ class TreePath(NamedTuple):
     good: int
 
 
-def variables_of(table: Table, head: str, tail: str) -> dict[str, float]:
-    """Every variable of a pair that is at hand. `simcore.terms.EVERY_VARIABLE` describes them."""
-    opened = table.open()
-    heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
-    found = count_features(opened, prepared_spaces(table), heads, tails)
-    columns = opened.variable_columns(heads, tails) | {n: found[n] for n in FEATURES if n in found}
-    return {name: float(column[0]) for name, column in columns.items() if not np.isnan(column[0])}
-
-
 def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
     """Follow a pair through each tree. A tree that asks for a variable it lacks is left out."""
-    values, paths = variables_of(table, head, tail), []
+    opened, paths = table.open(), []
+    heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
+    columns = opened.variable_columns(heads, tails)
+    columns |= count_features(opened, prepared_spaces(table), heads, tails)
+    values = {name: float(value) for name, (value,) in columns.items() if not np.isnan(value)}
     for name, tree in run.report.trees.items():
         nodes = tree.path(values)
         if all(node.variable in values for node in nodes[:-1]):
@@ -166,32 +162,20 @@ def _in_words(summary: SavedPredictions) -> str:
     return " ".join(sentences)
 
 
-class Extended(NamedTuple):
-    run: Run
-    added: int
-    labels_changed: bool
-
-    def __str__(self) -> str:
-        done = (
-            f"Added to the training set the {self.added:,} pairs that run {self.run.number} is "
-            "least sure of, marked as not random. Retrain once they have labels."
-        )
-        return f"{done} The labels have changed since that run." if self.labels_changed else done
-
-    def get_absolute_url(self) -> str:
-        return self.run.study.get_absolute_url()
-
-
 def add_least_sure(
     *, study: Study, train: int, run: int | None = None, progress: Progress = silent
-) -> Extended:
+) -> Finished:
     """Choose among the pairs that the study was sampled from. The test set stays as it is."""
     found = run_of(study, run)
     predictor = predictor_of(found, progress)
     taken = list(study.pairs.values_list("head", "tail"))
     recipe = {name: study.recipe[name] for name in ("seed", "names") if name in study.recipe}
-    recipe["max_rank"] = found.max_rank
-    pairs = least_sure_pairs(predictor, train, taken, progress=progress, **recipe)
+    pairs = least_sure_pairs(predictor, train, taken, found.max_rank, progress=progress, **recipe)
     progress("Saving", 0)
     add_more(study, pairs, len(taken), "least sure")
-    return Extended(found, len(pairs), labels_changed(found))
+    message = (
+        f"Added to the training set the {len(pairs):,} pairs that run {found.number} is "
+        "least sure of, marked as not random. Retrain once they have labels."
+    )
+    changed = " The labels have changed since that run." if labels_changed(found) else ""
+    return Finished(message + changed, study.get_absolute_url())

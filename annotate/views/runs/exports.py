@@ -59,14 +59,9 @@ def exports(request: HttpRequest, study: Study) -> HttpResponse:
     sections = {"bundle": Section(BundleForm, partial(start, Job.Task.EXPORT_BUNDLE, "bundle"))}
     if run and study.table_id:
         act = partial(start, Job.Task.EXPORT_PREDICTIONS, "predictions", run=run.number)
-        initial = {"max_rank": run.max_rank}
-        sections["predictions"] = Section(PredictionsForm, act, initial)
-    context = {
-        "study": study,
-        "run": run,
-        "labels_changed": run and labels_changed(run),
-        "files": export_jobs.files_of(study),
-    }
+        sections["predictions"] = Section(PredictionsForm, act, {"max_rank": run.max_rank})
+    outdated, files = run and labels_changed(run), export_jobs.files_of(study)
+    context = {"study": study, "run": run, "labels_changed": outdated, "files": files}
     return sections_page(request, "runs/exports.html", sections, **context)
 
 
@@ -74,7 +69,6 @@ def exports(request: HttpRequest, study: Study) -> HttpResponse:
 def prepared_file(request: HttpRequest, study: Study, file: str) -> FileResponse:
     for found in export_jobs.files_of(study):
         if found.path.name == file:
-            return FileResponse(
-                found.path.open("rb"), as_attachment=True, filename=f"{study}-{file}"
-            )
+            name = f"{study}-{file}"
+            return FileResponse(found.path.open("rb"), as_attachment=True, filename=name)
     raise Http404

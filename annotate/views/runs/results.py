@@ -16,10 +16,11 @@ from annotate.views.files import figure_file
 from annotate.views.form_pages import form_page, posted
 from simcore.runs import report
 from simcore.runs.drawing import drawings
+from simcore.runs.plots import density_plots, outlines, summary_plots
 from simcore.runs.rates import Share
 from simcore.terms import EVERY_VARIABLE, SENSES, SPLITS, VARIABLES, family_of
 
-RUNS_A_PAGE, SHOWN_ANNOTATORS = 25, 20
+RUNS_PER_PAGE, SHOWN_ANNOTATORS = 25, 20
 
 
 def _run(study: Study, number: object) -> Run:
@@ -46,7 +47,7 @@ def retrain(request: HttpRequest, study: Study) -> HttpResponse:
 
 @opens(Study)
 def runs(request: HttpRequest, study: Study) -> HttpResponse:
-    page = Paginator(study.runs.light(), RUNS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(study.runs.light(), RUNS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "study": study,
         "page": page,
@@ -113,8 +114,6 @@ def _test_rate(run: Run, model: str) -> Share | None:
 
 @opens(Study)
 def variables(request: HttpRequest, study: Study) -> HttpResponse:
-    from simcore.runs.plots import outlines
-
     asked = request.GET.get("run")
     if not (found := _run(study, asked) if asked else study.runs.light().first()):
         return render(request, "runs/variables.html", {"study": study})
@@ -151,8 +150,6 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
 
 @opens(Study)
 def figure(request: HttpRequest, study: Study, number: int, what: str, ending: str) -> HttpResponse:
-    from simcore.runs.plots import density_plots, summary_plots
-
     found = _run(study, number)
     drawn_from = found.report, found.diagnostics.variables
     if not (plot := (summary_plots(*drawn_from) | density_plots(*drawn_from)).get(what)):
