@@ -102,7 +102,7 @@ def _in_space(
     """
 
     def seen_from(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
-        near = spaces.nearest(space).cosines[rows]
+        near = spaces.arrays[f"{space}-cosines"][rows]
         # The margin keeps a pair from outranking itself through a rounding error.
         place = 1 + (near > cosine[:, None] + 1e-5).sum(axis=1)
         return place, near[:, :CLOSE].mean(axis=1), _neighbours_in(spaces, space, rows, COMMON)

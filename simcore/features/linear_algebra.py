@@ -1,6 +1,6 @@
 """Weighting, reducing and searching word vectors. Results are float32, and reproducible."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -84,15 +84,11 @@ def stretched_along_links(vectors: np.ndarray, links: sparse.csr_array) -> np.nd
     return unit_rows(vectors @ (directions * np.maximum(agreement, 0)))
 
 
-class Nearest(NamedTuple):
-    """Each word's nearest others, best first. A short list is padded with -1 and a cosine of 0."""
+def nearest(vectors: Any, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each word's `NEAREST` neighbours among the most frequent words, and their cosines.
 
-    words: np.ndarray
-    cosines: np.ndarray
-
-
-def nearest(vectors: Any, frequency: np.ndarray) -> Nearest:
-    """Find each word's `NEAREST` neighbours by cosine, among the most frequent words."""
+    The best comes first. A short list is padded with -1 and a cosine of 0.
+    """
     candidates = np.sort(np.argsort(-frequency, kind="stable")[:MOST_CANDIDATES])
     top, dense, rest = min(NEAREST, len(candidates) - 1), vectors, None
     if sparse.issparse(vectors):
@@ -117,4 +113,4 @@ def nearest(vectors: Any, frequency: np.ndarray) -> Nearest:
     blocks = in_threads(of_block, range(0, len(frequency), 256), default_threads())
     places, cosines = map(np.concatenate, zip(*blocks, strict=True))
     words = np.where(cosines > 0, candidates[places], -1).astype(np.int32)
-    return Nearest(words, np.maximum(cosines, 0))
+    return words, np.maximum(cosines, 0)

@@ -24,7 +24,7 @@ from threadpoolctl import threadpool_limits
 
 from simcore.counts.matrix import Counts
 from simcore.features import linear_algebra
-from simcore.features.linear_algebra import Nearest, centred, damped_ppmi, truncated_svd, unit_rows
+from simcore.features.linear_algebra import centred, damped_ppmi, truncated_svd, unit_rows
 from simcore.features.relations import mutual_attributes, parts_of, sum_columns
 from simcore.files.store import Folder, save_folder
 from simcore.progress import Progress, silent
@@ -51,8 +51,8 @@ class Spaces:
 
     arrays: dict[str, Any]
 
-    def nearest(self, space: str) -> Nearest:
-        return Nearest(self.arrays[f"{space}-words"], self.arrays[f"{space}-cosines"])
+    def nearest(self, space: str) -> tuple[np.ndarray, np.ndarray]:
+        return self.arrays[f"{space}-words"], self.arrays[f"{space}-cosines"]
 
     def save(self, folder: Path) -> None:
         shapes = {name: a.shape for name, a in self.arrays.items() if sparse.issparse(a)}

@@ -111,9 +111,9 @@ def test_the_nearest_words_are_exact_for_sparse_and_dense_vectors():
     cosines = (vectors @ vectors.T).toarray() * (1 - np.eye(300))
 
     for given_as in (vectors, vectors.toarray()):
-        found = nearest(given_as, np.ones(300))
-        assert found.cosines == pytest.approx(-np.sort(-cosines)[:, :100], abs=1e-5)
-        assert (found.words[:, 0] == cosines.argmax(axis=1)).all()
+        words, closest = nearest(given_as, np.ones(300))
+        assert closest == pytest.approx(-np.sort(-cosines)[:, :100], abs=1e-5)
+        assert (words[:, 0] == cosines.argmax(axis=1)).all()
 
 
 @settings(max_examples=40)
