@@ -50,7 +50,6 @@ def row_of(name: str, rates: Rates, best: dict[str, float] | None = None) -> Row
 
 def rate_table(result: RunResult, split: str, subset: str) -> RateTable:
     """Every model on one set, with the best of each rate marked, and the baseline."""
-    result = RunResult.from_dict(result)
 
     def rates_of(name: str) -> Rates:
         if split == "unseen":
@@ -81,7 +80,6 @@ def verdict(first: str, second: str, test: McNemar) -> str:
 
 def headline(result: RunResult) -> str:
     """Compare the recommended model with the best tree. Both were chosen without the test."""
-    result = RunResult.from_dict(result)
     own, tree = result.recommended, result.best_tree
     if not result.baseline.test.all.n:
         return "No test pair has a label, so there are no test rates yet."
