@@ -16,7 +16,8 @@ def count(
     *, owner: User, name: str, paths: Sequence[Path], progress: Progress = silent, **options: Any
 ) -> Counts:
     name = Counts.free_name(name)
-    counts = simcore.count_corpus(paths, progress=progress, **{"keep_sentences": True} | options)
+    options.setdefault("keep_sentences", True)
+    counts = simcore.count_corpus(paths, progress=progress, **options)
     return save_counts(owner, name, counts, progress)
 
 
