@@ -1,8 +1,7 @@
 """The function behind each kind of job. Only the process that runs jobs imports this module.
 
 To add a kind, name it in `Job.Task` and list its function here. The function takes keyword
-arguments and `progress`. It returns something with `get_absolute_url`. Unless that is a database
-row, its text becomes the job's message.
+arguments and `progress`. It returns the row that it made, or a `Finished` with a message.
 """
 
 import logging

@@ -24,6 +24,19 @@ class Cancelled(BaseException):
     """Raised by the progress callback. It is no Exception, so that services cannot catch it."""
 
 
+class Finished(NamedTuple):
+    """What a finished job tells the researcher, and the page that it leads to."""
+
+    message: str
+    url: str
+
+    def __str__(self) -> str:
+        return self.message
+
+    def get_absolute_url(self) -> str:
+        return self.url
+
+
 class Outcome(NamedTuple):
     state: str
     message: str = ""

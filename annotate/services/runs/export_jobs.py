@@ -9,6 +9,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from annotate.models import Study
+from annotate.services.jobs.attempts import Finished
 from simcore.progress import Progress, silent
 from simcore.results import Result
 
@@ -34,19 +35,6 @@ def files_of(study: Study) -> list[File]:
     found = ((path, path.stat()) for path in folder_of(study).glob("[!.]*"))
     files = (File(datetime.fromtimestamp(s.st_mtime, UTC), path, s.st_size) for path, s in found)
     return sorted(files, reverse=True)
-
-
-class Finished(NamedTuple):
-    """What a finished job tells the researcher, and the page that it leads to."""
-
-    message: str
-    url: str
-
-    def __str__(self) -> str:
-        return self.message
-
-    def get_absolute_url(self) -> str:
-        return self.url
 
 
 def _prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Finished:

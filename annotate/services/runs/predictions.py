@@ -10,7 +10,7 @@ import numpy as np
 
 from annotate.models import Run, Study, Table
 from annotate.options.runs import Predictions
-from annotate.services.runs.export_jobs import Finished
+from annotate.services.jobs.attempts import Finished
 from annotate.services.runs.features import prepared_spaces, spaces_of
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import held_out_of, run_of
