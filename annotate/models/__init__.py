@@ -4,7 +4,7 @@ from annotate.models.imports import ImportStep, UnfinishedImport
 from annotate.models.jobs import Job
 from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, SecondTry, Slip
 from annotate.models.runs import Run
-from annotate.models.stored import Counts, Table
+from annotate.models.stored import Counts, Table, Vectors
 from annotate.models.studies import Guidelines, Pair, Study
 
 __all__ = [
@@ -27,5 +27,6 @@ __all__ = [
     "Sweep",
     "Table",
     "UnfinishedImport",
+    "Vectors",
     "tokens",
 ]
