@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from simcore.tables.files import read_table as read_table
     from simcore.tables.ranking import rank as rank
     from simcore.tables.table import Table as Table
+    from simcore.vectors.matrix import Vectors as Vectors
 
 _MODULES = {
     "Counts": "counts.matrix",
@@ -37,6 +38,7 @@ _MODULES = {
     "PrunedTree": "runs.tree",
     "Setting": "evaluation.grid",
     "Table": "tables.table",
+    "Vectors": "vectors.matrix",
     "compare": "evaluation.comparison",
     "count_corpus": "counts.counting",
     "deciles": "evaluation.distributions",

@@ -1,4 +1,4 @@
-"""Counts and tables. The rows hold names and recipes; the numbers lie in the data folder."""
+"""Counts, vectors and tables. Rows hold names and recipes; the numbers lie in the data folder."""
 
 import uuid
 from collections.abc import Iterator
@@ -45,11 +45,21 @@ class Counts(Stored):
             return _open_counts(self.folder)
 
 
+class Vectors(Stored):
+    noun = "vectors"
+    shared_through = Counts.shared_through
+
+    def open(self) -> "simcore.Vectors":
+        with self._by_name():
+            return _open_vectors(self.folder)
+
+
 class Table(Stored):
     noun = "table"
     shared_through = ("studies__owner", "studies__colleagues")
 
     counts = models.ForeignKey(Counts, models.PROTECT, null=True, related_name="tables")
+    vectors = models.ForeignKey(Vectors, models.PROTECT, null=True, related_name="tables")
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -67,6 +77,11 @@ class Table(Stored):
 @lru_cache(maxsize=8)
 def _open_counts(folder: Path) -> "simcore.Counts":
     return simcore.Counts.load(folder)
+
+
+@lru_cache(maxsize=8)
+def _open_vectors(folder: Path) -> "simcore.Vectors":
+    return simcore.Vectors.load(folder)
 
 
 @lru_cache(maxsize=8)
