@@ -13,7 +13,7 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 make_home(Path(_home))
 os.environ["HEADTAIL_HOME"] = _home
 os.environ.pop("HEADTAIL_URL", None)
-# The tests run side by side on small inputs, where idle BLAS threads only take time from the others.
+# The tests run side by side on small inputs, where more threads only slow the others.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ["DATABASE_URL"] = os.environ.get("HEADTAIL_TEST_DATABASE", "")

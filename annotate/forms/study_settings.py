@@ -8,6 +8,7 @@ from django import forms
 from annotate.forms.fields import Form
 from annotate.options.studies import CheckEvery, Comprehension, Crowd, Invite
 from simcore.options import options_of
+from simcore.studies.questions import Question
 from simcore.terms import MOST_WORD_LENGTH
 
 MOST_TEXT = 50_000
@@ -82,7 +83,7 @@ class ControlPairForm(Form):
     )
     head = forms.CharField(max_length=MOST_WORD_LENGTH, required=False)
     tail = forms.CharField(max_length=MOST_WORD_LENGTH, required=False)
-    sense = forms.ChoiceField(choices=[("good", "good"), ("bad", "bad")])
+    answer = forms.ChoiceField()
     feedback = forms.CharField(
         max_length=1000, required=False, help_text="Shown after a practice answer."
     )
@@ -90,6 +91,11 @@ class ControlPairForm(Form):
         required=False, help_text="Columns Head, Tail, Sense and, if you like, Feedback."
     )
     folded = {"Or many at once, from a file": ["file"]}
+
+    def __init__(self, question: Question, **bound: Any) -> None:
+        super().__init__(**bound)
+        choices = [(answer.value, answer.label) for answer in question.answers]
+        self.fields["answer"] = forms.ChoiceField(label="Right answer", choices=choices)
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

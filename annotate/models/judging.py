@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from annotate.models.studies import Pair, Study
 from annotate.models.work import one_of
-from simcore.terms import ANNOTATOR_KINDS, EASES, MOST_WORD_LENGTH, SENSES
+from simcore.studies.questions import MOST_VALUE_LENGTH
+from simcore.terms import ANNOTATOR_KINDS, EASES, MOST_WORD_LENGTH
 
 
 def new_secret() -> str:
@@ -84,7 +85,8 @@ class Hold(models.Model):
 class Judgment(models.Model):
     pair = models.ForeignKey(Pair, models.PROTECT, db_index=False, related_name="judgments")
     annotator = models.ForeignKey(Annotator, models.PROTECT, related_name="judgments")
-    sense = models.CharField(max_length=4, choices=one_of(SENSES))
+    # One of the question's values. It is empty if the annotator did not know the words.
+    answer = models.CharField(max_length=MOST_VALUE_LENGTH, blank=True)
     ease = models.CharField(max_length=6, choices=one_of(EASES), blank=True)
     ms = models.PositiveIntegerField(null=True)
     sequence = models.PositiveIntegerField(null=True)  # its place among the annotator's answers
@@ -96,9 +98,7 @@ class Judgment(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["pair", "annotator"], name="one_judgment_each"),
-            models.CheckConstraint(
-                condition=Q(sense__in=SENSES, ease__in=(*EASES, "")), name="known_answer"
-            ),
+            models.CheckConstraint(condition=Q(ease__in=(*EASES, "")), name="known_ease"),
         ]
 
 
@@ -114,7 +114,7 @@ class SecondTry(models.Model):
 
     pair = models.ForeignKey(Pair, models.CASCADE, db_index=False, related_name="+")
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="second_tries")
-    sense = models.CharField(max_length=4, choices=one_of(SENSES))
+    answer = models.CharField(max_length=MOST_VALUE_LENGTH)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pair", "annotator"], name="one_second_try")]
@@ -133,8 +133,8 @@ class Decision(models.Model):
 
 class Ruling(Decision):
     pair = models.ForeignKey(Pair, models.PROTECT, related_name="rulings")
-    # An empty Sense withdraws the ruling before it.
-    sense = models.CharField(max_length=4, choices=one_of(SENSES), blank=True)
+    # An empty answer withdraws the ruling before it.
+    answer = models.CharField(max_length=MOST_VALUE_LENGTH, blank=True)
     votes = models.JSONField(null=True)  # how many judgments gave each answer at the time
 
     @classmethod

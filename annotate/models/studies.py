@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from annotate.models.stored import Table
 from annotate.models.work import Work, one_of
-from simcore.terms import ANNOTATOR_KINDS, EASES, SENSES, SPLITS
+from simcore.studies.questions import MOST_VALUE_LENGTH, Question, stored_question
+from simcore.terms import ANNOTATOR_KINDS, EASES, SPLITS
 
 # A study's name starts with this while it is being imported or deleted. Nobody sees it then.
 HIDDEN = "~"
@@ -28,6 +29,8 @@ class Study(Work):
     table = models.ForeignKey(Table, models.SET_NULL, null=True, related_name="studies")
     colleagues = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
     state = models.CharField(max_length=6, choices=State, default=State.OPEN)
+    question_data = models.JSONField(default=dict, blank=True)  # Read it through `question`.
+    offers_skip = models.BooleanField(default=False)  # "I don't know these words"
     overlap = models.PositiveIntegerField(default=1)
     overlap_share = models.FloatField(default=1)  # of the pairs; the others get one judgment
     consent = models.TextField(blank=True)
@@ -49,6 +52,14 @@ class Study(Work):
     @classmethod
     def visible_to(cls, user: Any) -> models.QuerySet[Self]:
         return super().visible_to(user).exclude(name__startswith=HIDDEN)
+
+    @property
+    def question(self) -> Question:
+        return stored_question(self.question_data)
+
+    @question.setter
+    def question(self, question: Question) -> None:
+        self.question_data = {} if question.is_sense else question.as_dict()
 
     @property
     def sampled_pairs(self) -> models.QuerySet["Pair"]:
@@ -98,10 +109,13 @@ class Pair(models.Model):
     variables = models.JSONField(default=dict)
 
     # A ready-made label, or the known answer of a practice or check pair.
-    given_sense = models.CharField(max_length=4, choices=one_of(SENSES), blank=True)
+    given_answer = models.CharField(max_length=MOST_VALUE_LENGTH, blank=True)
     given_ease = models.CharField(max_length=6, choices=one_of(EASES), blank=True)
     given_kind = models.CharField(max_length=8, choices=one_of(ANNOTATOR_KINDS), blank=True)
     feedback = models.TextField(blank=True)
+    # What annotators see beside each word, if the study shows anything:
+    # {"head": {"tag": "noun", "sentences": [[before, word, after], ...]}, "tail": {...}}
+    examples = models.JSONField(null=True, blank=True)
     retired = models.BooleanField(db_default=False)  # a practice or check pair that is out of use
 
     wanted = models.IntegerField()

@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from simcore.defaults import THRESHOLD
+from simcore.studies.questions import Question
 from simcore.terms import RATES
 from simcore.words import compound_marks, compound_parts
 
@@ -133,3 +134,9 @@ def model_share(by_models: int, total: int) -> str:
 @register.filter
 def votes(by_answer: Mapping[str, int]) -> str:
     return " and ".join(f"{n} {answer}" for answer, n in sorted(by_answer.items())) or "none"
+
+
+@register.simple_tag
+def answer_tag(question: Question, value: str) -> SafeString:
+    """An answer as a tag, in the colour of its Sense."""
+    return format_html('<span class="tag {}"><bdi>{}</bdi></span>', question.sense_of(value), value)

@@ -64,7 +64,7 @@ class Section(NamedTuple):
     `initial` holds the stored values. A form that was opened before they changed is refused.
     """
 
-    form: type[forms.Form]
+    form: Callable[..., forms.Form]
     act: Callable[..., Any]
     initial: dict[str, Any] | None = None
 

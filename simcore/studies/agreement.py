@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 import polars as pl
 
 from simcore.results import Result
+from simcore.studies import coefficients
 from simcore.studies.labels import BY_MODEL, is_peer, valid
+from simcore.studies.questions import SENSE, Answer, Question
 
 RESAMPLES = 2000
 # Cohen's κ has a value for each two annotators, so a large crowd would give millions of them.
 MOST_COMPARED = 300
 MOST_KAPPAS = MOST_COMPARED**2 // 2
-QUESTIONS = {"sense": ("Sense", "good"), "ease": ("Ease", "sure")}
+_EASE = Question("Ease", (Answer("unsure", "Unsure"), Answer("sure", "Sure", good=True)))
 
 
 class CohenKappa(TypedDict):
@@ -25,24 +27,30 @@ class CohenKappa(TypedDict):
     n: int
     observed: float
     kappa: float | None
+    weighted_kappa: NotRequired[float | None]  # on a scale, with quadratic weights
 
 
 @dataclass(frozen=True)
 class Coefficients(Result):
-    """Agreement on one question, in the pairs that have at least two judgments."""
+    """Agreement on one column, in the pairs that have at least two judgments."""
 
-    alpha: float | None  # Krippendorff's α
+    level: str
+    answers: tuple[str, ...]
+    alpha: float | None  # Krippendorff's α, at that level
     alpha_interval: list[float] | None  # its 95% bootstrap interval
     fleiss: float | None
     observed: float | None
     pairs: int
     judgments: int
+    # How often two judgments of one pair gave each two of the answers. The table is symmetric.
+    confusions: list[list[int]]
     cohen: list[CohenKappa]
     cohen_left_out: int  # the number of annotators past `MOST_COMPARED`
 
 
 @dataclass(frozen=True)
 class Agreement(Result):
+    answer: Coefficients
     sense: Coefficients
     ease: Coefficients
 
@@ -60,68 +68,83 @@ class AgreementReport(Agreement):
         return (key for key in super().__iter__() if getattr(self, key) is not None)
 
 
-def report(judgments: pl.DataFrame, seed: int = 0) -> AgreementReport:
+def report(judgments: pl.DataFrame, seed: int = 0, question: Question = SENSE) -> AgreementReport:
     """Measure agreement among people, and separately their agreement with models."""
     peers, models = judgments.filter(is_peer()), valid(judgments).filter(BY_MODEL)
     only_models = bool(peers.select(BY_MODEL.any()).item())
-    found = agreement(peers, seed)
+    found = agreement(peers, seed, question)
     if only_models or models.is_empty():
-        return AgreementReport(found.sense, found.ease, only_models)
-    with_models = {q: cohen_kappas(_answers(peers, q), _answers(models, q)) for q in QUESTIONS}
-    return AgreementReport(found.sense, found.ease, False, agreement(models, seed), with_models)
-
-
-def _answers(judgments: pl.DataFrame, question: str) -> pl.DataFrame:
-    column, yes = QUESTIONS[question]
-    return judgments.select("pair", "Annotator", yes=pl.col(column) == yes).drop_nulls()
-
-
-def agreement(judgments: pl.DataFrame, seed: int = 0) -> Agreement:
-    """Measure agreement in valid judgments (pair, Annotator, Sense, Ease), which may have gaps."""
-    return Agreement(**{q: _coefficients(_answers(judgments, q), seed) for q in QUESTIONS})
-
-
-def _coefficients(answers: pl.DataFrame, seed: int) -> Coefficients:
-    # Pairs with the same votes are grouped: `times` pairs have `yes` yeses in `size` judgments.
-    votes = (
-        answers.group_by("pair").agg(pl.col("yes").sum(), size=pl.len()).filter(pl.col("size") > 1)
+        return AgreementReport(**found, model_labelled=only_models)
+    with_models = {
+        column.lower(): cohen_kappas(
+            _places(peers, column, asked), asked, _places(models, column, asked)
+        )
+        for column, asked in (("Answer", question), ("Sense", SENSE), ("Ease", _EASE))
+    }
+    among_models = agreement(models, seed, question)
+    return AgreementReport(
+        **found, model_labelled=False, models=among_models, with_models=with_models
     )
-    kinds = votes.group_by("yes", "size").len().sort("yes", "size")
-    yes, size, times = kinds.to_numpy().astype(float).T
-    if votes.is_empty():
-        return Coefficients(None, None, None, None, 0, 0, [], 0)
-    compared = _within_limit(answers)
-    resamples = np.random.default_rng(seed).multinomial(len(votes), times / len(votes), RESAMPLES)
-    alphas = _alpha(yes, size, resamples)
+
+
+def agreement(judgments: pl.DataFrame, seed: int = 0, question: Question = SENSE) -> Agreement:
+    """Measure agreement in valid judgments, which may have gaps.
+
+    They have the columns pair, Annotator, Sense and Ease, and for any other question also Answer.
+    """
+
+    def on(column: str, asked: Question) -> Coefficients:
+        return _coefficients(_places(judgments, column, asked), asked, seed)
+
+    sense = on("Sense", SENSE)
+    return Agreement(
+        sense if question.is_sense else on("Answer", question), sense, on("Ease", _EASE)
+    )
+
+
+def _places(judgments: pl.DataFrame, column: str, question: Question) -> pl.DataFrame:
+    """Give each judgment the place of its value among the question's answers."""
+    place = pl.col(column).cast(pl.Enum(question.values)).to_physical().cast(pl.Int32)
+    return judgments.select("pair", "Annotator", place=place).drop_nulls()
+
+
+def _coefficients(answers: pl.DataFrame, question: Question, seed: int) -> Coefficients:
+    level, values = question.level, question.values
+    # Pairs with the same votes are grouped: `times` pairs have each row of `votes`.
+    counts = {f"votes {k}": (pl.col("place") == k).sum() for k in range(len(values))}
+    by_pair = answers.group_by("pair").agg(size=pl.len(), **counts).filter(pl.col("size") > 1)
+    if by_pair.is_empty():
+        return Coefficients(level, values, None, None, None, None, 0, 0, [], [], 0)
+    groups = by_pair.group_by("size", *counts).len().sort(*list(counts)[1:], "size")
+    votes, times = groups.select(*counts).to_numpy().astype(float), groups["len"].to_numpy()
+    coincidences = coefficients.coincidences(votes)
+    numbers = np.array(list(question.numbers.values()))
+
+    def alpha(times: np.ndarray) -> np.ndarray:
+        return coefficients.krippendorff_alpha(np.tensordot(times, coincidences, 1), level, numbers)
+
+    rng, shares = np.random.default_rng(seed), times / len(by_pair)
+    # A hundred resamples at a time, since a scale can have very many groups.
+    resamples = (rng.multinomial(len(by_pair), shares, 100) for _ in range(RESAMPLES // 100))
+    alphas = np.concatenate([alpha(resampled) for resampled in resamples])
     alphas = alphas[~np.isnan(alphas)]
-    observed = 1 - times @ (2 * yes * (size - yes) / (size * (size - 1))) / len(votes)
-    share = times @ (yes / size) / len(votes)
+    fleiss, observed = coefficients.fleiss_kappa(votes, times)
+    couples = np.tensordot(times, coefficients.couples(votes), 1)
+    compared = _within_limit(answers)
     return Coefficients(
-        alpha=_defined(_alpha(yes, size, times)),
+        level=level,
+        answers=values,
+        alpha=_defined(alpha(times)),
         alpha_interval=np.quantile(alphas, [0.025, 0.975]).tolist() if len(alphas) else None,
-        fleiss=_defined(_kappa(observed, share, share)),
-        observed=float(observed),
-        pairs=len(votes),
-        judgments=int(size @ times),
-        cohen=cohen_kappas(compared),
+        fleiss=_defined(fleiss),
+        observed=observed,
+        pairs=len(by_pair),
+        judgments=int(by_pair["size"].sum()),
+        # Two judgments that are alike were counted in both orders.
+        confusions=(couples - np.diag(couples.diagonal()) / 2).astype(int).tolist(),
+        cohen=cohen_kappas(compared, question),
         cohen_left_out=answers["Annotator"].n_unique() - compared["Annotator"].n_unique(),
     )
-
-
-def _alpha(yes: np.ndarray, size: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Krippendorff's α for two values: 1 − (n − 1) Σ yes × no / (size − 1) / (Σ yes × Σ no)."""
-    no = size - yes
-    with np.errstate(invalid="ignore"):
-        return 1 - (times @ size - 1) * (times @ (yes * no / (size - 1))) / (
-            (times @ yes) * (times @ no)
-        )
-
-
-def _kappa(observed: Any, first_share: Any, second_share: Any) -> np.ndarray:
-    """(observed − chance) / (1 − chance), from the two sides' shares of yes."""
-    chance_disagreement = first_share * (1 - second_share) + second_share * (1 - first_share)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return 1 - np.divide(1 - observed, chance_disagreement)
 
 
 def _defined(value: Any) -> float | None:
@@ -137,33 +160,40 @@ def _within_limit(answers: pl.DataFrame) -> pl.DataFrame:
     return answers.join(totals.head(MOST_COMPARED), on="Annotator", how="semi")
 
 
-def cohen_kappas(answers: pl.DataFrame, others: pl.DataFrame | None = None) -> list[CohenKappa]:
+def cohen_kappas(
+    answers: pl.DataFrame, question: Question, others: pl.DataFrame | None = None
+) -> list[CohenKappa]:
     """Cohen's κ for each two annotators, on the pairs that both have judged.
 
     With `others`, the first of the two comes from `answers` and the second from `others`.
     """
-    sides = (answers, answers if others is None else others)
+    sides, two = (answers, answers if others is None else others), ["Annotator", "Annotator2"]
     names = pl.concat(side["Annotator"] for side in sides).unique().sort()
     numbered = pl.col("Annotator").cast(pl.Enum(names)).to_physical()
     first, second = (side.lazy().with_columns(numbered) for side in sides)
-    both = (
+    cells = (
         first.join(second, on="pair", suffix="2")
         .filter(pl.col("Annotator") < pl.col("Annotator2") if others is None else True)
-        .group_by("Annotator", "Annotator2")
-        .agg(
-            pl.col("yes", "yes2").mean(),
-            n=pl.len(),
-            observed=(pl.col("yes") == pl.col("yes2")).mean(),
-        )
-        .sort("Annotator", "Annotator2")
+        .group_by(*two, "place", "place2")
+        .len()
+        .sort(two)
         .collect(engine="streaming")
     )
-    kappas = _kappa(*(both[name].to_numpy() for name in ("observed", "yes", "yes2")))
-    rows = both.select(
-        a=names.gather(both["Annotator"]),
-        b=names.gather(both["Annotator2"]),
-        n="n",
-        observed="observed",
-        kappa=pl.Series(kappas).fill_nan(None),
-    )
-    return cast(list[CohenKappa], rows.to_dicts())
+    annotators, size = cells.unique(two, maintain_order=True), len(question.values)
+    tables = np.zeros((len(annotators), size, size))
+    places = cells.select(pl.struct(two).rle_id(), "place", "place2").to_numpy().astype(int)
+    tables[tuple(places.T)] = cells["len"].to_numpy()
+
+    distances = {"kappa": 1 - np.eye(size)}
+    if question.is_scale:
+        numbers = np.array(list(question.numbers.values()))
+        distances["weighted_kappa"] = coefficients.squared_gaps(numbers)
+    n = tables.sum(axis=(1, 2))
+    columns = {
+        "a": names.gather(annotators["Annotator"]),
+        "b": names.gather(annotators["Annotator2"]),
+        "n": n.astype(int),
+        "observed": tables.trace(axis1=1, axis2=2) / n,
+        **{name: coefficients.cohen_kappa(tables, gaps) for name, gaps in distances.items()},
+    }
+    return cast(list[CohenKappa], pl.DataFrame(columns, nan_to_null=True).to_dicts())

@@ -15,24 +15,25 @@ def annotator_quality(records: Records) -> pl.DataFrame:
     """Return a row for each annotator with judgments.
 
     `agreement` is the share of comparisons, with another person's valid judgment of the same
-    pair, in which Sense is the same. A model or an excluded annotator gets one too, but is in
+    pair, in which the answer is the same. A model or an excluded annotator gets one too, but is in
     nobody else's. A run of one key is looked for only among judgments that have a Sequence.
     """
     good, counts = pl.col("Sense") == "good", pl.col("is_peer")
     others = counts.sum().over("pair") - counts
-    others_good = (counts & good).sum().over("pair") - (counts & good)
     key, ms = pl.col("key"), pl.col("Ms")
     in_order = key.sort_by("Sequence", nulls_last=True).head(pl.col("Sequence").count())
-    commonest = pl.max_horizontal((key == k).mean() for k in range(4))
+    answer = pl.col("Answer").cast(pl.Enum(records.question.values)).to_physical()
+    commonest = key.unique_counts().max() / pl.len()
     return (
         records.judgments.lazy()
         .with_columns(is_peer=is_peer())
-        .filter(~is_withdrawn(slip=pl.col("Slip"), revoked=pl.col("Revoked")))
+        .filter(
+            ~is_withdrawn(skipped=pl.col("Skipped"), slip=pl.col("Slip"), revoked=pl.col("Revoked"))
+        )
         .with_columns(
-            # The four answer keys, numbered from 0 to 3.
-            key=pl.when(good).then(2).otherwise(0) + pl.col("Ease").eq_missing("sure"),
+            key=2 * answer + pl.col("Ease").eq_missing("sure"),
             others=others,
-            alike=pl.when(good).then(others_good).otherwise(others - others_good),
+            alike=counts.sum().over("pair", "Answer") - counts,
         )
         .group_by("Annotator")
         .agg(

@@ -1,7 +1,8 @@
 """Which judgments count. Labels, agreement and the assignment of pairs all follow these rules.
 
-1. A judgment is *void* if its annotator marked it as a slip, has been excluded, or sent it after
-   their link was revoked. A void judgment stays on record and counts for nothing.
+1. A judgment is *void* if its annotator skipped the pair, marked it as a slip, has been
+   excluded, or sent it after their link was revoked.
+   A void judgment stays on record and counts for nothing.
 2. Only people's valid judgments fill a pair's overlap. A model's never do.
 3. A model's valid judgments give a label only to a pair that no person has judged or labelled.
 
@@ -12,14 +13,14 @@ columns of a data frame, and the conditions of a database query.
 from typing import Any
 
 
-def is_withdrawn(*, slip: Any, revoked: Any) -> Any:
+def is_withdrawn(*, skipped: Any, slip: Any, revoked: Any) -> Any:
     """Whether a judgment is left out even of the figures on its own annotator."""
-    return slip | revoked
+    return skipped | slip | revoked
 
 
-def is_void(*, slip: Any, excluded: Any, revoked: Any) -> Any:
+def is_void(*, skipped: Any, slip: Any, excluded: Any, revoked: Any) -> Any:
     """Whether a judgment counts for nothing."""
-    return is_withdrawn(slip=slip, revoked=revoked) | excluded
+    return is_withdrawn(skipped=skipped, slip=slip, revoked=revoked) | excluded
 
 
 def fills_no_place(*, void: Any, by_model: Any) -> Any:

@@ -17,7 +17,7 @@ def typist(page, study):
 
 def test_a_click_just_after_a_pair_appears_does_nothing(page, study):
     control_pairs.add_control_pair(
-        study=study, role="practice", head="cup", tail="mug", sense="good"
+        study=study, role="practice", head="cup", tail="mug", answer="good"
     )
     page.goto(annotators.invite(study=study, names=["a"])[0].path)
     expect(page.locator("#head")).to_have_text("cup")

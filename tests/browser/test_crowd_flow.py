@@ -46,7 +46,7 @@ def test_participants_from_arrival_to_code(new_study, new_context, site, platfor
     study = new_study(train=5, test=0)
     study_settings.set_consent(study=study, text="You may stop at any time.")
     control_pairs.add_control_pair(
-        study=study, role="practice", head="cup", tail="mug", sense="good"
+        study=study, role="practice", head="cup", tail="mug", answer="good"
     )
     options = ["--crowd", "open", "--crowd-quota", 3, "--pass-mark", 100]
     options += ["--completion-code", "C0DE", "--completion-url", f"{platform.url}/done?cc=C0DE"]

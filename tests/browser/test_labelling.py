@@ -102,7 +102,7 @@ def test_practice_gives_feedback_before_the_next_pair(page, study):
         role="practice",
         head="cup",
         tail="mug",
-        sense="good",
+        answer="good",
         feedback="Two of a kind.",
     )
     typist = Typist(page, study)
@@ -180,7 +180,7 @@ def test_adjudication_by_keyboard(researcher_page, new_study):
     page.keyboard.press("k")
 
     expect(page.get_by_text("You have skipped the rest")).to_be_visible()
-    assert Ruling.objects.values_list("pair__head", "pair__tail", "sense").get() == (
+    assert Ruling.objects.values_list("pair__head", "pair__tail", "answer").get() == (
         *second,
         "good",
     )

@@ -121,4 +121,4 @@ def test_label_lose_the_server_and_recover(name, request, site, study):
 
     wait_until(lambda: text("saving") == "All saved")
     stored = Judgment.objects.order_by("sequence")
-    assert list(stored.values_list("pair__head", "pair__tail", "sense", "ease")) == given
+    assert list(stored.values_list("pair__head", "pair__tail", "answer", "ease")) == given

@@ -184,10 +184,10 @@ class Lab:
         colleagues.add_colleague(study=study, name="colleague")
         self.pair = study.pairs.first()
         control_pairs.add_control_pair(
-            study=study, role="check", head=MARKUP, tail="x", sense="bad"
+            study=study, role="check", head=MARKUP, tail="x", answer="bad"
         )
         self.check = study.pairs.get(role="check")
-        rulings.rule(pair=self.pair, sense="good", by=owner)
+        rulings.rule(pair=self.pair, answer="good", by=owner)
         self.run = training.retrain(study=study)
         export_jobs.bundle(study=study)
         rated = [f"{p.head}\t{p.tail}\t{p.serial % 7}\n" for p in study.pairs.all()]

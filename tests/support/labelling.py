@@ -45,7 +45,7 @@ class Typist:
 
     def stored(self):
         own = Judgment.objects.filter(annotator=self.annotator).order_by("sequence")
-        return list(own.values_list("pair__head", "pair__tail", "sense", "ease"))
+        return list(own.values_list("pair__head", "pair__tail", "answer", "ease"))
 
     def expect_all_stored_once(self):
         self.expect_status("All saved")

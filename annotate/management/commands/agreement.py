@@ -20,34 +20,50 @@ class Command(HeadtailCommand):
             return _among(result)
         return (
             f"Among people:\n{_among(result)}\n\n"
-            f"Each person with each model:\n{_kappas(result['with_models'])}\n\n"
+            f"Each person with each model:\n{_kappas(_distinct(result['with_models']))}\n\n"
             f"Among models:\n{_among(result['models'])}"
         )
 
 
 def _among(result: dict[str, Any]) -> str:
-    from simcore.studies.agreement import QUESTIONS
-
-    if not result["sense"]["pairs"]:
+    answer = result["answer"]
+    if not answer["pairs"]:
         return "No pair has two valid judgments yet, so there is no agreement to measure."
-    found = {question: result[question] for question in QUESTIONS}
+    found = _distinct({name: result[name] for name in ("answer", "sense", "ease")})
     rows = [
-        (name.title(), q["pairs"], q["alpha"], *(q["alpha_interval"] or [None] * 2), q["fleiss"])
+        (
+            name,
+            q["level"],
+            q["pairs"],
+            q["alpha"],
+            *(q["alpha_interval"] or [None] * 2),
+            q["fleiss"],
+        )
         for name, q in found.items()
+        if q["pairs"]
     ]
+    confusions = zip(answer["answers"], answer["confusions"], strict=True)
     parts = [
-        columns(["", "Pairs", "Krippendorff's α", "95% from", "to", "Fleiss's κ"], rows),
+        columns(["", "Level", "Pairs", "Krippendorff's α", "95% from", "to", "Fleiss's κ"], rows),
+        columns(["Given together", *answer["answers"]], [(v, *row) for v, row in confusions]),
         _kappas({name: q["cohen"] for name, q in found.items()}),
     ]
-    if left_out := result["sense"]["cohen_left_out"]:
+    if left_out := answer["cohen_left_out"]:
         parts.append(f"Cohen's κ leaves out the {left_out:,} annotators with the fewest judgments.")
     return "\n\n".join(parts)
 
 
-def _kappas(by_question: dict[str, list[dict[str, Any]]]) -> str:
-    rows = [
-        (name.title(), k["a"], k["b"], k["n"], k["kappa"])
-        for name, kappas in by_question.items()
-        for k in kappas
-    ]
-    return columns(["", "Annotator", "Annotator", "Pairs", "Cohen's κ"], rows)
+def _distinct(by_column: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the answer where it is Sense itself."""
+    repeats = by_column["answer"] == by_column["sense"]
+    return {
+        name.title(): found for name, found in by_column.items() if name != "answer" or not repeats
+    }
+
+
+def _kappas(by_column: dict[str, list[dict[str, Any]]]) -> str:
+    every = [(name, k) for name, kappas in by_column.items() for k in kappas]
+    shown = {"a": "Annotator", "b": "Annotator", "n": "Pairs", "kappa": "Cohen's κ"}
+    if any("weighted_kappa" in k for _, k in every):
+        shown["weighted_kappa"] = "Weighted κ"
+    return columns(["", *shown.values()], [(name, *map(k.get, shown)) for name, k in every])

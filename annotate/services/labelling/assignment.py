@@ -67,10 +67,10 @@ def assign_pairs(
     unmet = [
         check.shown
         for check in checks
-        if not check.first_try and not check.retired and check.shown.id not in held_ids
+        if check.first_try is None and not check.retired and check.shown.id not in held_ids
     ]
     sampled = who.done + holding
-    checked = sum(bool(check.first_try) for check in checks) + len(held) - holding
+    checked = sum(check.first_try is not None for check in checks) + len(held) - holding
     fresh: list[ShownPair] = []
     while len(fresh) < room:
         if unmet and checked < checks_due(who, sampled):

@@ -1,7 +1,6 @@
 """The labelling page's one request: store answers, and hand out pairs. Repeating it is harmless."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from datetime import datetime
 from typing import Any
 
@@ -27,16 +26,14 @@ def exchange(
 
     Without `want`, the annotator's holds stay as they are. `showing` is the pair on their screen.
     """
-    checked = recording.Receipt()
-    answers = recording.well_formed(judgments, checked)
     marked = list(filter(recording.is_pair_id, slips))
 
     def work() -> dict[str, Any] | None:
-        # The work is done again if its shared transaction fails, so it starts from a copy.
-        now, receipt = timezone.now(), deepcopy(checked)
+        now, receipt = timezone.now(), recording.Receipt()
         assignment.expire_holds(study_id, now)
         if (who := sql.annotator_state(study_id, key)) is None:
             return None
+        answers = recording.well_formed(judgments, who.question, receipt)
         # Answers that come before consent are neither saved nor refused. They wait in the browser.
         if answers and not _awaits_consent(who):
             recording.record_answers(who, answers, receipt, now)
@@ -90,7 +87,7 @@ def _next_work(who: AnnotatorState, want: int | None, now: datetime) -> dict[str
     pairs = first + [{"id": pair.id, "head": pair.head, "tail": pair.tail} for pair in held]
 
     # Check pairs are counted like any others, since the numbers must not give them away.
-    checks_done = sum(bool(check.first_try) for check in checks)
+    checks_done = sum(check.first_try is not None for check in checks)
     remaining = who.remaining + _checks_to_come(who, checks, checks_done, held)
     state = stopped or ("open" if pairs else "waiting" if remaining else "finished")
     has_no_work_left = state == "finished" or (state == "paused" and not who.remaining)
@@ -110,7 +107,7 @@ def _next_work(who: AnnotatorState, want: int | None, now: datetime) -> dict[str
 def _checks_to_come(
     who: AnnotatorState, checks: list[ControlPair], done: int, held: list[ShownPair]
 ) -> int:
-    if not (unmet := sum(not check.first_try and not check.retired for check in checks)):
+    if not (unmet := sum(check.first_try is None and not check.retired for check in checks)):
         return 0
     due = assignment.checks_due(who, who.done + who.remaining) - done
     return max(min(due, unmet), sum(pair.role == "check" for pair in held))

@@ -4,13 +4,16 @@ Each one reads or writes a few rows through an index, so that an exchange costs 
 study of any size. All but `find_study` must run while the study is locked.
 """
 
+import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db import connection
 
 from annotate.services.sql import rows, run, run_each, slots
+from simcore.studies.questions import Question, stored_question
 
 
 def _time(moment: datetime) -> Any:
@@ -18,6 +21,11 @@ def _time(moment: datetime) -> Any:
 
 
 # Annotators
+
+
+@lru_cache(maxsize=100)
+def _question(text: str) -> Question:
+    return stored_question(json.loads(text))
 
 
 class AnnotatorState(NamedTuple):
@@ -50,6 +58,11 @@ class AnnotatorState(NamedTuple):
     completion_code: str
     completion_url: str
     screened_out_code: str
+    question_json: str
+
+    @property
+    def question(self) -> Question:
+        return _question(self.question_json)
 
     @property
     def remaining(self) -> int:
@@ -76,7 +89,8 @@ def annotator_state(study_id: int, key: str) -> AnnotatorState | None:
         " a.started IS NOT NULL, a.holds_until IS NOT NULL, a.completed IS NOT NULL,"
         " a.earned_code, a.comprehension, a.cursor, a.answers, a.done, a.done_open,"
         " s.id, s.state, s.open_pairs, s.open_places, s.check_every, s.guidelines_version,"
-        " s.pass_mark, s.completion_code, s.completion_url, s.screened_out_code"
+        " s.pass_mark, s.completion_code, s.completion_url, s.screened_out_code,"
+        " CAST(s.question_data AS TEXT)"
         " FROM annotate_annotator a JOIN annotate_study s ON s.id = a.study_id"
         " WHERE a.key = %s AND s.id = %s",
         key,
@@ -107,9 +121,9 @@ def count_others_answering(who: AnnotatorState) -> int:
 # Judgments
 
 
-class Answer(NamedTuple):
+class SentJudgment(NamedTuple):
     pair: int
-    sense: str
+    answer: str
     ease: str
     ms: int | None
     guidelines: int | None
@@ -121,7 +135,7 @@ class AnsweredPair(NamedTuple):
     role: str
     missing: int
     judgment: int | None
-    sense: str | None
+    answer: str | None
     ease: str | None
     ms: int | None
     sequence: int | None
@@ -136,7 +150,7 @@ def answered_pairs(who: AnnotatorState, pairs: Sequence[int]) -> dict[int, Answe
         return {}
     found = rows(
         "SELECT p.id, p.study_id, p.role, p.missing,"
-        " j.id, j.sense, j.ease, j.ms, j.sequence, j.late, j.revoked, s.judgment_id IS NOT NULL"
+        " j.id, j.answer, j.ease, j.ms, j.sequence, j.late, j.revoked, s.judgment_id IS NOT NULL"
         " FROM annotate_pair p"
         " LEFT JOIN annotate_judgment j ON j.pair_id = p.id AND j.annotator_id = %s"
         " LEFT JOIN annotate_slip s ON s.judgment_id = j.id"
@@ -147,29 +161,29 @@ def answered_pairs(who: AnnotatorState, pairs: Sequence[int]) -> dict[int, Answe
     return {pair: AnsweredPair(*rest) for pair, study, *rest in found if study == who.study}
 
 
-def add_judgments(who: AnnotatorState, answers: Sequence[Answer], now: datetime) -> None:
+def add_judgments(who: AnnotatorState, answers: Sequence[SentJudgment], now: datetime) -> None:
     revoked = bool(who.revoked)
     late = revoked or who.study_state != "open"
     run_each(
         "INSERT INTO annotate_judgment"
-        " (pair_id, sense, ease, ms, guidelines, sequence, annotator_id, late, revoked, time)"
+        " (pair_id, answer, ease, ms, guidelines, sequence, annotator_id, late, revoked, time)"
         " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)",
         (
             (
-                *(answer.pair, answer.sense, answer.ease, answer.ms),
-                min(answer.guidelines or who.guidelines, who.guidelines),
+                *(sent.pair, sent.answer, sent.ease, sent.ms),
+                min(sent.guidelines or who.guidelines, who.guidelines),
                 *(sequence, who.id, late, revoked, _time(now)),
             )
-            for sequence, answer in enumerate(answers, who.answers + 1)
+            for sequence, sent in enumerate(answers, who.answers + 1)
         ),
     )
 
 
-def add_second_tries(annotator_id: int, senses: dict[int, str]) -> None:
+def add_second_tries(annotator_id: int, answers: dict[int, str]) -> None:
     run_each(
-        "INSERT INTO annotate_secondtry (annotator_id, pair_id, sense) VALUES (%s, %s, %s)"
+        "INSERT INTO annotate_secondtry (annotator_id, pair_id, answer) VALUES (%s, %s, %s)"
         " ON CONFLICT DO NOTHING",
-        ((annotator_id, pair, sense) for pair, sense in senses.items()),
+        ((annotator_id, pair, answer) for pair, answer in answers.items()),
     )
 
 
@@ -222,10 +236,10 @@ _SHOWN = "p.id, p.head, p.tail, p.role, p.missing > p.held"
 
 
 class ControlPair(NamedTuple):
-    """A practice or check pair, with its known Sense and the annotator's answers to it."""
+    """A practice or check pair, with its known answer and the annotator's answers to it."""
 
     shown: ShownPair
-    sense: str
+    answer: str
     feedback: str
     retired: bool
     first_try: str | None
@@ -251,9 +265,9 @@ def held_pairs(annotator_id: int) -> list[ShownPair]:
 def control_pairs(who: AnnotatorState) -> list[ControlPair]:
     # The roles are given as a range. With a list, PostgreSQL would scan all the study's pairs.
     found = rows(
-        f"SELECT {_SHOWN}, p.given_sense, p.feedback, p.retired,"
-        " (SELECT sense FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s),"
-        " (SELECT sense FROM annotate_secondtry WHERE pair_id = p.id AND annotator_id = %s)"
+        f"SELECT {_SHOWN}, p.given_answer, p.feedback, p.retired,"
+        " (SELECT answer FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s),"
+        " (SELECT answer FROM annotate_secondtry WHERE pair_id = p.id AND annotator_id = %s)"
         " FROM annotate_pair p WHERE p.study_id = %s AND p.role BETWEEN 'check' AND 'practice'"
         " ORDER BY p.role, p.serial",
         *(who.id, who.id, who.study),

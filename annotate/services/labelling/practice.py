@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from annotate.services.labelling import exchange_sql as sql
 from annotate.services.labelling.exchange_sql import AnnotatorState, ControlPair
+from simcore.studies.questions import Question
 
 
 class Practice(NamedTuple):
@@ -30,34 +31,44 @@ def practice_of(who: AnnotatorState, controls: list[ControlPair]) -> Practice:
     pairs = [pair for pair in controls if pair.shown.role == "practice" and not pair.retired]
     if who.done or who.comprehension or not pairs:
         return Practice([], who.comprehension)
-    first_round = [_sent(pair, 1) for pair in pairs if not pair.first_try]
+    first_round = [_sent(pair, who.question, 1) for pair in pairs if pair.first_try is None]
     if who.pass_mark is None or who.is_researcher:
         return Practice(first_round, "")
     if first_round:
         return Practice(first_round, "", blocks_real_pairs=True)
 
     needed = who.pass_mark * len(pairs) / 100
-    passed = sum(pair.first_try == pair.sense for pair in pairs) >= needed
+    passed = (
+        sum(pair.first_try in who.question.right_answers(pair.answer) for pair in pairs) >= needed
+    )
     if not passed:
-        if second_round := [_sent(pair, 2) for pair in pairs if not pair.second_try]:
+        if second_round := [
+            _sent(pair, who.question, 2) for pair in pairs if pair.second_try is None
+        ]:
             return Practice(second_round, "", blocks_real_pairs=True)
-        passed = sum(pair.second_try == pair.sense for pair in pairs) >= needed
+        passed = (
+            sum(pair.second_try in who.question.right_answers(pair.answer) for pair in pairs)
+            >= needed
+        )
     result = "passed" if passed else "failed"
     sql.update_annotator(who.id, comprehension=result)
     return Practice([], result)
 
 
-def record_second_tries(who: AnnotatorState, answers: list[sql.Answer]) -> list[int]:
+def record_second_tries(who: AnnotatorState, answers: list[sql.SentJudgment]) -> list[int]:
     """Store those of the answers that belong to the second round, and return their ids."""
-    senses = {other_round_id(answer.pair): answer.sense for answer in answers}
-    found = sql.answered_pairs(who, list(senses))
+    by_pair = {other_round_id(answer.pair): answer.answer for answer in answers}
+    found = sql.answered_pairs(who, list(by_pair))
     tried = [key for key, pair in found.items() if pair.role == "practice" and pair.judgment]
-    sql.add_second_tries(who.id, {pair: senses[pair] for pair in tried})
+    sql.add_second_tries(who.id, {pair: by_pair[pair] for pair in tried})
     return list(map(other_round_id, tried))
 
 
-def _sent(pair: ControlPair, round_number: int) -> dict[str, Any]:
-    shown, known = pair.shown, {"sense": pair.sense, "feedback": pair.feedback}
+def _sent(pair: ControlPair, question: Question, round_number: int) -> dict[str, Any]:
+    shown = pair.shown
+    known: dict[str, Any] = {"sense": question.sense_of(pair.answer), "feedback": pair.feedback}
+    if not question.is_sense:
+        known |= {"answer": pair.answer, "right": question.right_answers(pair.answer)}
     sent = {"id": shown.id, "head": shown.head, "tail": shown.tail, "practice": known}
     if round_number == 2:
         return sent | {"id": other_round_id(shown.id), "second_try": True}

@@ -7,9 +7,10 @@ from typing import Any
 
 from annotate.services.labelling import assignment, practice
 from annotate.services.labelling import exchange_sql as sql
-from annotate.services.labelling.exchange_sql import AnnotatorState, Answer
+from annotate.services.labelling.exchange_sql import AnnotatorState, SentJudgment
+from simcore.studies.questions import Question
 from simcore.studies.validity import is_void
-from simcore.terms import EASES, SENSES
+from simcore.terms import EASES
 
 _LARGEST = 2**31 - 1
 
@@ -31,7 +32,9 @@ def is_pair_id(value: Any) -> bool:
     return type(value) is int and 0 <= value < 2**63
 
 
-def well_formed(judgments: Sequence[Any], receipt: Receipt) -> list[Answer]:
+def well_formed(
+    judgments: Sequence[Any], question: Question, receipt: Receipt
+) -> list[SentJudgment]:
     """Return the first well-formed answer to each pair, and refuse the malformed ones.
 
     An answer with an impossible time is kept, without the time.
@@ -40,29 +43,45 @@ def well_formed(judgments: Sequence[Any], receipt: Receipt) -> list[Answer]:
     def valid_number(value: Any) -> int | None:
         return round(value) if type(value) in (int, float) and 0 <= value <= _LARGEST else None
 
-    answers: dict[int, Answer] = {}
+    answers: dict[int, SentJudgment] = {}
     for item in judgments:
         given: dict[str, Any] = item if isinstance(item, dict) else {}
         pair: Any = given.get("pair")
-        sense, ease = given.get("sense"), given.get("ease")
         if not is_pair_id(pair):
             receipt.refuse(pair, "A judgment needs the number of its pair.")
-        elif sense not in SENSES or ease not in EASES:
-            receipt.refuse(pair, "Sense must be good or bad, and Ease sure or unsure.")
-        else:
+        elif said := _answer_and_ease(given, question):
             notes = valid_number(given.get("ms")), valid_number(given.get("guidelines"))
-            answers.setdefault(pair, Answer(pair, sense, ease, *notes))
+            answers.setdefault(pair, SentJudgment(pair, *said, *notes))
+        else:
+            and_ease = ", and Ease sure or unsure" if question.ease else ""
+            receipt.refuse(
+                pair, f"The answer must be one of {', '.join(question.values)}{and_ease}."
+            )
     return list(answers.values())
 
 
+def _answer_and_ease(given: dict[str, Any], question: Question) -> tuple[str, str] | None:
+    """Both are empty for a skip. The Sense question's answer may be sent as `sense`."""
+    if given.get("skip") is True:
+        return "", ""
+    answer = given.get("answer", given.get("sense") if question.is_sense else None)
+    answer = str(answer) if type(answer) is int else answer
+    ease = given.get("ease") if question.ease else ""
+    return (
+        (answer, str(ease))
+        if answer in question.values and (ease in EASES or not question.ease)
+        else None
+    )
+
+
 def record_answers(
-    who: AnnotatorState, answers: list[Answer], receipt: Receipt, now: datetime
+    who: AnnotatorState, answers: list[SentJudgment], receipt: Receipt, now: datetime
 ) -> None:
     """Store each answer that is the annotator's first to its pair, and within their quota."""
     pairs = sql.answered_pairs(who, [answer.pair for answer in answers])
     second_tries = practice.record_second_tries(who, [a for a in answers if a.pair not in pairs])
-    new: list[Answer] = []
-    missing: dict[int, int] = {}  # for the sampled pairs among the new
+    new: list[SentJudgment] = []
+    missing: dict[int, int] = {}  # for the new answers to sampled pairs, apart from skips
     for answer in answers:
         pair = pairs.get(answer.pair)
         if pair is None:
@@ -70,9 +89,9 @@ def record_answers(
                 receipt.refuse(answer.pair, "This pair is not in the study.")
                 continue
         elif pair.judgment:
-            if (pair.sense, pair.ease, pair.ms) != (answer.sense, answer.ease, answer.ms):
+            if (pair.answer, pair.ease, pair.ms) != (answer.answer, answer.ease, answer.ms):
                 receipt.repeated.append(answer.pair)
-        elif pair.role != "sample":
+        elif pair.role != "sample" or not answer.answer:
             new.append(answer)
         elif who.quota is None or who.revoked or who.done + len(missing) < who.quota:
             new.append(answer)
@@ -90,10 +109,10 @@ def record_answers(
         who.id,
         answers=who.answers + len(new),
         done=who.done if who.revoked else who.done + len(missing),
-        done_open=who.done_open + sum(n > 0 for n in missing.values()),
+        done_open=who.done_open + sum(pairs[answer.pair].missing > 0 for answer in new),
         holds_until=now + assignment.HOLD_TIME,
     )
-    if not is_void(slip=False, excluded=who.excluded, revoked=who.revoked):
+    if not is_void(skipped=False, slip=False, excluded=who.excluded, revoked=who.revoked):
         sql.shift_totals(who.study, missing, -1)
     if not who.is_answering:
         assignment.reserve_again(who)
@@ -120,6 +139,8 @@ def record_slips(who: AnnotatorState, slips: list[int], receipt: Receipt, now: d
         key: pair.missing
         for key, pair in new.items()
         if pair.role == "sample"
-        and not is_void(slip=False, excluded=who.excluded, revoked=pair.revoked)
+        and not is_void(
+            skipped=not pair.answer, slip=False, excluded=who.excluded, revoked=pair.revoked
+        )
     }
     sql.shift_totals(who.study, counted_before, +1)

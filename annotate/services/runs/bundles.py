@@ -55,7 +55,7 @@ def save(
         found, note = _run_on(study, records, run, progress)
         names = {} if real_names else _pseudonyms(study)
         judgments = records.judgments.with_columns(pl.col("Annotator").replace(names))
-        records = Records(with_features(study, records.pairs), judgments)
+        records = Records(with_features(study, records.pairs), judgments, study.question)
         about, labels = _about(study, found, names, real_names), labels_frame(records)
         files = {
             "README.md": _card(study, found, records, labels, about).encode(),
@@ -142,7 +142,7 @@ def _card(
         "good": (labels["Sense"] == "good").sum(),
         "sure": (labels["Ease"] == "sure").sum(),
         "kinds": sorted(kinds.rows()),
-        "agreement": agreement.report(records.judgments),
+        "agreement": agreement.report(records.judgments, question=records.question),
         "variables": {name: text for name, text in EVERY_VARIABLE.items() if name in labels},
         "rate_names": RATES.values(),
     }

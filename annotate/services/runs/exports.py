@@ -59,7 +59,7 @@ def _parts(study: Study, notes: bool) -> Iterator[Records]:
     features = features_of(study)
     for part in records_in_parts(study, notes):
         pairs = part.pairs.join(features, on=WORDS, how="left", maintain_order="left")
-        yield Records(pairs, part.judgments)
+        yield Records(pairs, part.judgments, part.question)
 
 
 def rates_frame(run: Run, outdated: bool = False) -> pl.DataFrame:

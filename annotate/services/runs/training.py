@@ -46,7 +46,9 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
     rank = study.recipe.get("max_rank") or sampled_rank_of(used)
     result = replace(result, pairs=count_by_split(pairs), annotators=annotators, sampled_rank=rank)
     held_out = used.select("Head", "Tail", "Probability")
-    kept = as_labels(labels).join(held_out, on=WORDS, how="left", maintain_order="left")
+    kept = as_labels(labels, records.question).join(
+        held_out, on=WORDS, how="left", maintain_order="left"
+    )
     run = Run(
         study=study,
         settings={"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
@@ -94,7 +96,7 @@ def run_of(study: Study, number: int | None = None) -> Run:
 
 def is_current(run: Run, records: Records) -> bool:
     """Whether the run had just these labels, votes and variables."""
-    today = Records(with_features(run.study, records.pairs), records.judgments)
+    today = Records(with_features(run.study, records.pairs), records.judgments, records.question)
     return labels_frame(today).equals(unpacked(run.labels).drop("Probability"))
 
 

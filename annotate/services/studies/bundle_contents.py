@@ -33,8 +33,8 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
         *("name", "kind", "from_crowd", "quota", "revoked", "excluded"),
         *("consented", "consented_to", "comprehension"),
     ),
-    Pair: ("role", "serial", "head", "tail", "given_sense", "feedback", "retired"),
-    Judgment: ("sense", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),
+    Pair: ("role", "serial", "head", "tail", "given_answer", "feedback", "retired"),
+    Judgment: ("answer", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),
 }
 
 
@@ -102,11 +102,11 @@ def _read_control_pairs(
     pairs, judgments, slips = [], [], []
     for pair_id, row in zip(new_ids(len(described)).tolist(), described, strict=True):
         pairs.append(pair := _row(Pair, row, id=pair_id, study=study, wanted=0, missing=0))
-        _require(pair.role in Pair.CONTROL_ROLES and bool(pair.given_sense))
+        _require(pair.role in Pair.CONTROL_ROLES and bool(pair.given_answer))
         _require_distinct([answer["by"] for answer in row["judgments"]])
         for answer in row["judgments"]:
             judgment = _row(Judgment, answer, pair=pair, annotator=by_name[answer["by"]])
-            _require(bool(judgment.sense))
+            _require(bool(judgment.answer))
             judgments.append(judgment)
             if answer["slip"]:
                 slips.append(Slip(judgment=judgment))

@@ -53,10 +53,10 @@ def check_control_pairs(rows: Rows) -> None:
 
 
 def add_control_pair(
-    *, study: Study, role: str, head: str, tail: str, sense: str, feedback: str = ""
+    *, study: Study, role: str, head: str, tail: str, answer: str, feedback: str = ""
 ) -> Added:
-    require_choice("Sense", sense, SENSES)
-    pair = {"Head": normal(head), "Tail": normal(tail), "Sense": sense, "Feedback": feedback}
+    require_choice("answer", answer, study.question.values)
+    pair = {"Head": normal(head), "Tail": normal(tail), "Sense": answer, "Feedback": feedback}
     return _add(study, role, pl.DataFrame(pair))
 
 
@@ -65,10 +65,10 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
     longest = pl.max_horizontal(pl.col("Head", "Tail").str.len_chars())
     if len(pairs.filter(longest > MOST_WORD_LENGTH)):
         raise HeadtailError(f"A word is past the limit of {MOST_WORD_LENGTH} characters.")
-    pairs = pairs.with_columns(unordered_pair(), GivenSense="Sense").unique(
+    pairs = pairs.with_columns(unordered_pair(), GivenAnswer="Sense").unique(
         "unordered_pair", maintain_order=True
     )
-    columns = {"Head": "head", "Tail": "tail", "role": "role", "stored_sense": "given_sense"}
+    columns = {"Head": "head", "Tail": "tail", "role": "role", "stored_sense": "given_answer"}
     with locked_study(study.pk):
         stored = read_frame(
             study.pairs.all(), {name: (field, pl.String) for name, field in columns.items()}
@@ -95,10 +95,10 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
     return Added(study, role, len(new))
 
 
-def correct_control_pair(*, pair: Pair, sense: str) -> None:
-    """Change the known Sense. Annotators' scores are computed from it, so they change too."""
-    require_choice("Sense", sense, SENSES)
-    Pair.objects.filter(pk=pair.pk).update(given_sense=sense)
+def correct_control_pair(*, pair: Pair, answer: str) -> None:
+    """Change the known answer. Annotators' scores are computed from it, so they change too."""
+    require_choice("answer", answer, pair.study.question.values)
+    Pair.objects.filter(pk=pair.pk).update(given_answer=answer)
 
 
 def remove_control_pair(*, pair: Pair) -> None:

@@ -1,9 +1,10 @@
 """What a researcher watches while a study runs: progress, annotator quality and agreement."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import polars as pl
-from django.db.models import Count, F, Q
+from django.db.models import Count, Q
 
 from annotate.models import Judgment, Study
 from annotate.services.studies.progress import GATHERED, with_progress
@@ -12,6 +13,7 @@ from simcore.results import Result
 from simcore.studies.agreement import AgreementReport, report
 from simcore.studies.labels import PairCounts, Records, count_by_split, count_pairs, labelled
 from simcore.studies.quality import annotator_quality
+from simcore.studies.questions import Question
 from simcore.studies.validity import is_withdrawn
 from simcore.terms import EASES, SENSES
 
@@ -37,6 +39,7 @@ class AnnotatorSummary(Result):
     checks: int = 0
     checks_right: int = 0
     slips: int = 0
+    skips: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Dashboard(Result):
     wanted: int  # judgments
     given: int
     labels: dict[str, dict[str, int]]  # by Sense, then Ease
+    answers: dict[str, int]  # the labels by their answer; a mean goes to the nearest
+    skipped: int  # pairs that someone did not know the words of
     annotators: list[AnnotatorSummary]
 
 
@@ -67,34 +72,57 @@ def dashboard_of(study: Study) -> Dashboard:
             sense: {ease or "unknown": labels.get((sense, ease), 0) for ease in (*EASES, None)}
             for sense in reversed(SENSES)
         },
+        answers=_by_answer(pairs, records.question),
+        skipped=records.judgments.filter("Skipped")["pair"].n_unique(),
         annotators=_annotators(study, records),
     )
+
+
+def _by_answer(pairs: pl.DataFrame, question: Question) -> dict[str, int]:
+    counts = dict.fromkeys(question.values, 0)
+    for answer, number in pairs["Answer"].drop_nulls().value_counts().rows():
+        counts[question.nearest(answer).value] += number
+    return counts
 
 
 def _annotators(study: Study, records: Records) -> list[AnnotatorSummary]:
     quality = annotator_quality(records).rows_by_key("Annotator", named=True, unique=True)
     slips = dict(records.judgments.filter("Slip").group_by("Annotator").len().rows())
-    checks = (
-        Judgment.objects.filter(pair__in=study.pairs.filter(role="check", retired=False))
-        .exclude(is_withdrawn(slip=Q(slip__isnull=False), revoked=Q(revoked=True)))
-        .values_list("annotator")
-        .annotate(n=Count("*"), right=Count("id", filter=Q(sense=F("pair__given_sense"))))
-    )
-    checked = {who: {"checks": n, "checks_right": right} for who, n, right in checks}
+    skips = dict(records.judgments.filter("Skipped").group_by("Annotator").len().rows())
+    checked, right = _check_scores(study)
     fields = ("id", "name", "kind", "quota", "done", "revoked", "excluded", "comprehension")
     return [
         AnnotatorSummary(
             **row,
             **quality.get(row["name"], {}),
-            **checked.get(row["id"], {}),
+            checks=checked[row["id"]],
+            checks_right=right[row["id"]],
+            skips=skips.get(row["name"], 0),
             slips=slips.get(row["name"], 0),
         )
         for row in study.annotators.values(*fields)
     ]
 
 
+def _check_scores(study: Study) -> tuple[Counter[int], Counter[int]]:
+    """Count each annotator's answers to check pairs, and the right ones among them."""
+    withdrawn = is_withdrawn(
+        skipped=Q(answer=""), slip=Q(slip__isnull=False), revoked=Q(revoked=True)
+    )
+    in_use, question = study.pairs.filter(role="check", retired=False), study.question
+    answers = Judgment.objects.filter(pair__in=in_use).exclude(withdrawn)
+    checked: Counter[int] = Counter()
+    right: Counter[int] = Counter()
+    grouped = answers.values_list("annotator", "answer", "pair__given_answer").annotate(Count("id"))
+    for annotator, answer, known, number in grouped:
+        checked[annotator] += number
+        if answer in question.right_answers(known):
+            right[annotator] += number
+    return checked, right
+
+
 def agreement_of(study: Study, seed: int = 0) -> AgreementReport:
-    return report(judgments_of(study), seed)
+    return report(judgments_of(study), seed, study.question)
 
 
 def disputes_of(study: Study) -> pl.DataFrame:
@@ -105,6 +133,9 @@ def disputes_of(study: Study) -> pl.DataFrame:
     records = votes_of(study)
     slipped = pl.col("pair").is_in(records.judgments.filter("Slip")["pair"].implode())
     split, unlabelled = (pl.col("Good") > 0) & (pl.col("Bad") > 0), pl.col("Sense").is_null()
-    pairs = labelled(records).filter(pl.col("Ruling").is_null(), split | (slipped & unlabelled))
+    tied = unlabelled & (pl.col("Judgments") > 0)
+    pairs = labelled(records).filter(
+        pl.col("Ruling").is_null(), split | tied | slipped & unlabelled
+    )
     pairs = pairs.with_columns(Missing=(pl.col("Wanted") - pl.col("Judgments")).clip(0))
     return pairs.sort(pl.col("Missing") > 0, ~unlabelled, "pair")

@@ -145,7 +145,7 @@ def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
     steps.add(study.pairs.all(), pairs)
     labels = new.labels.select(
         id="pair",
-        given_sense="GivenSense",
+        given_answer="GivenAnswer",
         given_ease=pl.col("GivenEase").fill_null(""),
         given_kind="GivenKind",
     )
@@ -161,7 +161,7 @@ def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
         return frame.with_columns(pair=pl.coalesce("pair", "id")).drop("id")
 
     rulings = with_ids(new.rulings).select("pair", "Ruling").rows()
-    steps.create([Ruling(pair_id=pair, sense=sense) for pair, sense in rulings])
+    steps.create([Ruling(pair_id=pair, answer=answer) for pair, answer in rulings])
     try:
         _store_judgments(steps, new.annotators, with_ids(new.judgments))
         if len(new.slips):
@@ -185,7 +185,7 @@ def _store_judgments(
     stored = judgments.select(
         pair_id="pair",
         annotator_id=pl.col("Annotator").replace_strict(ids, return_dtype=pl.Int64),
-        sense="Sense",
+        answer="Sense",
         ease=pl.col("Ease").fill_null(""),
         ms="Ms",
         sequence="Sequence",
@@ -226,7 +226,7 @@ def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle:
         rows=lines,
         pairs=len(new.pairs),
         judgments=len(new.judgments),
-        labels=new.pairs["GivenSense"].count() + len(new.labels),
+        labels=new.pairs["GivenAnswer"].count() + len(new.labels),
         without_variables=new.without_variables,
         splits_drawn=new.splits_drawn,
         ignored=rows.ignored,

@@ -63,7 +63,7 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
     judgments = rows.frame.filter(_IS_JUDGMENT).drop(EVERY_VARIABLE, strict=False)
     return Additions(
         pairs=new,
-        labels=old.filter(pl.col("GivenSense_stored").is_null()).drop_nulls("GivenSense"),
+        labels=old.filter(pl.col("GivenAnswer_stored").is_null()).drop_nulls("GivenAnswer"),
         variables=merged.filter("gains"),
         # A ruling that was withdrawn in the study stays withdrawn.
         rulings=pairs.drop_nulls("Ruling").join(
@@ -112,7 +112,7 @@ def _drop_control_pairs(rows: Rows, study: Study) -> int:
 def _join_stored(rows: Rows, study: Study, stored: Records) -> None:
     """Give each row its pair's id, and what the study already has in its place."""
     given = stored.pairs.select(
-        "pair", Annotator=pl.lit(""), stored_sense="GivenSense", stored_ease="GivenEase"
+        "pair", Annotator=pl.lit(""), stored_sense="GivenAnswer", stored_ease="GivenEase"
     )
     judged = stored.judgments.select(
         "pair", "Annotator", stored_sense="Sense", stored_ease="Ease", stored_slip="Slip"
@@ -173,7 +173,10 @@ def _refuse_overwriting(rows: Rows) -> None:
 def _pairs_in(rows: Rows, table: Table | None) -> tuple[pl.DataFrame, bool]:
     """Return the file's pairs, and whether its variables were another table's and are dropped."""
     given = rows.frame.filter(_IS_LABEL).select(
-        *WORDS, GivenSense="Sense", GivenEase="Ease", GivenKind=pl.col("Kind").fill_null("imported")
+        *WORDS,
+        GivenAnswer="Sense",
+        GivenEase="Ease",
+        GivenKind=pl.col("Kind").fill_null("imported"),
     )
     firsts = pl.col("pair", "Split", "Random", "Ruling", *VARIABLES).first(ignore_nulls=True)
     pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(firsts)

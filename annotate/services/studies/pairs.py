@@ -11,7 +11,7 @@ from annotate.models import Study
 from simcore.errors import HeadtailError
 from simcore.terms import VARIABLES
 
-_TEXTS = ("Split", "GivenSense", "GivenEase", "GivenKind", "Feedback")
+_TEXTS = ("Split", "GivenAnswer", "GivenEase", "GivenKind", "Feedback")
 _DEFAULTS = dict.fromkeys(_TEXTS, "") | {"Random": True}
 
 
@@ -51,7 +51,7 @@ def pair_rows(study: Study, frame: pl.DataFrame, role: str = "sample") -> pl.Dat
         split="Split",
         random="Random",
         variables=variables_as_json(frame),
-        given_sense="GivenSense",
+        given_answer="GivenAnswer",
         given_ease="GivenEase",
         given_kind="GivenKind",
         feedback="Feedback",

@@ -36,5 +36,5 @@ def _valid_judgments(annotators: QuerySet[Annotator]) -> Coalesce:
         judgment__annotator__in=annotators,
         judgment__pair__role=Pair.Role.SAMPLE,
         judgment__revoked=False,
-    )
+    ).exclude(judgment__answer="")
     return Coalesce(Subquery(done.values("n")) - number_of(slips, "judgment__annotator__study"), 0)

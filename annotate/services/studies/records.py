@@ -11,7 +11,7 @@ from annotate.models import Judgment, Pair, Ruling, Slip, Study
 from annotate.services.sql import read_frame
 from annotate.services.studies.stepwise import consistent_read
 from simcore.files.batches import BATCH
-from simcore.studies.labels import Records
+from simcore.studies.labels import Records, senses_of
 from simcore.terms import VARIABLES
 
 Columns = dict[str, tuple[Any, Any]]
@@ -25,7 +25,7 @@ _PAIR: Columns = {
     "Split": ("split", pl.String),
     "Random": ("random", pl.Boolean),
     "Wanted": ("wanted", pl.Int64),
-    "GivenSense": ("given_sense", pl.String),
+    "GivenAnswer": ("given_answer", pl.String),
     "GivenEase": ("given_ease", pl.String),
     "GivenKind": ("given_kind", pl.String),
 }
@@ -33,7 +33,7 @@ _ANSWER: Columns = {
     "id": ("id", pl.Int64),
     "pair": ("pair", pl.Int64),
     "annotator": ("annotator", pl.Int64),
-    "Sense": ("sense", pl.String),
+    "Answer": ("answer", pl.String),
     "Ease": ("ease", pl.String),
     "Ms": ("ms", pl.Int64),
     "Sequence": ("sequence", pl.Int64),
@@ -56,7 +56,7 @@ def records_of(study: Study, variables: Iterable[str] = VARIABLES, notes: bool =
     """`notes` adds each judgment's time, guidelines and lateness."""
     with consistent_read(study):
         pairs = _with_variables(study, study.sampled_pairs, variables)
-        return Records(pairs, _judgments(study, _own_judgments(study), notes))
+        return Records(pairs, _judgments(study, _own_judgments(study), notes), study.question)
 
 
 def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
@@ -65,14 +65,14 @@ def records_in_parts(study: Study, notes: bool) -> Iterator[Records]:
     for first in range(1, sampled.aggregate(last=Max("serial", default=1))["last"] + 1, BATCH):
         pairs = sampled.filter(serial__range=(first, first + BATCH - 1))
         judgments = _judgments(study, Judgment.objects.filter(pair__in=pairs), notes)
-        yield Records(_with_variables(study, pairs, VARIABLES), judgments)
+        yield Records(_with_variables(study, pairs, VARIABLES), judgments, study.question)
 
 
 def votes_of(study: Study) -> Records:
     """Just what makes the labels, without the pairs' words and variables."""
     with consistent_read(study):
         pairs = _pairs(study, study.sampled_pairs, _PAIR)
-        return Records(pairs, _judgments(study, _own_judgments(study), notes=False))
+        return Records(pairs, _judgments(study, _own_judgments(study), notes=False), study.question)
 
 
 def pairs_of(study: Study, variables: Iterable[str] = ()) -> pl.DataFrame:
@@ -88,7 +88,7 @@ def judgments_of(study: Study) -> pl.DataFrame:
 
 def rulings_frame(study: Study) -> pl.DataFrame:
     """Every ruling that was ever made, as pair and Ruling, in order. A withdrawal is empty."""
-    columns = {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("sense", pl.String)}
+    columns = {"id": ("id", pl.Int64), "pair": ("pair", pl.Int64), "Ruling": ("answer", pl.String)}
     return read_frame(Ruling.of_study(study), columns).sort("id").drop("id")
 
 
@@ -110,7 +110,7 @@ def _pairs(study: Study, chosen: QuerySet[Pair], columns: Columns) -> pl.DataFra
     latest = rulings_frame(study).unique("pair", keep="last")
     pairs = read_frame(chosen, columns).join(latest, on="pair", how="left", maintain_order="left")
     # An empty ruling withdraws the one before it.
-    optional = pl.col("GivenSense", "GivenEase", "GivenKind", "Ruling")
+    optional = pl.col("GivenAnswer", "GivenEase", "GivenKind", "Ruling")
     return pairs.with_columns(optional.replace("", None))
 
 
@@ -129,6 +129,9 @@ def _judgments(study: Study, chosen: QuerySet[Judgment], notes: bool) -> pl.Data
         judgments = judgments.with_columns(
             pl.col("Time").str.slice(0, 19).str.replace(" ", "T") + "Z"
         )
+    judgments = judgments.with_columns(pl.col("Answer", "Ease").replace("", None))
     return judgments.with_columns(
-        pl.col("Ease").replace("", None), Slip=pl.col("id").is_in(slips)
+        senses_of(judgments["Answer"], study.question),
+        Slip=pl.col("id").is_in(slips),
+        Skipped=pl.col("Answer").is_null(),
     ).sort("id")

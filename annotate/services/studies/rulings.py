@@ -10,7 +10,6 @@ from django.db.models import Count
 from annotate.models import Judgment, Pair, Ruling, Study
 from annotate.services.studies.running_totals import FILLS_A_PLACE
 from simcore.errors import require_choice
-from simcore.terms import SENSES
 
 
 class ListedRuling(NamedTuple):
@@ -23,24 +22,24 @@ class ListedRuling(NamedTuple):
         return self.stands and self.ruling.votes not in (None, self.votes_now)
 
 
-def rule(*, pair: Pair, sense: str, by: User) -> Ruling:
+def rule(*, pair: Pair, answer: str, by: User) -> Ruling:
     """Decide a pair's label. No judgment changes, and a later ruling replaces this one."""
-    require_choice("Sense", sense, SENSES)
+    require_choice("answer", answer, pair.study.question.values)
     votes = _votes([pair])[pair.pk]
-    return pair.rulings.create(sense=sense, by=by, votes=votes)
+    return pair.rulings.create(answer=answer, by=by, votes=votes)
 
 
 def withdraw(*, pair: Pair, by: User) -> None:
     """Let the pair's judgments make its label again."""
-    if (latest := pair.rulings.last()) and latest.sense:
-        pair.rulings.create(sense="", by=by)
+    if (latest := pair.rulings.last()) and latest.answer:
+        pair.rulings.create(answer="", by=by)
 
 
 def rulings_of(study: Study) -> list[ListedRuling]:
     """Every ruling and withdrawal, the latest first, after those whose votes have changed."""
     votes, met, listed = _votes(Ruling.of_study(study).values("pair")), set(), []
     for ruling in Ruling.of_study(study).select_related("pair", "by").order_by("-id"):
-        stands = bool(ruling.sense) and ruling.pair_id not in met
+        stands = bool(ruling.answer) and ruling.pair_id not in met
         listed.append(ListedRuling(ruling, stands, votes[ruling.pair_id]))
         met.add(ruling.pair_id)
     return sorted(listed, key=lambda entry: not entry.votes_have_changed)
@@ -56,9 +55,9 @@ def record_missing_votes(study: Study) -> None:
 
 
 def _votes(pairs: Iterable[Any]) -> dict[int, dict[str, int]]:
-    """For each of the pairs, count people's valid judgments by their Sense."""
+    """For each of the pairs, count people's valid judgments by their answer."""
     votes: dict[int, dict[str, int]] = defaultdict(dict)
     judgments = Judgment.objects.filter(FILLS_A_PLACE, pair__in=pairs)
-    for pair, sense, number in judgments.values_list("pair", "sense").annotate(Count("id")):
-        votes[pair][sense] = number
+    for pair, answer, number in judgments.values_list("pair", "answer").annotate(Count("id")):
+        votes[pair][answer] = number
     return votes

@@ -14,7 +14,10 @@ from annotate.services.labelling.exchange_sql import drop_holds_on
 from simcore.studies.validity import fills_no_place, is_void
 
 VOID = is_void(
-    slip=Q(slip__isnull=False), excluded=Q(annotator__excluded=True), revoked=Q(revoked=True)
+    skipped=Q(answer=""),
+    slip=Q(slip__isnull=False),
+    excluded=Q(annotator__excluded=True),
+    revoked=Q(revoked=True),
 )
 FILLS_A_PLACE = ~fills_no_place(void=VOID, by_model=Q(annotator__kind="model"))
 _GOLDEN_RATIO = 0.6180339887498949
@@ -70,7 +73,7 @@ def _recount_annotators(study: Study) -> None:
     judged = Judgment.objects.filter(pair__role=Pair.Role.SAMPLE)
     right = {
         "answers": number_of(Judgment.objects.all(), "annotator"),
-        "done": number_of(judged.filter(revoked=False), "annotator"),
+        "done": number_of(judged.filter(revoked=False).exclude(answer=""), "annotator"),
         "done_open": number_of(judged.filter(pair__missing__gt=0), "annotator"),
     }
     # An answer that arrives meanwhile moves a total and its right value alike. So adding the

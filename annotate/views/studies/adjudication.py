@@ -20,23 +20,27 @@ RULINGS_A_PAGE = 50
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
     from annotate.services.studies.dashboard import agreement_of
 
-    found = agreement_of(study)
+    found, question = agreement_of(study), study.question
+    columns = question.columns
+    answers = found.answer
     context = {
         "study": study,
         "found": found,
-        "questions": {"Sense": found["sense"], "Ease": found["ease"]},
-        "kappas": _kappas(found["sense"]["cohen"], found["ease"]["cohen"]),
+        "questions": {column: found[column.lower()] for column in columns},
+        "kappas": _kappas([found[column.lower()].cohen for column in columns]),
+        "confusions": list(zip(question.answers, answers.confusions, strict=False)),
+        "most_confused": max((n for row in answers.confusions for n in row), default=0),
     }
-    if with_models := found.get("with_models"):
-        context["model_kappas"] = _kappas(with_models["sense"], with_models["ease"])
+    if found.with_models:
+        context["model_kappas"] = _kappas([found.with_models[column.lower()] for column in columns])
     return render(request, "studies/agreement.html", context)
 
 
-def _kappas(sense: list[dict[str, Any]], ease: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Put both questions' κ in one row, for the annotators with the most pairs in common."""
-    on_ease = {(k["a"], k["b"]): k["kappa"] for k in ease}
-    most_shared = sorted(sense, key=lambda k: -k["n"])[:SHOWN_KAPPAS]
-    return [k | {"ease": on_ease.get((k["a"], k["b"]))} for k in most_shared]
+def _kappas(columns: list[list[Any]]) -> list[dict[str, Any]]:
+    """Put the columns' κ in one row, for the annotators with the most pairs in common."""
+    by_two = [{(k["a"], k["b"]): k["kappa"] for k in kappas} for kappas in columns]
+    most_shared = sorted(columns[0], key=lambda k: -k["n"])[:SHOWN_KAPPAS]
+    return [k | {"kappas": [kappa.get((k["a"], k["b"])) for kappa in by_two]} for k in most_shared]
 
 
 @opens(Study)
@@ -50,7 +54,11 @@ def adjudicate(request: HttpRequest, study: Study, pair: int | None = None) -> H
         if "withdraw" in request.POST:
             rulings.withdraw(pair=ruled, by=user)
         else:
-            rulings.rule(pair=ruled, sense=request.POST.get("sense", ""), by=user)
+            rulings.rule(
+                pair=ruled,
+                answer=request.POST.get("answer", request.POST.get("sense", "")),
+                by=user,
+            )
         return redirect(f"{reverse('adjudicate', args=[study.name])}?skipped={skipped}")
     disputes = disputes_of(study)["pair"]
     if pair is None and skipped < len(disputes):
@@ -63,6 +71,7 @@ def adjudicate(request: HttpRequest, study: Study, pair: int | None = None) -> H
         and shown.judgments.filter(annotator__excluded=False, revoked=False).select_related(
             "annotator", "slip"
         ),
+        "choices": study.question.buttons_without_ease(),
         "waiting": len(disputes),
         "skipped": skipped,
         "rulings": Paginator(rulings.rulings_of(study), RULINGS_A_PAGE).get_page(

@@ -79,7 +79,7 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
         "consent": Section(
             ConsentForm, partial(study_settings.set_consent, study=study), {"text": study.consent}
         ),
-        "known": Section(ControlPairForm, add_control_pair),
+        "known": Section(partial(ControlPairForm, study.question), add_control_pair),
         "every": Section(
             CheckEveryForm,
             partial(study_settings.set_check_every, study=study),
@@ -106,8 +106,8 @@ def change_control_pair(request: HttpRequest, study: Study, pair: int) -> HttpRe
     from annotate.services.studies import control_pairs
 
     found = get_object_or_404(study.pairs.exclude(role=Pair.Role.SAMPLE), pk=pair)
-    if "sense" in request.POST:
-        control_pairs.correct_control_pair(pair=found, sense=request.POST["sense"])
+    if "answer" in request.POST:
+        control_pairs.correct_control_pair(pair=found, answer=request.POST["answer"])
     elif "restore" in request.POST:
         control_pairs.restore_control_pair(pair=found)
     else:

@@ -173,11 +173,15 @@ def test_extending_leaves_the_test_set_alone_and_repeats_no_pair(study):
 
 def test_practice_comes_first_checks_come_unseen_and_neither_is_a_label(study, command, tmp_path):
     control_pairs.add_control_pair(
-        study=study, role="practice", head="cup", tail="mug", sense="good", feedback="Alike."
+        study=study, role="practice", head="cup", tail="mug", answer="good", feedback="Alike."
     )
     for k in range(12):
         control_pairs.add_control_pair(
-            study=study, role="check", head="sky", tail=f"fork{k}", sense="good" if k < 3 else "bad"
+            study=study,
+            role="check",
+            head="sky",
+            tail=f"fork{k}",
+            answer="good" if k < 3 else "bad",
         )
     judge = Judge(study, "a")
 
@@ -275,7 +279,7 @@ def test_practice_that_is_added_before_the_first_answer_comes_first(study):
     judge = Judge(study, "a")
     judge.take()
     control_pairs.add_control_pair(
-        study=study, role="practice", head="cup", tail="mug", sense="good"
+        study=study, role="practice", head="cup", tail="mug", answer="good"
     )
 
     assert judge.send(want=60)["pairs"][0]["head"] == "cup"

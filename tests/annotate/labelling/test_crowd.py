@@ -50,7 +50,7 @@ def test_meeting_the_quota_during_a_pause_earns_the_code(study, link):
 def test_a_code_once_earned_is_always_shown(study, link, command):
     participant = Participant(link)
     participant.answer(participant.take())
-    control_pairs.add_control_pair(study=study, role="check", head="cup", tail="mug", sense="good")
+    control_pairs.add_control_pair(study=study, role="check", head="cup", tail="mug", answer="good")
     changes = [
         lambda: command("study", "pilot", "--check-every", 1, "--crowd-quota", 50),
         lambda: study_settings.set_consent(study=study, text="Added later."),
@@ -122,7 +122,7 @@ def test_a_lowered_quota_holds_for_those_who_have_joined(study, link, command):
 def checked_link(study, link, command):
     for tail in ("mug", "glass"):
         control_pairs.add_control_pair(
-            study=study, role="practice", head="cup", tail=tail, sense="good"
+            study=study, role="practice", head="cup", tail=tail, answer="good"
         )
     command("study", "pilot", "--pass-mark", 100, "--screened-out-code", "N0PE")
     return link

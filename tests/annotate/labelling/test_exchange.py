@@ -73,7 +73,7 @@ def test_the_first_answer_stands_within_a_batch_and_across_requests(client, pair
 
     assert reply["saved"] == [pairs[0]["id"]]
     assert pairs[0] not in reply["pairs"]
-    assert Judgment.objects.get().sense == "good"
+    assert Judgment.objects.get().answer == "good"
 
 
 def test_an_invalid_judgment_blocks_nothing(client, pairs, new_study):

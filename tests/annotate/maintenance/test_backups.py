@@ -33,7 +33,7 @@ def test_a_backup_among_working_annotators_restores_to_the_moment_it_began(
     judge = Judge(study, "second")
     judge.answer(pairs := judge.take(3))
     judge.send(slips=pairs[:1], want=5)
-    rulings.rule(pair=study.pairs.first(), sense="bad", by=owner)
+    rulings.rule(pair=study.pairs.first(), answer="bad", by=owner)
     study_settings.set_guidelines(study=study, text="One\nline\\.\n\\.\n")
     colleagues.add_colleague(study=study, name="colleague")
     token = command("token", "make", "script")["token"]

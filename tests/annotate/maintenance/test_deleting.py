@@ -56,7 +56,7 @@ def test_a_study_goes_with_all_its_records_and_no_other(command, new_study, owne
     judge.answer_all()
     judge.send(slips=[study.pairs.first().pk])
     Judge(study, "second").take()
-    rulings.rule(pair=study.pairs.last(), sense="bad", by=owner)
+    rulings.rule(pair=study.pairs.last(), answer="bad", by=owner)
     study_settings.set_guidelines(study=study, text="Be quick.")
     colleagues.add_colleague(study=study, name="colleague")
     command("annotator", "pilot", "second", "--exclude", "A reason")

@@ -58,7 +58,7 @@ def test_slips_exclusions_rulings_and_kinds_survive_the_round_trip(
     c.answer(pairs)
     a.send(slips=pairs[:1])
     annotators.exclude(annotator=c.annotator, by=owner, reason="rushed")
-    rulings.rule(pair=Pair.objects.get(pk=pairs[1]), sense="bad", by=owner)
+    rulings.rule(pair=Pair.objects.get(pk=pairs[1]), answer="bad", by=owner)
 
     command("export", "judgments", "pilot", "--out", tmp_path / f"j.{ending}")
     command("import_labels", "copy", tmp_path / f"j.{ending}")
@@ -201,7 +201,7 @@ def test_a_studys_own_labels_add_nothing_to_it(command, judged_study, tmp_path):
 
     command("import_labels", "pilot", tmp_path / "labels.tsv")
 
-    assert not Pair.objects.exclude(given_sense="").exists()
+    assert not Pair.objects.exclude(given_answer="").exists()
 
 
 def test_a_later_file_excludes_a_known_annotator_unless_the_study_has_decided(load, owner):
@@ -217,7 +217,7 @@ def test_a_later_file_excludes_a_known_annotator_unless_the_study_has_decided(lo
 
 
 def test_a_check_pair_cannot_come_in_as_a_sampled_one(load, study):
-    control_pairs.add_control_pair(study=study, role="check", head="cat", tail="dog", sense="good")
+    control_pairs.add_control_pair(study=study, role="check", head="cat", tail="dog", answer="good")
 
     with pytest.raises(CommandError, match="line 2: .*check pair"):
         load("a,b\ndog,cat\n", study="pilot")
@@ -268,7 +268,7 @@ def test_a_column_for_each_annotator_is_read_as_their_judgments(load, good, bad)
 def test_labels_are_read_in_any_usual_spelling(load, good, bad):
     load(f"word1,word2,label\napple,pear,{good}\ndesk,idea,{bad}\ncat,dog,\n")
 
-    given = Pair.objects.order_by("serial").values_list("given_sense", flat=True)
+    given = Pair.objects.order_by("serial").values_list("given_answer", flat=True)
     assert list(given) == ["good", "bad", ""]
 
 
@@ -301,7 +301,7 @@ def test_yes_and_no_beside_a_label_are_not_judgments(load):
 
 
 def test_an_annotators_rows_on_check_pairs_are_skipped(load, study):
-    control_pairs.add_control_pair(study=study, role="check", head="cat", tail="dog", sense="good")
+    control_pairs.add_control_pair(study=study, role="check", head="cat", tail="dog", answer="good")
 
     done = load("Head,Tail,Sense,Annotator\na,b,good,x\ncat,dog,bad,x\n", study="pilot")
 

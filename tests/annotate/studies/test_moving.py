@@ -19,9 +19,9 @@ SECRETS = {"completion_code": "C0DE1", "screened_out_code": "C0DE2", "crowd_toke
 def half_labelled(new_study, owner):
     study = new_study(overlap=2, overlap_share=0.5, max_rank=15, seed=3)
     study_settings.set_guidelines(study=study, text="Opposites are good.")
-    control_pairs.add_control_pair(study=study, role="check", head="cat", tail="cat", sense="good")
+    control_pairs.add_control_pair(study=study, role="check", head="cat", tail="cat", answer="good")
     control_pairs.add_control_pair(
-        study=study, role="practice", head="a", tail="b", sense="bad", feedback="No."
+        study=study, role="practice", head="a", tail="b", answer="bad", feedback="No."
     )
     check, *pairs = study.pairs.exclude(role="practice").order_by("role", "-serial")[:9]
     maija, rushed = Judge(study, "Maija", quota=50), Judge(study, "Pekka")
@@ -29,13 +29,13 @@ def half_labelled(new_study, owner):
     maija.send(slips=[check.pk, pairs[0].pk])
     rushed.answer([pair.pk for pair in pairs[:3]], "bad")
     annotators.exclude(annotator=rushed.annotator, by=owner, reason="Pekka rushed")
-    rulings.rule(pair=study.pairs.get(role="sample", serial=1), sense="bad", by=owner)
+    rulings.rule(pair=study.pairs.get(role="sample", serial=1), answer="bad", by=owner)
     Study.objects.update(**SETTINGS, **SECRETS)
     return Study.named("pilot")
 
 
 def contents_of(study):
-    pair = ("role", "serial", "head", "tail", "split", "variables", "given_sense", "feedback")
+    pair = ("role", "serial", "head", "tail", "split", "variables", "given_answer", "feedback")
     judgment = ("pair__role", "pair__serial", "annotator__name", "sense", "ease", "ms", "sequence")
     judgments = Judgment.objects.filter(annotator__study=study)
     return {

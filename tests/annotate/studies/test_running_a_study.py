@@ -120,7 +120,7 @@ def test_a_judgment_records_the_guidelines_that_were_shown(signed_in, study):
 
 
 def test_known_pairs_come_from_a_file_and_never_repeat_a_sampled_one(signed_in, study, finish):
-    form = {"do": "known", "role": "check", "sense": "good"}
+    form = {"do": "known", "role": "check", "answer": "good"}
     file = SimpleUploadedFile("k.csv", b"Head;Tail;Sense\ncup;mug;good\nsky;fork;bad\n")
     assert (
         b"New check pairs: 2"

@@ -97,7 +97,7 @@ def ties(new_study, owner):
     for name, sense in (("a", "good"), ("b", "bad")):
         Judge(study, name).answer(study.pairs.values_list("id", flat=True), sense)
     for pair in study.pairs.order_by("serial"):
-        rulings.rule(pair=pair, sense="bad", by=owner)
+        rulings.rule(pair=pair, answer="bad", by=owner)
     return study
 
 
@@ -126,7 +126,7 @@ def test_a_ruling_whose_votes_have_changed_is_pointed_out(ties, signed_in, owner
 
 
 def test_a_check_pair_can_be_corrected_and_retired_and_the_scores_follow(study, signed_in):
-    control_pairs.add_control_pair(study=study, role="check", head="cup", tail="mug", sense="bad")
+    control_pairs.add_control_pair(study=study, role="check", head="cup", tail="mug", answer="bad")
     check = study.pairs.get(role="check")
     Judge(study, "a").answer([check.pk], "good")
 
@@ -135,8 +135,8 @@ def test_a_check_pair_can_be_corrected_and_retired_and_the_scores_follow(study, 
         row = dashboard_of(study)["annotators"][0]
         return row["checks_right"], row["checks"]
 
-    assert score_after(sense="bad") == (0, 1)
-    assert score_after(sense="good") == (1, 1)
+    assert score_after(answer="bad") == (0, 1)
+    assert score_after(answer="good") == (1, 1)
     assert score_after() == (0, 0)
     assert check.pk not in Judge(study, "b").take(200)
     assert score_after(restore="") == (1, 1)

@@ -74,7 +74,14 @@ def test_an_annotator_is_rated_against_the_others_majority_without_their_own_vot
         {"pair": pair, "Annotator": name, "Sense": "good" if vote == "g" else "bad"}
         for pair, said in votes.items()
         for name, vote in zip("abc", said, strict=False)
-    ).with_columns(Kind=pl.lit("person"), Slip=False, Excluded=False, Revoked=False)
+    ).with_columns(
+        Kind=pl.lit("person"),
+        Slip=False,
+        Excluded=False,
+        Revoked=False,
+        Skipped=False,
+        Answer="Sense",
+    )
     model = judgments.filter(Annotator="a").with_columns(
         Annotator=pl.lit("m"), Kind=pl.lit("model")
     )

@@ -82,6 +82,8 @@ def test_agreement_with_others_leaves_out_slips_and_excluded_others():
         Ms=1000,
         Sequence=None,
         Revoked=False,
+        Skipped=False,
+        Answer="Sense",
         Kind=pl.lit("person"),
         Slip=pl.int_range(pl.len()) % 9 == 0,
         Excluded=pl.col("Annotator") == "d",
@@ -104,7 +106,14 @@ def test_agreement_with_others_leaves_out_slips_and_excluded_others():
 
 
 def with_notes(judgments, **notes):
-    usual = {"Slip": False, "Excluded": False, "Revoked": False, "Kind": pl.lit("person")}
+    usual = {
+        "Slip": False,
+        "Excluded": False,
+        "Revoked": False,
+        "Skipped": False,
+        "Answer": "Sense",
+        "Kind": pl.lit("person"),
+    }
     return judgments.with_columns(**usual | notes)
 
 

@@ -32,7 +32,7 @@ ANSWERS = {
 def test_judgments_make_a_label(keys, ruling, given, label):
     words = {
         "Ruling": ruling,
-        "GivenSense": given,
+        "GivenAnswer": given,
         "GivenEase": given and "sure",
         "GivenKind": None,
     }
@@ -41,7 +41,13 @@ def test_judgments_make_a_label(keys, ruling, given, label):
         [ANSWERS[key] for key in keys], {"Sense": pl.String, "Ease": pl.String}, orient="row"
     )
     judgments = answers.with_columns(
-        pair=1, Kind=pl.lit("person"), Slip=False, Excluded=False, Revoked=False
+        pair=1,
+        Kind=pl.lit("person"),
+        Slip=False,
+        Excluded=False,
+        Revoked=False,
+        Skipped=False,
+        Answer="Sense",
     )
 
     assert labelled(Records(pairs, judgments)).select("Sense", "Ease").row(0) == label
@@ -59,13 +65,13 @@ def test_judgments_make_a_label(keys, ruling, given, label):
     ],
 )
 def test_a_model_labels_only_what_no_person_has(people, models, given_by, label):
-    given = {"GivenSense": given_by and "bad", "GivenEase": None, "GivenKind": given_by}
+    given = {"GivenAnswer": given_by and "bad", "GivenEase": None, "GivenKind": given_by}
     given["Ruling"] = None
     pairs = pl.DataFrame([given], dict.fromkeys(given, pl.String)).with_columns(pair=1)
     rows = [(*ANSWERS[key], "person") for key in people]
     rows += [(*ANSWERS[key], "model") for key in models]
     judgments = pl.DataFrame(rows, ["Sense", "Ease", "Kind"], orient="row").with_columns(
-        pair=1, Slip=False, Excluded=False, Revoked=False
+        pair=1, Slip=False, Excluded=False, Revoked=False, Skipped=False, Answer="Sense"
     )
 
     found = labelled(Records(pairs, judgments))
