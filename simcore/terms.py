@@ -1,4 +1,6 @@
-"""The names of labels, variables and models. Any layer can use them: nothing is imported."""
+"""The names of labels, variables and models. Any layer can use them."""
+
+from collections.abc import Iterable
 
 SENSES = ("bad", "good")
 EASES = ("sure", "unsure")
@@ -56,11 +58,71 @@ FEATURES = {
     "PeakHigh": "Share of a word's counts on its commonest attribute: the higher of the two",
 }
 EVERY_VARIABLE = VARIABLES | FEATURES
-# The variables that spread over orders of magnitude, each with the value at which it is capped.
-LOG_SCALED = {
-    **dict.fromkeys(("NShared", "NHead", "NTail", "TotalLow", "TotalHigh", "Relations"), 1e30),
-    **dict.fromkeys(("Rank", "Knar", *(name for name in FEATURES if "Rank" in name)), 200.0),
+
+# Other sources than the table put their name before a feature's: vectors:minilm:Cos,
+# wordnet:oewn:Path, or imported:Concreteness for a column of the user's own.
+IMPORTED = "imported"
+KNOWN = "Known"  # the feature that says whether a source has both words
+SOURCE_FEATURES = {
+    "vectors": {
+        **{end: text.format("the vectors {}") for end, text in _IN_A_SPACE.items()},
+        "Broad": "Cosine of the two words in the 40 strongest dimensions of the vectors {}",
+        KNOWN: "1 if the vectors {} have both words, else 0",
+    },
+    "wordnet": {
+        "WuPalmer": "The best Wu–Palmer similarity of any two senses in {}",
+        "Path": "1 / (1 + the fewest steps between any two senses) in {}",
+        "FirstWuPalmer": "The best Wu–Palmer similarity of the first two senses in {}",
+        "FirstPath": "1 / (1 + the fewest steps between the first two senses) in {}",
+        "Specific": "How specific a class the words share in {}, with early senses counting more",
+        "Classes": "Overlap of all the classes above the words in {}, by sense order",
+        "Near": "Overlap of the classes close above the words in {}, by sense order",
+        KNOWN: "1 if the wordnet {} has both words, else 0",
+    },
 }
+
+
+def source_of(column: str) -> str:
+    """Name a column's source, as in vectors:minilm. The table's variables give ""."""
+    return column.rpartition(":")[0]
+
+
+def kind_of(source: str) -> str:
+    """Return vectors, wordnet or imported, for a source or one of its columns."""
+    return source.partition(":")[0]
+
+
+def features_in(columns: Iterable[str]) -> list[str]:
+    """Pick the additional features among a frame's columns, always in the same order."""
+    names = set(columns)
+    kinds = (*SOURCE_FEATURES, IMPORTED)
+    of_sources = (name for name in names if kind_of(source_of(name)) in kinds)
+    return [*(name for name in FEATURES if name in names), *sorted(of_sources)]
+
+
+def variables_in(columns: Iterable[str]) -> list[str]:
+    """Pick the ten variables and the additional features among a frame's columns, in order."""
+    names = set(columns)
+    return [*(name for name in VARIABLES if name in names), *features_in(names)]
+
+
+def meaning_of(variable: str) -> str:
+    if not source_of(variable):
+        return EVERY_VARIABLE[variable]
+    if kind_of(variable) == IMPORTED:
+        return "A column that was imported with the labels"
+    kind, name, feature = variable.split(":")
+    return SOURCE_FEATURES[kind][feature].format(name)
+
+
+def log_cap(variable: str) -> float:
+    """Return the value to cap a variable at, if it spreads over orders of magnitude, or else 0."""
+    if variable in ("NShared", "NHead", "NTail", "TotalLow", "TotalHigh", "Relations"):
+        return 1e30
+    is_rank = variable.endswith(("RankLow", "RankHigh")) and kind_of(variable) != IMPORTED
+    return 200.0 if is_rank or variable in ("Rank", "Knar") else 0.0
+
+
 _FAMILIES = {
     **{space: [space + end for end in _IN_A_SPACE] for space in SPACES},
     "Linked": [f"{space}Linked" for space in LINKED_SPACES],
@@ -73,6 +135,8 @@ _FAMILIES = {
 
 def family_of(variable: str) -> str:
     """Name the group of variables that say nearly the same as this one."""
+    if kind_of(variable) in SOURCE_FEATURES:
+        return source_of(variable)
     return next((name for name, members in _FAMILIES.items() if variable in members), variable)
 
 

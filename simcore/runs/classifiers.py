@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from simcore.runs.model import Model, on_log_scale
 from simcore.runs.nodes import Node
 from simcore.runs.tree import PrunedTree
-from simcore.terms import LOG_SCALED
+from simcore.terms import log_cap
 
 MOST_CENTRES = 500
 MOST_ROWS_PER_TREE = 5000
@@ -52,7 +52,7 @@ class Learner:
     fitting: Callable[[np.ndarray, np.ndarray, int], Arrays]
 
     def fit(self, X: np.ndarray, labels: TrainingSet, seed: int) -> Model:
-        logged, fill = np.array([LOG_SCALED.get(n, 0.0) for n in self.variables]), _medians(X)
+        logged, fill = np.array([log_cap(n) for n in self.variables]), _medians(X)
         scaled = on_log_scale(np.where(np.isnan(X), fill, X), logged)
         scale = np.where(np.ptp(scaled, axis=0) > 0, np.maximum(scaled.std(axis=0), 1e-30), np.inf)
         arrays = {"fill": fill, "logged": logged, "mean": scaled.mean(axis=0), "scale": scale}

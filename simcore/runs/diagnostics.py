@@ -9,7 +9,7 @@ from simcore.evaluation.bootstrap import auc
 from simcore.runs.assessment import precision_at
 from simcore.runs.model import on_log_scale
 from simcore.runs.result import Curve, Diagnostics, Distribution, Mistakes
-from simcore.terms import EASES, EVERY_VARIABLE, LOG_SCALED, SENSES, SPLITS
+from simcore.terms import EASES, SENSES, SPLITS, log_cap, variables_in
 
 POINTS = 80
 MOST_MISTAKES = 100  # of each split
@@ -25,8 +25,8 @@ def diagnostics_of(pairs: pl.DataFrame) -> Diagnostics:
     shown = wrong.select("Head", "Tail", "Split", "Sense", "Ease", "Probability")
     variables = {
         name: densities(training.select(name, "Sense", "Ease").drop_nulls(name), name)
-        for name in EVERY_VARIABLE
-        if name in training and training[name].count()
+        for name in variables_in(training.columns)
+        if training[name].count()
     }
     parts = {split: shown.filter(Split=split) for split in SPLITS}
     mistakes = {s: Mistakes(len(p), p.head(MOST_MISTAKES).to_dicts()) for s, p in parts.items()}
@@ -39,7 +39,7 @@ def densities(pairs: pl.DataFrame, name: str) -> Distribution:
     Each curve is a histogram with Gaussian smoothing. The curves share one bandwidth (Silverman's),
     and are reflected at the ends so that none leaves the range of the values.
     """
-    values = on_log_scale(pairs[name].to_numpy(), np.array(LOG_SCALED.get(name, 0.0)))
+    values = on_log_scale(pairs[name].to_numpy(), np.array(log_cap(name)))
     low, high = float(values.min()), float(values.max())
     high = high if high > low else low + max(1, abs(low))
     step = (high - low) / POINTS

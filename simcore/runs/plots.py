@@ -11,7 +11,7 @@ from simcore import figures
 from simcore.runs.drawing import COLUMN, ROW, Drawing, drawings
 from simcore.runs.rates import wilson
 from simcore.runs.result import Distribution, RunResult
-from simcore.terms import EASES, LOG_SCALED, SENSES, VARIABLES
+from simcore.terms import EASES, SENSES, VARIABLES, log_cap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -87,13 +87,13 @@ def _densities(axes: "Axes", name: str, found: Distribution, groups: list[str]) 
         curve, colour = found.curves[group], _COLOURS[group.split(",")[0]]
         edges = np.linspace(found.low, found.high, len(curve.density) + 1)
         x = (edges[1:] + edges[:-1]) / 2
-        x = np.exp(x) if name in LOG_SCALED else x
+        x = np.exp(x) if log_cap(name) else x
         line = "--" if group.endswith("unsure") else "-"
         axes.plot(x, curve.density, line, color=colour, label=f"{group} ({curve.n:,})")
         if group in SENSES:
             axes.fill_between(x, curve.density, color=colour, alpha=0.12, linewidth=0)
     axes.set(xlabel=name, ylim=(0, None), yticks=[])
-    if name in LOG_SCALED:
+    if log_cap(name):
         _log_axis(axes, name, *np.exp([found.low, found.high]))
 
 
@@ -103,7 +103,7 @@ def _log_axis(axes: "Axes", name: str, low: float, high: float) -> None:
     ticks = [s * 10**e for e in range(13) for s in steps if low * 0.99 <= s * 10**e <= high * 1.01]
     ticks = ticks if len(ticks) > 1 else [round(low), round(high)]
     axes.set_xscale("log")
-    axes.set_xticks(ticks, ["beyond" if t == LOG_SCALED[name] else f"{t:,}" for t in ticks])
+    axes.set_xticks(ticks, ["beyond" if t == log_cap(name) else f"{t:,}" for t in ticks])
     axes.minorticks_off()
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from annotate.models import Study, Table
 from simcore.studies.files import WORDS
-from simcore.terms import FEATURES, VARIABLES
+from simcore.terms import VARIABLES, features_in
 
 BATCH = 50_000  # pairs in a row of the database, and so in a transaction
 
@@ -43,7 +43,7 @@ def features_of(study: Study) -> pl.DataFrame:
     stored = pl.concat(batches, how="diagonal")
     if len(batches) > 1:
         stored = stored.group_by(WORDS).agg(pl.all().first(ignore_nulls=True))
-    return stored.select(*WORDS, *(name for name in FEATURES if name in stored))
+    return stored.select(*WORDS, *features_in(stored.columns))
 
 
 def with_features(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +52,7 @@ def with_features(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
 
 def new_features(study: Study, pairs: pl.DataFrame) -> Iterator[bytes]:
     """Yield, in batches, the pairs' additional features that the study lacks. Rows may repeat."""
-    names = [name for name in FEATURES if name in pairs and pairs[name].count()]
+    names = [name for name in features_in(pairs.columns) if pairs[name].count()]
     if not names:
         return
     pairs = pairs.group_by(WORDS, maintain_order=True).agg(pl.col(names).first(ignore_nulls=True))
