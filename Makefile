@@ -12,6 +12,8 @@ test: .venv/installed-for-tests
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/djlint templates --check --quiet
 	HEADTAIL_HOME=.mypy_cache/home $(BIN)/mypy
 
 .venv/installed: pyproject.toml requirements.txt

@@ -15,7 +15,14 @@ from annotate.views.evaluation import comparison, golds, sweeps
 from annotate.views.labelling import pages as labelling
 from annotate.views.maintenance import deleting, health
 from annotate.views.runs import exports, results
-from annotate.views.studies import adjudication, annotators, creating, dashboard, study_settings
+from annotate.views.studies import (
+    adjudication,
+    annotators,
+    creating,
+    dashboard,
+    pairs,
+    study_settings,
+)
 from annotate.views.tables import overview as tables
 from annotate.views.tables import words
 
@@ -78,6 +85,7 @@ urlpatterns = [
     path("studies/<name>/annotators/links.<ending>", annotators.links, name="links"),
     path("studies/<name>/annotators/me/", annotators.label_it, name="label_it"),
     path("studies/<name>/annotators/<int:number>/", annotators.annotator, name="annotator"),
+    path("studies/<name>/pairs/", pairs.pairs, name="pairs"),
     path("studies/<name>/agreement/", adjudication.agreement, name="agreement"),
     path("studies/<name>/adjudicate/", adjudication.adjudicate, name="adjudicate"),
     path("studies/<name>/adjudicate/<int:pair>/", adjudication.adjudicate, name="rule"),

@@ -1,4 +1,4 @@
-"""Every page passes axe, and none is wider than its screen."""
+"""Every page of ours passes axe, and none is wider than its screen."""
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -42,7 +42,7 @@ def test_every_page_is_accessible(page, owner, toy_table, tmp_path):
         faults += faults_of(page)
     page.goto(one_time_path(owner, "demo"))
     for route, name in routes():
-        if RULES[name].admits != "annotator" and route.endswith(("/", "docs")):
+        if RULES[name].admits != "annotator" and route.endswith("/"):
             reply = page.request.get(address := lab.address(route, name))
             if reply.ok and "html" in reply.headers["content-type"]:
                 page.goto(address)

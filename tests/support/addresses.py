@@ -110,6 +110,7 @@ RULES = {
     "links": SHARED,
     "new_sweep": RESEARCHER,
     "pair": SHARED(head=WORD, tail=OTHER),
+    "pairs": SHARED,
     "prepared_file": SHARED(file="bundle.zip"),
     "rank": SHARED,
     "rates_file": SHARED(ending="tex"),

@@ -16,6 +16,11 @@ from simcore.progress import silent
 TOPICS = 30
 
 
+def text_of(response):
+    """A page's HTML, with its white space folded as a browser folds it."""
+    return " ".join(response.content.decode().split())
+
+
 def topic_of(word):
     return int(word.removeprefix("w")) % TOPICS
 

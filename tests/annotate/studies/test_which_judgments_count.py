@@ -6,7 +6,7 @@ from django.test import Client
 from annotate.models import Judgment, Ruling, Slip
 from annotate.services.studies import annotators, control_pairs, rulings, study_settings
 from annotate.services.studies.dashboard import dashboard_of, disputes_of
-from tests.support.work import Judge
+from tests.support.work import Judge, text_of
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_home_and_dashboard_count_alike(study, import_model, signed_in, names, s
     import_model(study, names)
 
     for address in ("/", "/studies/pilot/"):
-        assert said in signed_in.get(address).content.decode()
+        assert said in text_of(signed_in.get(address))
 
 
 def test_slips_are_not_counted_as_judgments(study):
@@ -121,7 +121,7 @@ def test_a_ruling_whose_votes_have_changed_is_pointed_out(ties, signed_in, owner
 
     annotators.exclude(annotator=ties.annotators.get(name="b"), by=owner, reason="careless")
 
-    page = signed_in.get("/studies/pilot/adjudicate/").content.decode()
+    page = text_of(signed_in.get("/studies/pilot/adjudicate/"))
     assert page.count("they were 1 bad and 1 good, and are now 1 good") == 25
 
 
