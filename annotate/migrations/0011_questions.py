@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotate', '0009_answers'),
+        ('annotate', '0010_answers'),
     ]
 
     operations = [

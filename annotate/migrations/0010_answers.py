@@ -4,7 +4,7 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotate", "0008_name_tasks")]
+    dependencies = [("annotate", "0009_vectors")]
     operations = [
         migrations.RemoveConstraint("judgment", "known_answer"),
         migrations.RenameField("judgment", "sense", "answer"),
