@@ -7,7 +7,7 @@ import polars as pl
 from simcore.results import Result
 from simcore.studies.questions import SENSE, Question
 from simcore.studies.validity import fills_no_place, is_void
-from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES
+from simcore.terms import EVERY_VARIABLE, SPLITS, WHOLE_VARIABLES, variables_in
 
 PAIR = ["Head", "Tail", "Split"]
 VOTES = ["Judgments", "Good", "Bad", "Sure"]
@@ -191,13 +191,12 @@ def count_by_split(pairs: pl.DataFrame) -> dict[str, PairCounts]:
 
 def _exported(rows: pl.DataFrame, columns: list[str], question: Question) -> pl.DataFrame:
     """Leave out the variables that no row has, and Answer where it would only repeat Sense."""
-    columns = [name for name in columns if name != "Answer" or not question.is_sense]
-    return rows.select(
-        pl.col(name).cast(pl.Int64 if name in WHOLE_VARIABLES else pl.Float64)
-        if name in EVERY_VARIABLE
-        else name
-        for name in columns
-        if name not in EVERY_VARIABLE or (name in rows and rows[name].count())
+    variables = [name for name in variables_in(rows.columns) if rows[name].count()]
+    left_out = {*EVERY_VARIABLE, "Answer"} if question.is_sense else set(EVERY_VARIABLE)
+    names = [name for name in columns if name in variables or name not in left_out]
+    # The features from vectors, wordnets and the user's own columns come last.
+    return rows.select(*dict.fromkeys([*names, *variables])).cast(
+        {name: pl.Int64 if name in WHOLE_VARIABLES else pl.Float64 for name in variables}
     )
 
 
