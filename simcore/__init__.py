@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from simcore.tables.files import read_table as read_table
     from simcore.tables.ranking import rank as rank
     from simcore.tables.table import Table as Table
+    from simcore.vectors.encoders import embed as embed
     from simcore.vectors.matrix import Vectors as Vectors
 
 _MODULES = {
@@ -42,6 +43,7 @@ _MODULES = {
     "compare": "evaluation.comparison",
     "count_corpus": "counts.counting",
     "deciles": "evaluation.distributions",
+    "embed": "vectors.encoders",
     "evaluate": "evaluation.gold",
     "grid": "evaluation.grid",
     "labels_as_gold": "evaluation.pairs",

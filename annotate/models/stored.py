@@ -65,12 +65,16 @@ class Table(Stored):
     def provenance(self) -> dict[str, Any]:
         """How the table came about, for a study to keep in case the table is deleted."""
         counts = self.counts and {"name": self.counts.name, **self.counts.recipe}
-        return {"table": {"name": self.name, **self.recipe}, "counts": counts}
+        provenance = {"table": {"name": self.name, **self.recipe}, "counts": counts}
+        if self.vectors:
+            provenance["vectors"] = {"name": self.vectors.name, **self.vectors.recipe}
+        return provenance
 
     def open(self) -> "simcore.Table":
         counts = self.counts.open() if self.counts else None
+        vectors = self.vectors.open() if self.vectors else None
         with self._by_name():
-            return _open_table(self.folder, counts)
+            return _open_table(self.folder, counts, vectors)
 
 
 # Folders never change, so what was opened once stays right.
@@ -85,5 +89,7 @@ def _open_vectors(folder: Path) -> "simcore.Vectors":
 
 
 @lru_cache(maxsize=8)
-def _open_table(folder: Path, counts: "simcore.Counts | None") -> "simcore.Table":
-    return simcore.Table.load(folder, counts)
+def _open_table(
+    folder: Path, counts: "simcore.Counts | None", vectors: "simcore.Vectors | None"
+) -> "simcore.Table":
+    return simcore.Table.load(folder, counts, vectors)

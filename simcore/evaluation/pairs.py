@@ -11,7 +11,6 @@ from simcore.evaluation.bootstrap import area_under_curve, spearman
 from simcore.evaluation.gold import Gold, Seen
 from simcore.evaluation.matching import WordMatcher
 from simcore.evaluation.scores import Auc, LabelScores, RatingScores
-from simcore.tables import variables
 from simcore.tables.table import Table
 from simcore.words import split_tags
 
@@ -38,7 +37,10 @@ class _Pairs(Gold):
         scores = _scores(table, heads[known], tails[known])
         scored = ~np.isnan(scores)
         notes = []
-        if unlisted := int((~scored).sum()):
+        unlisted = int((~scored).sum())
+        if unlisted and table.vectors:
+            notes.append(f"{unlisted:,} pairs are left out because a word has no vector.")
+        elif unlisted:
             notes.append(
                 f"An imported table has scores only for the pairs on its lists. That leaves out "
                 f"{unlisted:,} pairs of known words, mostly the dissimilar ones."
@@ -52,12 +54,10 @@ class _Pairs(Gold):
 
 def _scores(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
     """Score each pair directly. An imported table can only look it up, in either direction."""
-    if not len(heads):
-        return np.empty(0)
-    if table.measure and table.counts is not None:
-        return variables.score(table.counts, table.measure, table.recipe["weight"], heads, tails)
-    there, back = table.lists.scores_of(heads, tails), table.lists.scores_of(tails, heads)
-    return np.where(np.isnan(there), back, there)
+    there = table.pair_scores(heads, tails)
+    if table.scores_any_pair:
+        return there
+    return np.where(np.isnan(there), table.pair_scores(tails, heads), there)
 
 
 def numbered(heads: Sequence[str], tails: Sequence[str]) -> tuple[list[str], np.ndarray]:

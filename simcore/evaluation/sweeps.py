@@ -23,8 +23,7 @@ from simcore.evaluation.grid import Setting
 from simcore.evaluation.results import GoldResults, Match, SweepResult
 from simcore.files.store import Folder, save_folder
 from simcore.progress import Progress, silent
-from simcore.tables.measures import measure_named
-from simcore.tables.table import Table
+from simcore.tables.table import Table, unranked
 
 
 def sweep(
@@ -89,7 +88,7 @@ def sweep(
             return source_of(setting)
         counts = cut_once(source_of(setting), setting.min_cell, setting.min_row_sum)
         if not needs_lists:
-            return _unranked(counts, setting.measure, setting.weight)
+            return unranked(counts, setting.measure, setting.weight)
         from simcore.tables.ranking import rank  # It loads numba, which the server never does.
 
         how: dict[str, Any] = {"threads": threads, "scheduler": scheduler, "progress": report}
@@ -146,12 +145,6 @@ def cut(counts: Any, min_cell: int | None, min_row_sum: int | None) -> Counts:
     )
 
 
-def _unranked(counts: Counts, measure: str, weight: str | None) -> Table:
-    """A table with empty lists, which is enough for scoring pairs directly."""
-    recipe, shape = measure_named(measure).recipe(weight), (len(counts.words), 1)
-    return Table(counts.words, np.full(shape, -1), np.full(shape, np.nan), recipe, counts)
-
-
 def _within(progress: Progress, done: int, total: int) -> Progress:
     return lambda _, share: progress(f"Table {done + 1} of {total}", (done + share) / total)
 
@@ -160,6 +153,8 @@ def _parts(source: Counts | Table | None) -> list[Any]:
     if isinstance(source, Table):
         lists = source.lists.without_gaps()
         arrays = [lists.tails, lists.scores, lists.lengths]
+        if source.vectors:
+            arrays += [source.vector_rows, source.vectors.matrix]
         return [source.words, source.recipe, *arrays, *_parts(source.counts)]
     if source is None:
         return []

@@ -1,1 +1,1 @@
-"""From counts to a table of each word's most similar words."""
+"""From counts or vectors to a table of each word's most similar words."""

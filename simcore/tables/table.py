@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from simcore.counts.matrix import Counts
+from simcore.defaults import MEASURE
 from simcore.errors import HeadtailError, quoted
 from simcore.files.store import Folder, save_folder
-from simcore.tables.measures import MEASURES, Measure
+from simcore.tables.measures import DECIMALS, MEASURES, Measure, measure_named
 from simcore.tables.tail_lists import TailLists
 from simcore.tables.variables import Shared, as_records, overlaps, score, shared_attributes
 from simcore.terms import ABSENT
+from simcore.vectors.matrix import Vectors
 from simcore.words import compound_parts, normal, split_tags
 
 if TYPE_CHECKING:
@@ -48,6 +50,8 @@ class Table:
         The counts of the words.
     lengths : ndarray, optional
         The length of each list, if `tails` and `scores` are flat and hold the lists end to end.
+    vectors : Vectors, optional
+        The vectors that were ranked.
 
     Examples
     --------
@@ -64,8 +68,9 @@ class Table:
         recipe: dict[str, Any],
         counts: Counts | None = None,
         lengths: np.ndarray | None = None,
+        vectors: Vectors | None = None,
     ) -> None:
-        self.words, self.recipe, self.counts = words, recipe, counts
+        self.words, self.recipe, self.counts, self.vectors = words, recipe, counts, vectors
         self.report: dict[str, Any] = {}  # notes on how it was made, which are not saved
         if lengths is None:
             self.lists = TailLists.from_matrices(tails, scores)
@@ -82,13 +87,32 @@ class Table:
 
     @property
     def measure(self) -> Measure | None:
-        """The measure that ranked the table, or None if the table was imported."""
-        return MEASURES.get(self.recipe.get("measure", ""))
+        """The measure that ranked the counts, or None if the table is of vectors or imported."""
+        return None if self.is_of_vectors else MEASURES.get(self.recipe.get("measure", ""))
+
+    @property
+    def is_of_vectors(self) -> bool:
+        return self.recipe.get("source") == "vectors"
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether `rank` made the table, from counts or vectors. Otherwise it was imported."""
+        return self.is_of_vectors or self.measure is not None
+
+    @property
+    def scores_any_pair(self) -> bool:
+        """Whether the table has what it takes to score a pair that is on no list."""
+        return bool(self.vectors or (self.measure and self.counts))
+
+    @cached_property
+    def vector_rows(self) -> np.ndarray:
+        """Each word's row in `vectors`, or -1 if it has no vector."""
+        return self.vectors.rows_of(self.words) if self.vectors else np.full(len(self.words), -1)
 
     @property
     def absent_text(self) -> str:
         """How to show the rank of an unlisted word. An imported list may end for any reason."""
-        return f">{self.top}" if self.measure else "not listed"
+        return f">{self.top}" if self.is_ranked else "not listed"
 
     @cached_property
     def tails(self) -> np.ndarray:
@@ -162,7 +186,7 @@ class Table:
         >>> print(table.why_dropped("yak"))
         None
         """
-        return self.counts.why_dropped(word) if self.counts and self.measure else None
+        return self.counts.why_dropped(word) if self.counts and self.is_ranked else None
 
     def spelt_like(self, word: str, most: int = 5) -> list[str]:
         r"""Find the words that differ only in case, compound marks or tag, or else by a typo.
@@ -270,20 +294,42 @@ class Table:
         array([0.9])
         """
         rank, knar = self.lists.ranks(heads, tails), self.lists.ranks(tails, heads)
-        sim = self.lists.scores_at(heads, rank)
+        sim, unlisted = self.lists.scores_at(heads, rank), rank == ABSENT
+        sim[unlisted] = self.pair_scores(heads[unlisted], tails[unlisted])
         columns = {"Sim": sim, "Rank": rank, "Knar": knar}
         if self.counts is None:
             return columns
-        if self.measure and (unlisted := rank == ABSENT).any():
-            weight = self.recipe["weight"]
-            sim[unlisted] = score(
-                self.counts, self.measure, weight, heads[unlisted], tails[unlisted]
-            )
         counted = np.maximum(heads, tails) < len(self.counts.words)
         for name, values in overlaps(self.counts, heads[counted], tails[counted]).items():
             columns[name] = values if counted.all() else np.full(len(heads), np.nan)
             columns[name][counted] = values
         return columns
+
+    def pair_scores(self, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+        """Score pairs that are given by their rows, whether they are on a list or not.
+
+        Parameters
+        ----------
+        heads, tails : ndarray of int
+            Positions in `words`.
+
+        Returns
+        -------
+        ndarray
+            Each pair's score. It is NaN if a word lacks a vector, or an imported table the pair.
+
+        Examples
+        --------
+        >>> vectors = simcore.Vectors(np.array([[1, 0], [3, 4], [0, 1]]), ["cat", "dog", "car"])
+        >>> simcore.rank(vectors, top=1).pair_scores(np.array([0, 0]), np.array([1, 2])).tolist()
+        [0.6, 0.0]
+        """
+        if self.vectors:
+            cosines = self.vectors.cosines(self.vector_rows[heads], self.vector_rows[tails])
+            return cosines.round(DECIMALS) + 0.0
+        if self.measure and self.counts and len(heads):
+            return score(self.counts, self.measure, self.recipe["weight"], heads, tails)
+        return self.lists.scores_of(heads, tails)
 
     def explain(self, head: str, tail: str) -> Explanation:
         """Show what makes two words similar.
@@ -316,7 +362,7 @@ class Table:
         return Explanation(values, shared)
 
     def save(self, folder: Path | str) -> None:
-        r"""Save the lists as NumPy arrays and JSON. The counts are saved separately.
+        r"""Save the lists as NumPy arrays and JSON. Counts and vectors are saved separately.
 
         Parameters
         ----------
@@ -334,7 +380,9 @@ class Table:
         save_folder(folder, {"recipe": self.recipe}, {"words": self.words, **parts})
 
     @classmethod
-    def load(cls, folder: Path | str, counts: Counts | None = None) -> Self:
+    def load(
+        cls, folder: Path | str, counts: Counts | None = None, vectors: Vectors | None = None
+    ) -> Self:
         r"""Open a saved table.
 
         Parameters
@@ -343,6 +391,8 @@ class Table:
             A folder that `save` wrote.
         counts : Counts, optional
             The counts that the table had.
+        vectors : Vectors, optional
+            The vectors that it was ranked from. They score the pairs that are on no list.
 
         Returns
         -------
@@ -360,7 +410,32 @@ class Table:
         tails, scores = stored.array("tails"), stored.array("scores")
         # Release 0.1 stored two matrices, and no lengths.
         lengths = stored.array("lengths") if tails.ndim == 1 else None
-        return cls(stored.json("words"), tails, scores, stored.about["recipe"], counts, lengths)
+        words, recipe = stored.json("words"), stored.about["recipe"]
+        return cls(words, tails, scores, recipe, counts, lengths, vectors)
+
+
+def unranked(
+    source: Counts | Vectors | None,
+    measure: str | None = None,
+    weight: str | None = None,
+    counts: Counts | None = None,
+) -> Table:
+    """Return a table with empty lists, which can still score any pair. The options are `rank`'s."""
+    if source is None:
+        raise HeadtailError("There is nothing to rank. Give counts, vectors or both.")
+    if isinstance(source, Vectors):
+        if measure not in (None, "cosine") or weight:
+            raise HeadtailError("Vectors are ranked by cosine. Leave the measure and weight out.")
+        vectors, recipe = source, MEASURES["cosine"].recipe(None)
+        recipe |= {"weight": None, "source": "vectors"}
+    else:
+        vectors, counts, recipe = None, source, measure_named(measure or MEASURE).recipe(weight)
+    words = (counts or source).words
+    tails, scores = np.full((len(words), 1), -1, np.int32), np.full((len(words), 1), np.nan)
+    table = Table(words, tails, scores, recipe, counts, vectors=vectors)
+    if vectors and counts and not (table.vector_rows >= 0).any():
+        raise HeadtailError("No word of the counts has a vector. Are they of the same language?")
+    return table
 
 
 def untagged_rows(words: Sequence[str]) -> dict[str, int]:

@@ -10,7 +10,7 @@ from scipy import sparse
 from simcore import Counts, HeadtailError, cluster, count_corpus, rank
 from simcore.corpus import reading
 from simcore.counts.files import counts_frame
-from simcore.tables import ranking
+from simcore.tables import sparse_scorer
 
 distributed = pytest.importorskip("distributed")
 
@@ -55,7 +55,7 @@ def assert_same(table, other):
 @pytest.mark.parametrize("tiled", [False, True])
 @pytest.mark.parametrize("measure", ["radius", "confusion"])
 def test_a_cluster_ranks_the_same_table(address, counts, monkeypatch, measure, tiled):
-    monkeypatch.setattr(ranking, "_tiles_are_cheaper", lambda counts: tiled)
+    monkeypatch.setattr(sparse_scorer, "_tiles_are_cheaper", lambda counts: tiled)
     assert_same(rank(counts, measure, top=10, scheduler=address), rank(counts, measure, top=10))
 
 

@@ -13,7 +13,7 @@ import simcore
 
 METHODS = [
     f"{owner.__name__}.{name}"
-    for owner in (simcore.Counts, simcore.Table)
+    for owner in (simcore.Counts, simcore.Table, simcore.Vectors)
     for name, member in vars(owner).items()
     if not name.startswith("_") and (inspect.isfunction(member) or isinstance(member, classmethod))
 ]
@@ -23,6 +23,8 @@ METHODS = [
 def test_a_public_name_has_its_sections_and_a_working_example(name, tmp_path, monkeypatch):
     if name == "read_wordnet":
         pytest.importorskip("wn")
+    if name == "embed":
+        pytest.importorskip("sentence_transformers")
     public = attrgetter(name)(simcore)
     text = inspect.cleandoc(public.__doc__ or "")
     _, *parts = re.split(r"^(\w+)\n-+\n", text, flags=re.M)

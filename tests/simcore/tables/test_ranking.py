@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from simcore import Counts, HeadtailError, rank, read_counts
-from simcore.tables import ranking, scoring_loops
+from simcore.tables import scoring_loops, sparse_scorer
 from simcore.tables.measures import MEASURES
 from simcore.tables.variables import score
 from simcore.tables.weights import WEIGHTS
@@ -93,7 +93,9 @@ CASES = {
 
 @pytest.fixture(params=["postings", "tiles"])
 def sweep(request, monkeypatch):
-    monkeypatch.setattr(ranking, "_tiles_are_cheaper", lambda counts: request.param == "tiles")
+    monkeypatch.setattr(
+        sparse_scorer, "_tiles_are_cheaper", lambda counts: request.param == "tiles"
+    )
 
 
 def weights_of(measure):
@@ -133,7 +135,7 @@ def test_lists_match_across_the_kernels_runs_bands_and_blocks(measure, words, at
 
 @pytest.mark.parametrize("measure", ["radius", "skew"])
 def test_the_single_precision_of_large_jobs_stays_within_the_promise(measure, sweep, monkeypatch):
-    monkeypatch.setattr(ranking, "MOST_DOUBLE_LOGARITHMS", 0)
+    monkeypatch.setattr(sparse_scorer, "MOST_DOUBLE_LOGARITHMS", 0)
     for c in (random_counts(6, 150, 40, 0.9, 1000), random_counts(7, 8, 30_000, 0.9, 1)):
         table, expected = rank(counts_of(c), measure, top=5), dense_scores(c, measure, "frequency")
         listed = table.tails >= 0
