@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
@@ -15,6 +16,11 @@ from simcore.terms import ANNOTATOR_KINDS, EASES, SPLITS
 
 # A study's name starts with this while it is being imported or deleted. Nobody sees it then.
 HIDDEN = "~"
+
+
+def validate_translations(translations: Any) -> None:
+    if not isinstance(translations, dict) or any(type(t) is not str for t in translations.values()):
+        raise ValidationError("Each translation must be a text.")
 
 
 class Study(Work):
@@ -33,7 +39,10 @@ class Study(Work):
     offers_skip = models.BooleanField(default=False)  # "I don't know these words"
     overlap = models.PositiveIntegerField(default=1)
     overlap_share = models.FloatField(default=1)  # of the pairs; the others get one judgment
-    consent = models.TextField(blank=True)
+    consent = models.TextField(blank=True)  # in Markdown
+    # What annotators read: a language's code, and the texts of an uploaded catalogue if any.
+    language = models.CharField(max_length=35, default="en")
+    translations = models.JSONField(default=dict, blank=True, validators=[validate_translations])
     check_every = models.PositiveIntegerField(default=10)
 
     crowd_token = models.CharField(max_length=43, blank=True, db_index=True)
@@ -75,11 +84,12 @@ class Study(Work):
 
 
 class Guidelines(models.Model):
-    """What the study adds to the standard guide. An edit makes a new version."""
+    """The study's own guide, in Markdown. An edit makes a new version."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="guidelines")
     version = models.PositiveIntegerField()
     text = models.TextField()
+    replaces_standard = models.BooleanField(default=False)  # Otherwise it follows the standard one.
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
