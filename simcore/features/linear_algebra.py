@@ -90,11 +90,16 @@ def nearest(vectors: Any, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarray
     The best comes first. A short list is padded with -1 and a cosine of 0.
     """
     candidates = np.sort(np.argsort(-frequency, kind="stable")[:MOST_CANDIDATES])
+    return nearest_among(vectors, candidates, len(frequency))
+
+
+def nearest_among(vectors: Any, candidates: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `nearest`, for the first n rows, with the rows that may be neighbours given."""
     top, dense, rest = min(NEAREST, len(candidates) - 1), vectors, None
     if sparse.issparse(vectors):
         # The columns that many words have hold nearly all the work, and go faster as a dense block.
         sizes = np.bincount(vectors.indices, minlength=vectors.shape[1])
-        full = np.argsort(-sizes, kind="stable")[: min(2000, np.sum(sizes > len(frequency) / 30))]
+        full = np.argsort(-sizes, kind="stable")[: min(2000, np.sum(sizes > n / 30))]
         dense, rest = vectors[:, full].toarray(), vectors[:, np.setdiff1d(range(len(sizes)), full)]
         rest_of_others = rest[candidates].T.tocsr()
     others = dense[candidates].T
@@ -110,7 +115,7 @@ def nearest(vectors: Any, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarray
         order = np.lexsort((best, -values))
         return np.take_along_axis(best, order, 1), np.take_along_axis(values, order, 1)
 
-    blocks = in_threads(of_block, range(0, len(frequency), 256), default_threads())
-    places, cosines = map(np.concatenate, zip(*blocks, strict=True))
+    blocks = in_threads(of_block, range(0, n, 256), default_threads())
+    places, cosines = (np.concatenate(parts)[:n] for parts in zip(*blocks, strict=True))
     words = np.where(cosines > 0, candidates[places], -1).astype(np.int32)
     return words, np.maximum(cosines, 0)

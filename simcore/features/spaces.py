@@ -3,8 +3,8 @@
 A space gives each word a vector of length 1, so the dot product of two words is their cosine.
 Each space shows another side of similarity:
 
-- Pmi: the word's attributes, weighted by positive pointwise mutual_attributes information (PMI).
-- Topic: the same without the relations, so that "green" counts cosines wherever it stands. It is
+- Pmi: the word's attributes, weighted by positive pointwise mutual information (PMI).
+- Topic: the same without the relations, so that "green" counts wherever it stands. It is
   reduced by singular value decomposition (SVD).
 - Svd: Pmi, the topics and the coordinated words ("cats and dogs") side by side, reduced by SVD.
 - Broad: the first dimensions of Svd, which tell only broad classes of words apart.

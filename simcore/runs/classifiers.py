@@ -17,10 +17,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from simcore.runs.model import Model, on_log_scale
 from simcore.runs.nodes import Node
 from simcore.runs.tree import PrunedTree
-from simcore.terms import log_cap
+from simcore.terms import log_cap, source_of
 
 MOST_CENTRES = 500
 MOST_ROWS_PER_TREE = 5000
+# A source gives a few variables, which the dozens from counts would otherwise drown out.
+EMPHASIS = 2.0
 
 
 class TrainingSet(NamedTuple):
@@ -56,6 +58,9 @@ class Learner:
         scaled = on_log_scale(np.where(np.isnan(X), fill, X), logged)
         scale = np.where(np.ptp(scaled, axis=0) > 0, np.maximum(scaled.std(axis=0), 1e-30), np.inf)
         arrays = {"fill": fill, "logged": logged, "mean": scaled.mean(axis=0), "scale": scale}
+        if any(sources := [source_of(name) for name in self.variables]):
+            emphasis = np.array([EMPHASIS if source else 1 for source in sources])
+            arrays["emphasis"] = emphasis / np.sqrt(np.mean(emphasis**2))
         model = Model(self.variables, arrays)
         arrays |= self.fitting(model.standardised(X), labels.grade, seed)
         return model

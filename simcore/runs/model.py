@@ -17,6 +17,7 @@ class Model:
     """A score is the sum of the parts that `arrays` has, and a sigmoid makes it a probability.
 
     - `fill` stands in for missing values. `logged`, `mean` and `scale` standardise the variables.
+    - `emphasis` then stretches the few variables of other sources, if there are any.
     - `weights` and `bias` are the linear part.
     - `centres`, `gamma` and `pulls` give the places, narrowness and heights of Gaussian bumps.
     - The fields of `FlatTrees` are trees. The `value`s of the leaves reached are averaged.
@@ -39,7 +40,8 @@ class Model:
         X = np.where(np.isnan(X), arrays["fill"], X)
         if "mean" not in arrays:
             return X
-        return ((on_log_scale(X, arrays["logged"]) - arrays["mean"]) / arrays["scale"]).clip(-3, 3)
+        X = ((on_log_scale(X, arrays["logged"]) - arrays["mean"]) / arrays["scale"]).clip(-3, 3)
+        return X * arrays.get("emphasis", 1)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         arrays, scores = self.arrays, np.zeros(len(X))

@@ -1,6 +1,6 @@
 """Applying a model to a table: keeping or dropping pairs, and finding the least sure ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,9 @@ import polars as pl
 
 from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
-from simcore.features.from_counts import BATCH, count_features
+from simcore.features.from_counts import count_features
+from simcore.features.neighbours import BATCH
+from simcore.features.providers import Provider, with_sources
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress, silent
 from simcore.runs.model import Model
@@ -22,25 +24,48 @@ MOST_CANDIDATES = 50_000  # The least sure pairs are chosen among this many rand
 
 @dataclass
 class Predictor:
-    """A model with the table that gives it its variables."""
+    """A model with the table and the other sources that give it its variables."""
 
     model: Model
     table: Table
     spaces: Spaces | None
+    providers: Sequence[Provider] = ()
 
     def probabilities(
         self, heads: np.ndarray, tails: np.ndarray, progress: Progress = silent
     ) -> np.ndarray:
-        """Give each pair's probability of good, or NaN if it lacks a basic variable it needs."""
+        """Give each pair's probability of good, or NaN if it lacks a basic variable it needs.
+
+        `heads` and `tails` are rows of the table. A tail need not be on its head's list.
+        """
+        sourced = self.source_features(heads, tails, progress)
+
+        def of_batch(start: int) -> np.ndarray:
+            batch = slice(start, start + BATCH)
+            columns = {name: values[batch] for name, values in sourced.items()}
+            return self._of_batch(heads[batch], tails[batch], columns)
+
         starts, parts = range(0, len(heads), BATCH), [np.empty(0)]
-        batches = ((heads[at : at + BATCH], tails[at : at + BATCH]) for at in starts)
-        for part in in_threads(lambda rows: self._of_batch(*rows), batches, default_threads()):
+        for part in in_threads(of_batch, starts, default_threads()):
             progress("Predicting", len(parts) / len(starts))
             parts.append(part)
         return np.concatenate(parts)
 
-    def _of_batch(self, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-        columns, needed = self.table.variable_columns(heads, tails), self.model.variables
+    def source_features(
+        self, heads: np.ndarray, tails: np.ndarray, progress: Progress = silent
+    ) -> dict[str, np.ndarray]:
+        """Ask the providers about all the pairs at once, so that each word is prepared once."""
+        if not self.providers:
+            return {}
+        words = pl.Series(self.table.words, dtype=pl.String)
+        pairs = pl.DataFrame({"Head": words.gather(heads), "Tail": words.gather(tails)})
+        found = with_sources(pairs, self.providers, progress).drop(pairs.columns)
+        return {column.name: column.to_numpy() for column in found}
+
+    def _of_batch(
+        self, heads: np.ndarray, tails: np.ndarray, sourced: dict[str, np.ndarray]
+    ) -> np.ndarray:
+        columns, needed = self.table.variable_columns(heads, tails) | sourced, self.model.variables
         if any(name in FEATURES for name in needed):
             columns |= count_features(self.table, self.spaces, heads, tails)
         if lacking := [name for name in needed if name not in columns]:
