@@ -1,13 +1,41 @@
 """Retraining, and exporting."""
 
+from collections.abc import Sequence
+
+from annotate.models import Gold, Vectors
 from annotate.options.common import MORE, seed_option
 from simcore.defaults import THRESHOLD
+from simcore.errors import HeadtailError
 from simcore.files.export import FORMATS
 from simcore.options import Options, option
+from simcore.parts_of_speech import PARTS_OF_SPEECH
 
 
 class Retrain(Options):
-    seed: int | None = seed_option(None, unset="0, or that of the imported bundle")
+    """Without vectors, a wordnet or `counts_only`, the last run's sources are used again."""
+
+    vectors: Sequence[Vectors] = option((), label="Vectors to learn from")
+    wordnet: Gold | None = option(None, label="A wordnet to learn from")
+    part_of_speech: str | None = option(
+        None,
+        "What to look the words up as in the wordnet.",
+        choices={part: part.capitalize() for part in PARTS_OF_SPEECH},
+        unset="each word's own",
+    )
+    imported: bool | None = option(
+        None, label="Learn from the columns named imported:NAME", unset="as the last run, or yes"
+    )
+    counts_only: bool = option(False, "Use no other source, whatever the last run used.")
+    seed: int | None = seed_option(None, unset="0, or that of the imported bundle", group=MORE)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.counts_only and (self.vectors or self.wordnet):
+            raise HeadtailError("Ask for counts only, or for vectors or a wordnet, but not both.")
+        if self.wordnet and self.wordnet.kind != "wordnet":
+            raise HeadtailError(f"The gold standard {self.wordnet} is not a wordnet.")
+        if self.part_of_speech and not self.wordnet:
+            raise HeadtailError("A part of speech applies to a wordnet. Name one too.")
 
 
 class FromRun(Options):

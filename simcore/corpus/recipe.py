@@ -9,7 +9,7 @@ from simcore.errors import HeadtailError
 from simcore.options import Options, option, options_of
 
 CONTEXTS = {
-    "dependency": "Words linked to a noun in a parse. Finds synonyms and sisters.",
+    "dependency": "Words linked to it in a parse. Finds synonyms and sisters.",
     "sentence": "The other words of the sentence. Finds associations; needs no parse.",
     "window": "The words within a few places. Between the two; needs no parse.",
     "translation": "The words aligned to it in a translation. Finds close synonyms.",
@@ -34,6 +34,13 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "translation": {"min_frequency": 1, "min_cell": 2},
 }
 
+# The universal tags of each part of speech. Auxiliaries are not counted as verbs.
+WORD_TAGS = {
+    "noun": ("NOUN", "PROPN"),
+    "verb": ("VERB",),
+    "adjective": ("ADJ",),
+    "adverb": ("ADV",),
+}
 
 _context = partial(option, None, group="Context")
 _cut_off = partial(option, None, group="Cut-offs")
@@ -68,10 +75,10 @@ class CountRecipe(Options):
     min_row_sum: int | None = _cut_off("Smallest sum of a word's counts (1).")
 
     word_tags: Sequence[str] | None = _tags(
-        "Tags of words; * is a wildcard (NOUN,PROPN for dependency, else any)."
+        "Tags of words; * is a wildcard (those of the part of speech)."
     )
     attribute_tags: Sequence[str] | None = _tags(
-        "Tags of attributes (NOUN,PROPN,ADJ,VERB for dependency, else any)."
+        "Tags of attributes (NOUN,PROPN,ADJ,VERB for dependency, with ADV if not nouns; else any)."
     )
     name_tags: Sequence[str] | None = _tags("Tags of names (PROPN).")
     punctuation_tags: Sequence[str] | None = _tags("Tags of punctuation (PUNCT).")
@@ -96,6 +103,13 @@ class CountRecipe(Options):
     lemmatise: str | None = _plain_text("Lemmatise with simplemma, in this language, such as fi.")
     parse: str | None = _plain_text("Parse with this spaCy model, such as en_core_web_sm.")
 
+    part_of_speech: str | None = option(
+        None,
+        "The words to count, in a tagged corpus.",
+        choices={part: f"{part.capitalize()}s" for part in WORD_TAGS},
+        unset="nouns for dependency, else all words",
+    )
+
     def completed(self) -> "CountRecipe":
         """Check that the options go together, and fill in the context's defaults."""
         given = self.as_dict()
@@ -106,7 +120,12 @@ class CountRecipe(Options):
             raise HeadtailError("A window's size applies only to the window context.")
         if self.lemmatise and self.parse:
             raise HeadtailError("Choose lemmatising or parsing, not both: a parse has lemmas.")
-        return replace(self, **(_DEFAULTS[self.context] | given))
+        defaults = dict(_DEFAULTS[self.context])
+        if self.part_of_speech:
+            defaults["word_tags"] = WORD_TAGS[self.part_of_speech]
+            if self.context == "dependency" and self.part_of_speech != "noun":
+                defaults["attribute_tags"] += ("ADV",)
+        return replace(self, **(defaults | given))
 
     def as_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

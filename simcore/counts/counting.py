@@ -21,7 +21,7 @@ from simcore.counts.linked_contexts import LEMMA_BITS, LinkCounter
 from simcore.counts.matrix import Counts
 from simcore.counts.proximity_contexts import ProximityCounter
 from simcore.counts.sentences import SentenceWriter
-from simcore.counts.tags import Marks, mark
+from simcore.counts.tags import Marks, prepared
 from simcore.counts.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
 from simcore.ordering import code_point_order, places
@@ -85,8 +85,7 @@ def _read(
 ) -> tuple[str, str, Tokens, Marks, Any]:
     """The part of counting that any thread or worker can do for any block."""
     reader, block = item
-    tokens = reader.parse(block)
-    marks = mark(tokens, recipe)
+    tokens, marks = prepared(reader.parse(block), recipe)
     return block.file, reader.name, tokens, marks, extract(tokens, marks, recipe)
 
 
@@ -121,7 +120,7 @@ def count_corpus(
     progress : callable, optional
         Called with a stage's name and the share of it that is done.
     **options
-        The other fields of `CountRecipe`, such as `window` and `stop_words`.
+        The other fields of `CountRecipe`, such as `part_of_speech` and `window`.
 
     Returns
     -------

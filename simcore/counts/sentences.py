@@ -71,11 +71,14 @@ class Sentences(NamedTuple):
     data: np.ndarray
     blocks: list[dict[str, Any]]
 
+    def opened_blocks(self) -> Iterator["_Block"]:
+        return (_Block(self.data, block) for block in self.blocks)
+
     def examples(
         self, word: str, attribute: str, window: int | None = None, most: int = 20
     ) -> list[Example]:
         """The first sentences in which the word has the attribute."""
-        blocks = (_Block(self.data, block) for block in self.blocks)
+        blocks = self.opened_blocks()
         return list(
             islice((e for block in blocks for e in block.examples(word, attribute, window)), most)
         )

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simcore.corpus.phrasal_verbs import with_phrasal_verbs
 from simcore.corpus.recipe import CountRecipe
 from simcore.corpus.tokens import Tokens
+from simcore.parts_of_speech import WORD_CLASSES, word_class
 from simcore.words import has_letter_or_digit
 
 UNIVERSAL = ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"]
@@ -21,6 +23,16 @@ class Marks(NamedTuple):
     attribute: np.ndarray
     name: np.ndarray
     punctuation: np.ndarray
+
+
+def prepared(tokens: Tokens, recipe: CountRecipe) -> tuple[Tokens, Marks]:
+    """Mark the tokens. Where the tags choose verbs as words, a phrasal verb becomes one word."""
+    marks = mark(tokens, recipe)
+    if recipe.word_tags and tokens.tags:
+        is_verb = tokens.tags.test(lambda tag: word_class(tag) == WORD_CLASSES.index("verb"))
+        tokens, particles = with_phrasal_verbs(tokens, is_verb & marks.word)
+        marks.word[particles] = marks.attribute[particles] = False
+    return tokens, marks
 
 
 def mark(tokens: Tokens, recipe: CountRecipe) -> Marks:
@@ -45,4 +57,6 @@ def mark(tokens: Tokens, recipe: CountRecipe) -> Marks:
         if unknown.any():
             punctuation |= unknown & ~tokens.lemmas.test(has_letter_or_digit)
     word, attribute = tagged(recipe.word_tags), tagged(recipe.attribute_tags)
+    if recipe.word_tags:  # Taggers call % a noun, and 3.5 an adjective.
+        word &= tokens.lemmas.test(lambda lemma: any(map(str.isalpha, lemma)))
     return Marks(word & ~punctuation, attribute & ~punctuation, name, punctuation)

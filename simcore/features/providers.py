@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from simcore.progress import Progress, silent
+from simcore.tables.table import Table
 from simcore.terms import KNOWN, SOURCE_FEATURES
 
 DECIMALS = 4  # Values are rounded, so that they come back unchanged from any file format.
@@ -61,6 +62,22 @@ def with_sources(
     for provider in providers:
         pairs = pairs.with_columns(provider.features(pairs, progress).get_columns())
     return pairs
+
+
+def source_columns(
+    providers: Sequence[Provider],
+    table: Table,
+    heads: np.ndarray,
+    tails: np.ndarray,
+    progress: Progress = silent,
+) -> dict[str, np.ndarray]:
+    """As `with_sources`, for rows of a table. Ask once for all pairs: each word costs time."""
+    if not providers:
+        return {}
+    words = pl.Series(table.words, dtype=pl.String)
+    pairs = pl.DataFrame({"Head": words.gather(heads), "Tail": words.gather(tails)})
+    found = with_sources(pairs, providers, progress).drop(pairs.columns)
+    return {column.name: column.to_numpy() for column in found}
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

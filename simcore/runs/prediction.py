@@ -10,7 +10,7 @@ from simcore.defaults import THRESHOLD
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import count_features
 from simcore.features.neighbours import BATCH
-from simcore.features.providers import Provider, with_sources
+from simcore.features.providers import Provider, source_columns
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress, silent
 from simcore.runs.model import Model
@@ -38,7 +38,7 @@ class Predictor:
 
         `heads` and `tails` are rows of the table. A tail need not be on its head's list.
         """
-        sourced = self.source_features(heads, tails, progress)
+        sourced = source_columns(self.providers, self.table, heads, tails, progress)
 
         def of_batch(start: int) -> np.ndarray:
             batch = slice(start, start + BATCH)
@@ -50,17 +50,6 @@ class Predictor:
             progress("Predicting", len(parts) / len(starts))
             parts.append(part)
         return np.concatenate(parts)
-
-    def source_features(
-        self, heads: np.ndarray, tails: np.ndarray, progress: Progress = silent
-    ) -> dict[str, np.ndarray]:
-        """Ask the providers about all the pairs at once, so that each word is prepared once."""
-        if not self.providers:
-            return {}
-        words = pl.Series(self.table.words, dtype=pl.String)
-        pairs = pl.DataFrame({"Head": words.gather(heads), "Tail": words.gather(tails)})
-        found = with_sources(pairs, self.providers, progress).drop(pairs.columns)
-        return {column.name: column.to_numpy() for column in found}
 
     def _of_batch(
         self, heads: np.ndarray, tails: np.ndarray, sourced: dict[str, np.ndarray]

@@ -12,7 +12,12 @@ from simcore.runs.rates import CELLS, McNemar, Rates, Share
 from simcore.runs.result import RunResult
 from simcore.terms import MODELS, RATES, SPLITS, SUBSETS
 
-_SETS = {"test": "Test", "unseen": "Test pairs of unseen words", "train": "Training"}
+_SETS = {
+    "test": "Test",
+    "unseen": "Test pairs of unseen words",
+    "not_in_wordnet": "Test pairs that the wordnet lacks",
+    "train": "Training",
+}
 
 
 class Rate(NamedTuple):
@@ -29,7 +34,7 @@ class Row(NamedTuple):
 
 
 class RateTable(NamedTuple):
-    split: str  # test, unseen or train
+    split: str  # a key of _SETS
     subset: str
     n: int
     rows: list[Row]  # The last row is the baseline's.
@@ -52,8 +57,8 @@ def rate_table(result: RunResult, split: str, subset: str) -> RateTable:
     """Every model on one set, with the best of each rate marked, and the baseline."""
 
     def rates_of(name: str) -> Rates:
-        if split == "unseen":
-            return result.unseen[name][subset]
+        if split not in SPLITS:
+            return result[split][name][subset]
         return result.models.get(name, result.baseline)[split][subset]
 
     names = model_names(result)
@@ -64,7 +69,8 @@ def rate_table(result: RunResult, split: str, subset: str) -> RateTable:
 
 
 def rate_tables(result: RunResult) -> dict[str, list[RateTable]]:
-    return {split: [rate_table(result, split, subset) for subset in SUBSETS] for split in _SETS}
+    sets = (split for split in _SETS if split in SPLITS or result[split])
+    return {split: [rate_table(result, split, subset) for subset in SUBSETS] for split in sets}
 
 
 def verdict(first: str, second: str, test: McNemar) -> str:
@@ -98,6 +104,43 @@ def model_rows(result: RunResult) -> Iterator[dict[str, Any]]:
             validated = Share(result.baseline.train.all.n, about.cv, about.cv_interval)
             row |= {"validated": validated, "brier": about.brier}
         yield row
+
+
+class TrialRow(NamedTuple):
+    name: str
+    cv: float
+    rates: list[Share]  # overall, on all test pairs and on the sure ones
+    test: McNemar | None  # against the model without any source, on all test pairs
+
+
+def trial_rows(result: RunResult) -> list[TrialRow]:
+    names = {"none": "The table alone", "all": "With all of them"}
+    return [
+        TrialRow(
+            names.get(trial.source, f"With {trial.source}"),
+            trial.cv,
+            [trial.test[subset].share("overall") for subset in SUBSETS],
+            trial.against_none.all if trial.against_none else None,
+        )
+        for trial in result.trials
+    ]
+
+
+def coverage(result: RunResult) -> Iterator[str]:
+    """Say how much each source lacks."""
+    for one in result.sources:
+        said = f"Labelled pairs without values from {one.source}: {one.pairs_lacking:,}."
+        if one.words_lacking is not None:
+            said += f" Words of the study that it lacks: {one.words_lacking:,}."
+        yield said
+
+
+def wordnet_warning(result: RunResult) -> str:
+    return " ".join(
+        f"The model learnt from the wordnet {name}, so scores of its output on that wordnet, or on "
+        "one derived from it, are not independent."
+        for name in result.wordnets
+    )
 
 
 def last_doubling(result: RunResult) -> float | None:

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from simcore.results import Result
 from simcore.runs.nodes import Node
 from simcore.runs.rates import McNemar, Rates, Share
-from simcore.terms import MODELS
+from simcore.terms import MODELS, kind_of, source_of
 
 T = TypeVar("T")
 _adapter = cache(TypeAdapter)
@@ -79,8 +79,25 @@ class Importance(Result):
 
 
 @dataclass(frozen=True)
+class SourceSummary(Result):
+    source: str  # such as vectors:minilm, wordnet:oewn or imported
+    pairs_lacking: int  # of the run's labelled pairs
+    words_lacking: int | None = None  # of the study's words; None if only values are stored
+
+
+@dataclass(frozen=True)
+class Trial(Result):
+    """The rates of one model with the table's variables and one source, "none" or "all"."""
+
+    source: str
+    cv: float
+    test: BySubset[Rates]
+    against_none: BySubset[McNemar] | None
+
+
+@dataclass(frozen=True)
 class RunResult(_Stored):
-    """A run's models and rates. The last three fields describe the study that was trained on."""
+    """A run's models and rates. `pairs`, `annotators` and `sampled_rank` describe its study."""
 
     recommended: str
     best_tree: str  # of Piitulainen's six, by cross-validation
@@ -95,6 +112,17 @@ class RunResult(_Stored):
     pairs: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # see count_by_split
     annotators: list[AnnotatorRates] = field(default_factory=list)
     sampled_rank: int = 0  # the highest Rank that was sampled, or 0 if it is unknown
+    sources: list[SourceSummary] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)  # what each source added
+    trial_model: str = ""  # the recommended model, unless that is one of the six trees
+    # On the test pairs with a word that the wordnet lacks. Empty if the run had no wordnet.
+    not_in_wordnet: dict[str, BySubset[Rates]] = field(default_factory=dict)
+
+    @property
+    def wordnets(self) -> list[str]:
+        """The wordnets that the recommended model learnt from. Scores on these flatter it."""
+        used = dict.fromkeys(map(source_of, self.about[self.recommended].variables))
+        return [source.partition(":")[2] for source in used if kind_of(source) == "wordnet"]
 
     @property
     def trees(self) -> dict[str, Node]:

@@ -1,5 +1,6 @@
 """A run: the six trees, the stronger models, the one to recommend, and their rates."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,21 @@ from simcore.runs.classifiers import Learner, TreeLearner, forest, kernel_ridge,
 from simcore.runs.model import Model
 from simcore.runs.rates import wilson
 from simcore.runs.result import ModelSummary, RunResult, TreeSummary
+from simcore.runs.sources import lacked_by, sources_in, summaries, trials
 from simcore.runs.tree import PrunedTree
 from simcore.runs.validation import CrossValidation
-from simcore.terms import EVERY_VARIABLE, FEATURES, FORMULAS, SIX_TREES, SUBSETS, VARIABLES
+from simcore.terms import (
+    EVERY_VARIABLE,
+    FORMULAS,
+    IMPORTED,
+    KNOWN,
+    SIX_TREES,
+    SUBSETS,
+    VARIABLES,
+    features_in,
+    kind_of,
+    source_of,
+)
 
 FEWEST_LABELS = 20  # rpart splits no smaller node
 
@@ -56,11 +69,22 @@ def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Tr
         curve = {name: validated[name].curve() for name in dict.fromkeys([recommended, best_tree])}
         importance = validated[recommended].importance()
         probabilities = {name: model.probabilities(pairs) for name, model in models.items()}
+        widest = min((n for n in about if n not in SIX_TREES), key=lambda name: about[name].brier)
+        sources = sources_in(learners[widest].variables)
+        progress("Training", (len(learners) + 1) / (len(learners) + 2))
+        tried = trials(validated[widest], pairs) if sources else []
     held_out = probabilities[recommended].copy()
     held_out[(pairs["Split"] == "train").to_numpy()] = validated[recommended].held_out
     rated = Assessment(pairs, probabilities)
     rates = rated.baseline, rated.models, rated.unseen, rated.against(recommended)
     result = RunResult(recommended, best_tree, about, curve, importance, *rates, notes)
+    if sources:
+        result = replace(
+            result, sources=summaries(pairs, sources), trials=tried, trial_model=widest
+        )
+    if lacked := [lacked_by(source, pairs) for source in sources if kind_of(source) == "wordnet"]:
+        rows = rated.test & np.all(lacked, axis=0)
+        result = replace(result, not_in_wordnet={n: rated.rates(n, rows) for n in rated.answers})
     return Trained(result, models[recommended], pairs.with_columns(Probability=held_out))
 
 
@@ -73,7 +97,10 @@ def learners_for(
     training: pl.DataFrame, variables: list[str], notes: list[str]
 ) -> dict[str, Learner | TreeLearner]:
     subsets = list(SUBSETS)
-    if reason := _why_not(training.filter(Ease="sure"), "sure training pairs"):
+    if not training["Ease"].count():
+        notes.append("The labels have no Ease, so there are no trees for sure pairs.")
+        subsets.remove("sure")
+    elif reason := _why_not(training.filter(Ease="sure"), "sure training pairs"):
         notes.append(f"The trees for sure pairs are left out: {reason}")
         subsets.remove("sure")
     formulas = _formulas(variables, notes)
@@ -82,11 +109,9 @@ def learners_for(
         for subset in subsets
         for formula, names in formulas.items()
     }
-    features = [name for name in FEATURES if 2 * training[name].count() >= len(training)]
+    features = _features(training, notes)
     if features:
         learners["tree/wide"] = TreeLearner(variables + features, PrunedTree(max_depth=3))
-        if n := len(training) - len(training.drop_nulls(features)):
-            notes.append(f"{n:,} training pairs lack additional features, and get the medians.")
     else:
         notes.append(
             "The pairs have no additional features, so the stronger models have little to gain. "
@@ -94,6 +119,26 @@ def learners_for(
         )
     fittings = {"logistic": logistic, "kernel": kernel_ridge, "forest": forest}
     return learners | {name: Learner(variables + features, fit) for name, fit in fittings.items()}
+
+
+def _features(training: pl.DataFrame, notes: list[str]) -> list[str]:
+    """Choose the additional features that enough of the training pairs have.
+
+    Vectors and a wordnet may lack most words and still help, since Known tells when they apply.
+    """
+
+    def is_usable(name: str) -> bool:
+        has_known = f"{source_of(name)}:{KNOWN}" in training and kind_of(name) != IMPORTED
+        return training[name].count() >= (1 if has_known else len(training) / 2)
+
+    given = features_in(training.columns)
+    features = [name for name in given if is_usable(name)]
+    of_table = [name for name in features if not source_of(name)]
+    if of_table and (n := len(training) - len(training.drop_nulls(of_table))):
+        notes.append(f"{n:,} training pairs lack additional features, and get the medians.")
+    if rare := [name for name in given if kind_of(name) == IMPORTED and name not in features]:
+        notes.append(f"Most training pairs have no value for {', '.join(rare)}: left out.")
+    return features
 
 
 def _summary(validated: CrossValidation) -> ModelSummary:
@@ -113,6 +158,9 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
     pairs = pairs.with_columns(
         pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n)
         for n in EVERY_VARIABLE
+    )
+    pairs = pairs.with_columns(
+        pl.col("Ease").cast(pl.String) if "Ease" in pairs else pl.lit(None, pl.String).alias("Ease")
     )
     pairs = pairs.with_columns(
         pl.coalesce(share, (pl.col("NShared") / pl.col(size)).fill_nan(0).clip(0, 1))

@@ -4,6 +4,7 @@ A run stores a digest of its labels, which is compared with that of today's. Wor
 means reading the whole study, so it is cached for as long as nothing has been added to the study.
 """
 
+import hashlib
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -28,7 +29,8 @@ def outdated_runs(study: Study, runs: Collection[Run]) -> set[int]:
     """Return the numbers of those runs whose labels are no longer the study's."""
     if not runs:
         return set()
-    key = f"labels-{study.pk}-{study.created.timestamp()}-{study.runs.count()}"
+    good = hashlib.sha256(repr(study.question.good).encode()).hexdigest()[:16]
+    key = f"labels-{study.pk}-{study.created.timestamp()}-{study.runs.count()}-{good}"
     reading: _Reading | None = cache.get(key)
     judgments = Judgment.objects.filter(annotator__study=study).count()
     decisions = _count_decisions(study)

@@ -1,4 +1,4 @@
-"""A run's models, predictor to the pairs of a table."""
+"""A run's models, applied to the pairs of a table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +13,13 @@ from annotate.options.runs import Predictions
 from annotate.services.jobs.attempts import Finished
 from annotate.services.runs.features import prepared_spaces, spaces_of
 from annotate.services.runs.label_changes import labels_changed
+from annotate.services.runs.sources import choice_of, providers_of
 from annotate.services.runs.training import held_out_of, run_of
 from annotate.services.studies.records import records_of
 from annotate.services.studies.sampling import add_more
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import count_features
+from simcore.features.providers import Provider, source_columns
 from simcore.files.export import format_of, save_frame
 from simcore.progress import Progress, silent
 from simcore.results import Result
@@ -27,10 +29,10 @@ from simcore.runs.drawing import step_in_words
 from simcore.runs.model import Model
 from simcore.runs.prediction import Predictor, decisions, least_sure_pairs
 from simcore.runs.rates import Share
-from simcore.runs.report import changed_since
+from simcore.runs.report import changed_since, wordnet_warning
 from simcore.runs.result import Precision
 from simcore.studies.labels import labelled
-from simcore.terms import FEATURES, SENSES
+from simcore.terms import FEATURES, IMPORTED, SENSES, source_of
 
 
 def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> list[float | None]:
@@ -42,9 +44,9 @@ def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> l
     opened = table.open()
     rows = np.array([[opened.rows.get(word, -1) for word in pair] for pair in pairs], np.int64)
     known = (rows.reshape(-1, 2) >= 0).all(axis=1)
-    predictor = Predictor(Model.from_bytes(bytes(run.model)), opened, prepared_spaces(table))
-    found = np.full(len(pairs), np.nan)
+    model, found = Model.from_bytes(bytes(run.model)), np.full(len(pairs), np.nan)
     try:
+        predictor = Predictor(model, opened, prepared_spaces(table), _providers(run, model, table))
         found[known] = predictor.probabilities(*rows.reshape(-1, 2)[known].T)
     except HeadtailError:
         return [None] * len(pairs)
@@ -65,6 +67,8 @@ def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
     heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
     columns = opened.variable_columns(heads, tails)
     columns |= count_features(opened, prepared_spaces(table), heads, tails)
+    choice = choice_of(run)
+    columns |= source_columns(providers_of(choice, table, choice.names), opened, heads, tails)
     values = {name: float(value) for name, (value,) in columns.items() if not np.isnan(value)}
     for name, tree in run.report.trees.items():
         nodes = tree.path(values)
@@ -83,7 +87,25 @@ def predictor_of(run: Run, progress: Progress = silent) -> Predictor:
         )
     model = Model.from_bytes(bytes(run.model))
     spaces = spaces_of(table, progress) if FEATURES.keys() & model.variables else None
-    return Predictor(model, table.open(), spaces)
+    return Predictor(model, table.open(), spaces, _providers(run, model, table))
+
+
+def _providers(run: Run, model: Model, table: Table) -> list[Provider]:
+    """Open the sources that a model needs for pairs outside its study."""
+    needed = sorted(set(map(source_of, model.variables)) - {""})
+    if IMPORTED in needed:
+        raise HeadtailError(
+            f"Run {run.number} learnt from imported columns, which only the study's own pairs "
+            "have. To apply a model to other pairs, retrain without them (--no-imported)."
+        )
+    providers = providers_of(choice_of(run), table, needed)
+    if gone := set(needed) - {provider.source for provider in providers}:
+        raise HeadtailError(
+            f"Run {run.number} learnt from {' and '.join(sorted(gone))}, of which only the values "
+            "for the study's own pairs are here. To apply a model to other pairs, retrain with "
+            "sources that are here (--vectors, --wordnet) or with none (--counts-only)."
+        )
+    return providers
 
 
 @dataclass(frozen=True)
@@ -99,6 +121,7 @@ class SavedPredictions(Result):
     precision: Precision
     model_labelled: bool
     labels_changed: bool
+    wordnets: list[str]  # that the model learnt from
     note: str = ""
     message: str = ""
 
@@ -133,8 +156,9 @@ def save(
         precision=precision_at(held_out_of(found), threshold),
         model_labelled=bool(found.model_labelled),
         labels_changed=labels_digest(labels) != found.labels_digest,
+        wordnets=found.report.wordnets,
     )
-    note = _in_words(summary)
+    note = f"{_in_words(summary)} {wordnet_warning(found.report)}".strip()
     return replace(summary, note=note, message=f"Wrote {len(frame):,} rows to {path}. {note}")
 
 

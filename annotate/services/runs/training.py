@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib.metadata import version
+from typing import Any
 
 import polars as pl
 from django.core.exceptions import ObjectDoesNotExist
@@ -10,7 +11,7 @@ from django.db.models import Max
 
 from annotate.models import Run, Study, Table
 from annotate.options.runs import Retrain
-from annotate.services.runs import features
+from annotate.services.runs import features, sources
 from annotate.services.sql import locked_study
 from annotate.services.studies.records import pairs_of, records_of
 from annotate.services.studies.stored_features import packed, unpacked, with_features
@@ -20,28 +21,41 @@ from simcore.runs.assessment import annotators_against_others, sampled_rank_of
 from simcore.runs.digest import labels_digest
 from simcore.studies.files import WORDS
 from simcore.studies.labels import Records, as_labels, count_by_split, labelled, labels_frame
+from simcore.terms import IMPORTED, source_of
 
 _LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
 
 
-def retrain(*, study: Study, seed: int | None = None, progress: Progress = silent) -> Run:
-    """The seed is 0 by default, or that of the run in the bundle that the study came from."""
+def retrain(*, study: Study, progress: Progress = silent, **given: Any) -> Run:
+    """Train a new run. `given` holds the fields of `Retrain`."""
     progress("Reading labels", 0)
-    return train_on(study, records_of(study), seed, progress)
+    return _train(study, records_of(study), Retrain(**given), progress)
 
 
 def train_on(study: Study, records: Records, seed: int | None, progress: Progress) -> Run:
+    """Train on records that have been read already, with the last run's sources."""
+    return _train(study, records, Retrain(seed=seed), progress)
+
+
+def _train(study: Study, records: Records, options: Retrain, progress: Progress) -> Run:
     # These load scikit-learn and more of SciPy, which the server does without.
     from simcore.runs.diagnostics import diagnostics_of
     from simcore.runs.training import require_enough, train
 
-    seed = study.recipe.get("run_seed", 0) if seed is None else seed
-    Retrain(seed=seed)  # checks the seed
+    seed = study.recipe.get("run_seed", 0) if options.seed is None else options.seed
+    choice = sources.choose(study, options)
     pairs = labelled(records)
     labels = pairs.filter(pl.col("Sense").is_not_null())
     require_enough(labels)  # before the slow preparation
+    afresh = bool(options.vectors or options.wordnet)
+    lacking = sources.store_values(study, choice, afresh, progress)
     labels = _with_features(study, labels, progress)
+    is_left_out = not choice.imported and IMPORTED in map(source_of, labels.columns)
+    left_out = ["The study's imported columns were left out, as chosen."] if is_left_out else []
+    labels = choice.without_others(labels)
     result, model, used = train(labels, seed, progress)
+    covered = [replace(one, words_lacking=lacking.get(one.source)) for one in result.sources]
+    result = replace(result, sources=covered, notes=result.notes + left_out)
     annotators = annotators_against_others(records.judgments)
     rank = study.recipe.get("max_rank") or sampled_rank_of(used)
     result = replace(result, pairs=count_by_split(pairs), annotators=annotators, sampled_rank=rank)
@@ -51,7 +65,12 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
     )
     run = Run(
         study=study,
-        settings={"seed": seed, "versions": {name: version(name) for name in _LIBRARIES}},
+        settings={
+            "seed": seed,
+            **({} if records.question.is_sense else {"good": list(records.question.good)}),
+            "sources": choice.as_dict(),
+            "versions": {name: version(name) for name in _LIBRARIES},
+        },
         result=result.as_dict(),
         labels=packed(kept),
         labels_digest=labels_digest(kept),
@@ -96,7 +115,8 @@ def run_of(study: Study, number: int | None = None) -> Run:
 
 def is_current(run: Run, records: Records) -> bool:
     """Whether the run had just these labels, votes and variables."""
-    today = Records(with_features(run.study, records.pairs), records.judgments, records.question)
+    pairs = sources.choice_of(run).without_others(with_features(run.study, records.pairs))
+    today = Records(pairs, records.judgments, records.question)
     return labels_frame(today).equals(unpacked(run.labels).drop("Probability"))
 
 

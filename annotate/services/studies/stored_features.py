@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from annotate.models import Study, Table
+from annotate.services.sql import locked_study
 from simcore.studies.files import WORDS
 from simcore.terms import VARIABLES, features_in
 
@@ -60,6 +61,24 @@ def new_features(study: Study, pairs: pl.DataFrame) -> Iterator[bytes]:
     news = (pairs[n].is_not_null() & (known[n].is_null() if n in known else True) for n in names)
     for batch in pairs.select(*WORDS, *names).filter(pl.any_horizontal(news)).iter_slices(BATCH):
         yield packed(batch)
+
+
+def replace_features(study: Study, pairs: pl.DataFrame) -> None:
+    """Store these columns in place of all their stored values, unless they are the same."""
+    stored = with_features(study, pairs.select(WORDS))
+    if all(column.name in stored and column.equals(stored[column.name]) for column in pairs):
+        return
+    names, batches = features_in(pairs.columns), list(map(packed, pairs.iter_slices(BATCH)))
+    with locked_study(study.pk):
+        for row in study.wider_variables.all():
+            if (schema := pl.read_parquet_schema(io.BytesIO(row.pairs)).keys()) & names:
+                if features_in(rest := [name for name in schema if name not in names]):
+                    row.pairs = packed(unpacked(row.pairs, rest))
+                    row.save()
+                else:
+                    row.delete()
+        for batch in batches:
+            study.wider_variables.create(pairs=batch)
 
 
 def packed(frame: pl.DataFrame) -> bytes:

@@ -7,10 +7,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotate.forms.runs import LeastSureForm
-from annotate.models import Job, Run, Study
+from annotate.forms.runs import LeastSureForm, RetrainForm
+from annotate.models import Gold, Job, Run, Study, Vectors
+from annotate.options.runs import Retrain
 from annotate.services.jobs import queue
 from annotate.services.runs.label_changes import labels_changed, outdated_runs
+from annotate.services.runs.sources import last_choice
+from annotate.services.studies.stored_features import features_of
 from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file
 from annotate.views.form_pages import form_page, posted
@@ -18,7 +21,16 @@ from simcore.runs import report
 from simcore.runs.drawing import drawings
 from simcore.runs.plots import density_plots, outlines, summary_plots
 from simcore.runs.rates import Share
-from simcore.terms import EVERY_VARIABLE, SENSES, SPLITS, VARIABLES, family_of
+from simcore.terms import (
+    IMPORTED,
+    SENSES,
+    SPLITS,
+    VARIABLES,
+    family_of,
+    kind_of,
+    meaning_of,
+    variables_in,
+)
 
 RUNS_PER_PAGE, SHOWN_ANNOTATORS = 25, 20
 
@@ -59,6 +71,29 @@ def runs(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @opens(Study)
+def sources(request: HttpRequest, study: Study) -> HttpResponse:
+    """Retrain with other sources than the last run's."""
+    user = researcher(request)
+
+    def start(**given: Any) -> Job:
+        Retrain(**given)  # checks that the options go together
+        return queue.start(f"Retrain {study}", Job.Task.RETRAIN, user, study=study, **given)
+
+    last = last_choice(study)
+    rows = {name: last.stored(name) for name in last.names}
+    initial = {
+        "vectors": [row for row in rows.values() if isinstance(row, Vectors)],
+        "wordnet": next((row for row in rows.values() if isinstance(row, Gold)), None),
+        "part_of_speech": last.part_of_speech,
+        "imported": last.imported,
+    }
+    imported = [name for name in features_of(study).columns if kind_of(name) == IMPORTED]
+    form = RetrainForm(user=user, initial=initial, has_imported=bool(imported), **posted(request))
+    context = {"study": study, "last": last.names, "imported": imported}
+    return form_page(request, "runs/sources.html", form, start, **context)
+
+
+@opens(Study)
 def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     found, user = _run(study, number), researcher(request)
     result = found.report
@@ -78,6 +113,9 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "headline": report.headline(result),
         "tables": report.rate_tables(result),
         "models": list(report.model_rows(result)),
+        "trials": report.trial_rows(result),
+        "coverage": list(report.coverage(result)),
+        "wordnet_warning": report.wordnet_warning(result),
         "annotators": [report.row_of(rates.annotator, rates) for rates in annotators],
         "gain": None if gain is None else f"{gain:+.3f}",
         "trees": drawings(result.trees),
@@ -120,8 +158,8 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
     known, result = found.diagnostics.variables, found.report
     used = result.about[result.recommended].variables
     rows: list[dict[str, Any]] = [
-        {"name": name, "text": text, "auc": v.auc, "outlines": outlines(v, 120, 28)}
-        for name, text in EVERY_VARIABLE.items()
+        {"name": name, "text": meaning_of(name), "auc": v.auc, "outlines": outlines(v, 120, 28)}
+        for name in variables_in(known)
         if (v := known.get(name))
     ]
     rows.sort(key=lambda row: -abs((0.5 if row["auc"] is None else row["auc"]) - 0.5))
@@ -135,7 +173,7 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
         "run": found,
         "labels_changed": labels_changed(found),
         "variable": chosen,
-        "meaning": EVERY_VARIABLE[chosen],
+        "meaning": meaning_of(chosen),
         "densities": densities,
         "own": [row for row in rows if row["name"] in VARIABLES],
         "wider": [row for row in rows if row["name"] not in VARIABLES],

@@ -1,0 +1,114 @@
+"""The sources that a run learns from besides its table: vectors, a wordnet, imported columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+import polars as pl
+from pydantic import TypeAdapter, ValidationError
+
+from annotate.models import Gold, Run, Study, Table, Vectors
+from annotate.options.runs import Retrain
+from annotate.services.studies.records import pairs_of
+from annotate.services.studies.stored_features import features_of, replace_features, with_features
+from simcore.errors import HeadtailError
+from simcore.evaluation.wordnet import Wordnet
+from simcore.features.from_vectors import VectorFeatures
+from simcore.features.from_wordnet import WordnetFeatures
+from simcore.features.providers import Provider, with_sources
+from simcore.progress import Progress
+from simcore.results import Result
+from simcore.studies.files import WORDS
+from simcore.terms import IMPORTED, KNOWN, kind_of, source_of
+
+
+@dataclass(frozen=True)
+class Choice(Result):
+    """Which sources a run uses. Runs keep this in their settings, and so in their bundles.
+
+    A source without a key is not in this installation, and has only the values that pairs store.
+    """
+
+    names: list[str] = field(default_factory=list)  # such as vectors:minilm and wordnet:oewn
+    imported: bool = True
+    part_of_speech: str | None = None
+    keys: dict[str, str] = field(default_factory=dict)  # Names can be used again, but keys cannot.
+    recipes: dict[str, Any] = field(default_factory=dict)  # how each source came about
+
+    def stored(self, name: str) -> Vectors | Gold | None:
+        model = Vectors if kind_of(name) == "vectors" else Gold
+        return (
+            model.objects.filter(key=UUID(self.keys[name])).first() if name in self.keys else None
+        )
+
+    def without_others(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Drop the columns of the sources that were not chosen."""
+        chosen = ["", *self.names, *([IMPORTED] if self.imported else [])]
+        return pairs.select(name for name in pairs.columns if source_of(name) in chosen)
+
+
+def choice_of(run: Run) -> Choice:
+    return Choice(**run.settings.get("sources", {}))
+
+
+def last_choice(study: Study) -> Choice:
+    """The latest run's sources. Before any run, the bundle's, or else all that the pairs store."""
+    if last := study.runs.only("study", "settings").first():
+        return choice_of(last)
+    if of_bundle := study.recipe.get("run_sources"):
+        try:
+            return replace(TypeAdapter(Choice).validate_python(of_bundle), keys={})
+        except ValidationError:
+            raise HeadtailError(
+                f"The bundle that {study} came from lists its sources wrongly. Export it again."
+            ) from None
+    return Choice(sorted({source_of(name) for name in features_of(study).columns} - {"", IMPORTED}))
+
+
+def choose(study: Study, options: Retrain) -> Choice:
+    """Naming any vectors or a wordnet replaces all of the last run's. Otherwise they stay."""
+    rows: dict[str, Vectors | Gold] = {f"vectors:{row.name}": row for row in options.vectors}
+    if wordnet := options.wordnet:
+        rows[f"wordnet:{wordnet.name}"] = wordnet
+    last = Choice(imported=False) if options.counts_only else last_choice(study)
+    imported = last.imported if options.imported is None else options.imported
+    if not rows:
+        return replace(last, imported=imported)
+    keys = {name: row.key.hex for name, row in rows.items()}
+    recipes = {name: row.report if row is wordnet else row.recipe for name, row in rows.items()}
+    return Choice(sorted(rows), imported, options.part_of_speech, keys, recipes)
+
+
+def providers_of(choice: Choice, table: Table | None, names: Sequence[str]) -> list[Provider]:
+    """Open those of the named sources that this installation has."""
+    providers: list[Provider] = []
+    for row in map(choice.stored, names):
+        opened = table.open() if table and row else None
+        if isinstance(row, Vectors):
+            providers.append(VectorFeatures(row.name, row.open(), opened))
+        elif row and isinstance(wordnet := row.open(), Wordnet):
+            providers.append(WordnetFeatures(row.name, wordnet, opened, choice.part_of_speech))
+    return providers
+
+
+def store_values(study: Study, choice: Choice, afresh: bool, progress: Progress) -> dict[str, int]:
+    """Have every pair of the study store the sources' values, so that they outlive the sources.
+
+    `afresh` distrusts stored values, which may come from another source of the same name. Return
+    how many of the study's words each source lacks, for the sources that can be asked.
+    """
+    if not choice.names:
+        return {}
+    pairs, lacking = with_features(study, pairs_of(study).select(WORDS)), {}
+    words = pl.concat([pairs["Head"], pairs["Tail"]]).unique().sort().to_list()
+    providers = {one.source: one for one in providers_of(choice, study.table, choice.names)}
+    for name in choice.names:
+        known = f"{name}:{KNOWN}"
+        if provider := providers.get(name):
+            lacking[name] = int((provider.find(words) < 0).sum())
+            if lacking[name] == len(words):
+                raise HeadtailError(f"{name} has none of the words of {study}. Leave it out.")
+            if afresh or known not in pairs or pairs[known].has_nulls():
+                replace_features(study, with_sources(pairs.select(WORDS), [provider], progress))
+    return lacking
