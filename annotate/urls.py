@@ -91,6 +91,7 @@ urlpatterns = [
     path("studies/<name>/adjudicate/<int:pair>/", adjudication.adjudicate, name="rule"),
     # Runs
     path("studies/<name>/retrain/", results.retrain, name="retrain"),
+    path("studies/<name>/sources/", results.sources, name="retrain_sources"),
     path("studies/<name>/runs/", results.runs, name="runs"),
     path("studies/<name>/runs/compare/", results.compare, name="compare_runs"),
     path("studies/<name>/runs/<int:number>/", results.run, name="run"),

@@ -116,6 +116,7 @@ RULES = {
     "rates_file": SHARED(ending="tex"),
     "change_control_pair": SHARED,
     "retrain": SHARED,
+    "retrain_sources": SHARED,
     "rule": SHARED,
     "run": SHARED,
     "run_figure": SHARED(what="curve", ending="svg"),
