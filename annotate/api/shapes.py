@@ -18,11 +18,20 @@ class StudyOut(Schema):
         default=None, alias="table.name", description="Null if it has none here."
     )
     overlap: int = Field(description="Judgments wanted for a pair.")
+    question: dict[str, Any] = Field(
+        description="Its `prompt`, `level`, `ease`, `directed` and `answers`, and the `name` of a "
+        "built-in question."
+    )
+    offers_skip: bool = Field(description="Whether annotators may say that they don't know a word.")
     pairs: int
     judgments: int = Field(description="The valid judgments, by people and models.")
     model_labelled: bool = Field(
         description="Whether a model made any of its judgments or ready-made labels."
     )
+
+    @staticmethod
+    def resolve_question(study: Study) -> dict[str, Any]:
+        return study.question.as_dict()
 
     @staticmethod
     def resolve_pairs(study: Study) -> int:
@@ -48,6 +57,7 @@ class ProgressOut(Schema, extra="allow"):
 
 
 class AgreementOut(Schema, extra="allow"):
+    answer: dict[str, Any] = Field(description="On the answers, at the question's `level`.")
     sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
     ease: dict[str, Any]
     model_labelled: bool

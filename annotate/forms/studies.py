@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from annotate.forms.fields import Form, NameField
+from annotate.forms.questions import QuestionChoiceForm
 from annotate.models import Study
 from annotate.options.studies import Extend, ImportLabels, Overlap, Sample
 from simcore.options import options_of
@@ -20,22 +21,23 @@ class OverlapForm(Form):
     folded = {"": ["overlap_share"]}  # This form is short enough to show whole.
 
 
-class SampleForm(Form):
+class SampleForm(QuestionChoiceForm):
     name = NameField(Study)
-    options = options_of(Sample, without=["table"])
-    field_order = ["name", "train", "test"]
+    options = options_of(Sample, without=["table", "question"])
+    field_order = ["name", "train", "test", "question"]
 
 
-class ImportLabelsForm(Form):
+class ImportLabelsForm(QuestionChoiceForm):
     name = NameField(Study)
     path = forms.FileField(
         label="File", help_text="CSV, TSV, xlsx, JSON Lines, Parquet or an exported bundle."
     )
-    options = options_of(ImportLabels, without=["header", "seed"])
+    options = options_of(ImportLabels, without=["header", "seed", "question"])
+    field_order = ["name", "path", "question"]
 
     def __init__(self, user: User, study: Study | None, **bound: Any) -> None:
         super().__init__(user=user, **bound)
         if study:
-            del self.fields["name"]
+            del self.fields["name"], self.fields["question"], self.fields["question_file"]
         if study and study.table_id:
             del self.fields["table"]

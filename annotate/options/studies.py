@@ -1,5 +1,6 @@
 """Making a study, filling it and changing its settings."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from simcore.options import Options, option
 from simcore.terms import NAME_RULES
 
 _quota = partial(option, None, least=1, unset="no limit")
+_question = partial(option, None, metavar="QUESTION")
+_QUESTIONS = "sense, relation, similarity or a TOML file."
 _code = partial(option, "", most=100, metavar="CODE")
 
 
@@ -36,6 +39,13 @@ class Sample(Overlap):
     table: Table = option(help="The table to draw from.")
     train: int = option(TRAIN_PAIRS, label="Pairs to train on", most=MOST_STUDY_PAIRS)
     test: int = option(TEST_PAIRS, label="Pairs to test on", most=MOST_STUDY_PAIRS)
+    question: Path | None = _question(f"What annotators are asked: {_QUESTIONS}", unset="sense")
+    sentences: int = option(
+        0,
+        "Up to 3 from the corpus, shown with the word's part of speech.",
+        label="Example sentences for each word",
+        most=3,
+    )
     max_rank: int = option(MAX_RANK, label="Highest rank to draw from", least=1, group=MORE)
     names: str = option(
         "auto", "Which words to leave out as names.", choices=NAME_RULES, group=MORE
@@ -51,6 +61,9 @@ class Extend(Options):
 
 
 class ImportLabels(Reading):
+    question: Path | None = _question(
+        f"What the file answers: {_QUESTIONS}", unset="the study's own, and sense for a new one"
+    )
     table: Table | None = option(
         None, "The table to take the pairs' variables from, if the file has none."
     )
@@ -93,14 +106,20 @@ class Comprehension(Options):
     )
 
 
-class StudySettings(Comprehension, CheckEvery, Crowd, Overlap):
+class Asking(Options):
+    question: Path | None = _question(f"Until the study has answers: {_QUESTIONS}")
+    good: Sequence[str] = option((), "The answers that count as good.", metavar="VALUE")
+    skip: bool | None = option(None, "Offer “I don't know these words” on one key.")
+
+
+class StudySettings(Comprehension, CheckEvery, Crowd, Overlap, Asking):
     """All that the `study` command changes. On the pages, each base class is a form of its own."""
 
     state: str | None = option(None, choices=Study.State.values)
     guidelines: Path | None = option(None, "Text to add to the guide.")
     consent: Path | None = option(None, "Text that annotators must agree to first.")
-    practice: Path | None = option(None, "Practice pairs: Head, Tail, Sense and Feedback.")
-    check: Path | None = option(None, "Check pairs: Head, Tail and Sense.")
+    practice: Path | None = option(None, "Practice pairs: Head, Tail, Sense or Answer, Feedback.")
+    check: Path | None = option(None, "Check pairs: Head, Tail, and Sense or Answer.")
     crowd: str | None = option(
         None, "The link that anyone can join by.", choices=("open", "closed")
     )

@@ -19,7 +19,7 @@ from simcore.files.headers import NoHeader
 from simcore.files.rows import LINE, Layout, Rows, read_rows
 from simcore.studies.files import FLAGS
 from simcore.tables import files as table_files
-from simcore.terms import FEATURES
+from simcore.terms import features_in
 
 SHOWN_ROWS = 10
 SHOWN_LETTERS = 80
@@ -60,7 +60,7 @@ def set_header(job: Job, header: bool | None) -> None:
 
 
 def _shown(rows: Rows, remark: str = "") -> Preview:
-    columns = rows.frame.drop(*FEATURES, *rows.others, strict=False)
+    columns = rows.frame.drop(*features_in(rows.frame.columns), *rows.others, strict=False)
     texts = columns.select(pl.all().cast(pl.String).fill_null(""))
     filled = [column.name for column in texts if (column != "").any()]
     return Preview(
@@ -96,14 +96,14 @@ def _of_labels(given: dict[str, Any]) -> Preview:
     rows = check_import(**given, start_only=True)
     usual = [name for name, default in FLAGS.items() if (rows.frame[name] == default).all()]
     rows.frame = rows.frame.drop(usual)
-    unlabelled = "These rows have no Sense, so they come in as pairs to be labelled."
-    return _shown(rows, unlabelled if rows.frame["Sense"].is_null().all() else "")
+    answers = "Sense" if "Sense" in rows.frame else "Answer"
+    unlabelled = f"These rows have no {answers}, so they come in as pairs to be labelled."
+    return _shown(rows, unlabelled if rows.frame[answers].is_null().all() else "")
 
 
 def _of_control_pairs(given: dict[str, Any]) -> Preview:
-    rows = _start_of(given, control_pairs.LAYOUT)
-    control_pairs.check_control_pairs(rows)
-    return _shown(rows)
+    question = given["study"].question
+    return _shown(control_pairs.read_control_pairs(given["path"], question, start_only=True))
 
 
 def _of_gold(given: dict[str, Any]) -> Preview:

@@ -8,55 +8,67 @@ import polars as pl
 
 from simcore.files.cells import BLANKS, ungrouped
 from simcore.files.rows import LINE, Layout, Rows, read_rows
-from simcore.studies.answers import FALSE, TRUE, read_answers
+from simcore.studies.answers import FALSE, TRUE, answer_column, read_answers, read_values
 from simcore.studies.bundle import Bundle
+from simcore.studies.example_columns import EXAMPLE_COLUMNS, check_examples
+from simcore.studies.feature_columns import read_feature_columns
 from simcore.studies.labels import MARKS, PAIR, VOTES, Records, as_labels, labelled
+from simcore.studies.questions import Question
 from simcore.terms import (
     ANNOTATOR_KINDS,
     EASES,
     EVERY_VARIABLE,
     FEATURES,
     MOST_WORD_LENGTH,
-    SENSES,
     SPLITS,
     WHOLE_VARIABLES,
+    variables_in,
 )
 
 WORDS = ["Head", "Tail"]
-FLAGS = dict.fromkeys(MARKS, False) | {"Random": True}
+FLAGS = {name: False for name in MARKS if name != "Skipped"} | {"Random": True}
 NUMBERS = ("Ms", "Sequence", "Guidelines")
-LAYOUT = Layout(
-    {"Head": ("word1", "w1"), "Tail": ("word2", "w2")},
-    {
-        "Sense": ("label", "judgment", "judgement"),
-        "Annotator": (),
-        **dict.fromkeys(
-            ("Ease", "Split", "Kind", "Ruling", "Time", *FLAGS, *NUMBERS, *EVERY_VARIABLE), ()
-        ),
-    },
-    header_is_optional=True,
-    expected={"Sense": SENSES},
-    keeps_others=True,
-)
-PAIR_COLUMNS = [*PAIR, "Random", *EVERY_VARIABLE]
+PAIR_COLUMNS = [*PAIR, "Random", *EVERY_VARIABLE, *EXAMPLE_COLUMNS]
 TEST_SHARE = 0.2
+
+
+def layout_for(question: Question) -> Layout:
+    own, other_names = answer_column(question), ("label", "judgment", "judgement")
+    plain = ("Answer", "Sense", "Annotator", "Ease", "Split", "Kind", "Ruling", "Time", "Skipped")
+    return Layout(
+        {"Head": ("word1", "w1"), "Tail": ("word2", "w2")},
+        {
+            **dict.fromkeys((*plain, *FLAGS, *NUMBERS, *EVERY_VARIABLE), ()),
+            **EXAMPLE_COLUMNS,
+            own: other_names if question.is_sense else (*other_names, "rating", "relation"),
+        },
+        header_is_optional=True,
+        expected={own: [value.lower() for value in question.values]},
+        keeps_others=True,
+    )
 
 
 def pairs_frame(records: Records, also: Sequence[str] = ()) -> pl.DataFrame:
     """One row for each pair, labelled or not, in the study's order."""
-    pairs = as_labels(labelled(records))
-    return pairs.select(name for name in (*PAIR_COLUMNS, *also) if name in pairs)
+    pairs = as_labels(labelled(records), records.question)
+    examples = [records.pairs[name] for name in EXAMPLE_COLUMNS if name in records.pairs]
+    return pairs.select(*PAIR, "Random", *variables_in(pairs.columns), *also).hstack(examples)
 
 
 def read_labels(
-    path: Path, encoding: str | None = None, header: bool | None = None, start_only: bool = False
+    path: Path,
+    question: Question,
+    encoding: str | None = None,
+    header: bool | None = None,
+    start_only: bool = False,
 ) -> Rows:
-    return check_labels(read_rows(path, LAYOUT, encoding, header=header, start_only=start_only))
+    rows = read_rows(path, layout_for(question), encoding, header=header, start_only=start_only)
+    return check_labels(rows, question)
 
 
-def read_bundle(bundle: Bundle, start_only: bool = False) -> Rows:
+def read_bundle(bundle: Bundle, question: Question, start_only: bool = False) -> Rows:
     """Return a bundle's pairs, in their order, and then its judgments."""
-    tables = [read_labels(path, "utf-8", start_only=start_only) for path in bundle.tables]
+    tables = [read_labels(path, question, "utf-8", start_only=start_only) for path in bundle.tables]
     return Rows(
         " and ".join(rows.name for rows in tables),
         pl.concat([rows.frame for rows in tables], how="diagonal_relaxed"),
@@ -65,14 +77,19 @@ def read_bundle(bundle: Bundle, start_only: bool = False) -> Rows:
     )
 
 
-def check_labels(rows: Rows) -> Rows:
+def check_labels(rows: Rows, question: Question) -> Rows:
     """Return one checked row for each pair and annotator.
 
-    Annotator is "" on a ready-made label. A row without Sense only says that there is such a pair.
+    Annotator is "" on a ready-made label. A row without Answer only says that there is such a pair.
     """
     rows.require(*WORDS)
     _forbid_doubtful_na(rows)
-    read_answers(rows)
+    read_feature_columns(rows)
+    if not question.ease and rows.fills("Ease"):
+        rows.ignored = [*rows.ignored, "Ease, which the question does not ask"]
+        rows.frame = rows.frame.with_columns(Ease=pl.lit(""))
+    read_answers(rows, question)
+    check_examples(rows)
     rows.forbid(
         pl.col("Annotator").str.len_chars() > MOST_WORD_LENGTH,
         f"Annotator {{Annotator}} is past the limit of {MOST_WORD_LENGTH} characters.",
@@ -89,7 +106,7 @@ def check_labels(rows: Rows) -> Rows:
         rows.choices("Ease", EASES),
         rows.choices("Split", SPLITS),
         rows.choices("Kind", ANNOTATOR_KINDS),
-        rows.choices("Ruling", SENSES),
+        read_values(rows, "Ruling", question),
         _times(rows),
         **flags,
     )
@@ -139,6 +156,12 @@ def unordered_pair() -> pl.Expr:
     return pl.concat_str(ends, separator="\0").alias("unordered_pair")
 
 
+def item_key(question: Question) -> pl.Expr:
+    """A key that is the same for pairs that an annotator would take for one item."""
+    key = pl.concat_str(WORDS, separator="\0") if question.directed else unordered_pair()
+    return key.alias("item")
+
+
 def _differs(column: str, *keys: str | pl.Expr) -> pl.Expr:
     return pl.col(column) != pl.col(column).first(ignore_nulls=True).over(keys)
 
@@ -156,14 +179,14 @@ def _forbid_contradictions(rows: Rows) -> None:
 
 def _merge_repeats(rows: Rows) -> None:
     """Rows that repeat an answer become one, with whatever any of them says."""
-    key = [*WORDS, "Annotator"]
+    key, marks = [*WORDS, "Annotator"], [name for name in MARKS if name in FLAGS]
     if rows.frame.n_unique(key) < len(rows.frame):
         rows.forbid(
-            _differs("Sense", *key) | _differs("Ease", *key),
+            _differs("Answer", *key) | _differs("Ease", *key),
             "{Head} and {Tail} have another answer above. Several answers need an Annotator each.",
         )
         rows.frame = rows.frame.group_by(key, maintain_order=True).agg(
-            pl.col(MARKS).any(), pl.exclude(*key, *MARKS).first(ignore_nulls=True)
+            pl.col(marks).any(), pl.exclude(*key, *marks).first(ignore_nulls=True)
         )
 
 

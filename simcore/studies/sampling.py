@@ -18,7 +18,7 @@ def eligible(
     """Return the rows of the heads and tails with Rank at most `max_rank` and no name in them."""
     require_choice("rule for names", names, NAME_RULES)
     is_name = np.zeros(len(table.words), bool) if names == "keep" else capitalised(table.words)
-    if names == "auto" and table.counts and table.measure:
+    if names == "auto" and table.counts and table.is_ranked:
         is_name = table.counts.is_name
     heads, tails, _ = table.lists.pairs(max_rank)
     kept = ~is_name[heads] & ~is_name[tails]
@@ -31,14 +31,44 @@ def unordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
 
 
 def untaken(
-    table: Table, heads: np.ndarray, tails: np.ndarray, taken: Iterable[tuple[str, str]]
+    table: Table,
+    heads: np.ndarray,
+    tails: np.ndarray,
+    taken: Iterable[tuple[str, str]],
+    directed: bool = False,
 ) -> np.ndarray:
-    """Return the indices of the pairs that are new: not taken or listed before, in either order."""
-    rows = table.rows
+    """Return the indices of the pairs that are new: not taken or listed before.
+
+    Unless they are `directed`, a pair and its reverse count as the same.
+    """
+    rows, key_of = table.rows, _ordered if directed else unordered
     known = np.array([(rows[h], rows[t]) for h, t in taken if h in rows and t in rows], np.int64)
-    keys = unordered(table, heads, tails)
+    keys = key_of(table, heads, tails)
     firsts = np.sort(np.unique(keys, return_index=True)[1])
-    return firsts[~np.isin(keys[firsts], unordered(table, *known.reshape(-1, 2).T))]
+    return firsts[~np.isin(keys[firsts], key_of(table, *known.reshape(-1, 2).T))]
+
+
+def _ordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    return heads * len(table.words) + tails
+
+
+def _draw_test_set(keys: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Mark `size` of the pairs at random. A pair and its reverse share a key, and go together."""
+    lots = rng.permutation(len(keys))
+    _, firsts, members = np.unique(keys, return_index=True, return_counts=True)
+    order = np.argsort(lots[firsts])
+    groups, is_couple = keys[firsts[order]], members[order] == 2
+    singles, couples = groups[~is_couple], groups[is_couple]
+    # Take as many couples as come first by lot, and fill up with single pairs.
+    n_couples = int(is_couple[np.cumsum(members[order]) <= size].sum())
+    if 2 * n_couples + len(singles) < size:
+        n_couples += 1
+    if 2 * n_couples > size:
+        raise HeadtailError(
+            "Every pair was drawn with its reverse, and the two must be in the same split. "
+            "Ask for an even number of pairs in each."
+        )
+    return np.isin(keys, np.concatenate([couples[:n_couples], singles[: size - 2 * n_couples]]))
 
 
 def sample(
@@ -49,10 +79,11 @@ def sample(
     seed: int = 0,
     names: str = "auto",
     taken: Iterable[tuple[str, str]] = (),
+    directed: bool = False,
 ) -> pl.DataFrame:
     """Draw a simple random sample of a table's pairs, for annotators to label.
 
-    A pair and its reverse are never both drawn, since one could leak into the test set.
+    A pair and its reverse are never in different splits, since one would give the other away.
 
     Parameters
     ----------
@@ -68,7 +99,10 @@ def sample(
         Which words are left out as proper names: those that the counts mark as names (in an
         imported table, those with a capital letter), those with a capital letter, or none.
     taken : iterable of (str, str)
-        Pairs that must not be drawn, in either order.
+        Pairs that must not be drawn.
+    directed : bool
+        Whether a pair and its reverse are different items. If not, at most one of them is drawn,
+        and neither if one is taken.
 
     Returns
     -------
@@ -94,14 +128,14 @@ def sample(
     rng = np.random.default_rng(seed)
     heads, tails = eligible(table, max_rank, names)
     order = rng.permutation(len(heads))
-    chosen = order[untaken(table, heads[order], tails[order], taken)]
+    chosen = order[untaken(table, heads[order], tails[order], taken, directed)]
     if len(chosen) < train + test:
         raise HeadtailError(
             f"The table has only {len(chosen):,} eligible pairs, and {train + test:,} were asked "
             "for. Ask for fewer, allow a higher rank, or keep names."
         )
     chosen = chosen[: train + test]
-    is_test = rng.permutation(len(chosen)) < test
+    is_test = _draw_test_set(unordered(table, heads[chosen], tails[chosen]), test, rng)
     splits = pl.Series("Split", ["train", "test"]).gather(is_test.astype(int))
     return pair_frame(table, heads[chosen], tails[chosen]).insert_column(2, splits)
 

@@ -13,6 +13,7 @@ from annotate.models import Run, Study
 from annotate.services.runs import training
 from annotate.services.runs.exports import rates_frame
 from annotate.services.studies.bundle_contents import describe
+from annotate.services.studies.examples import with_example_columns
 from annotate.services.studies.records import records_of
 from annotate.services.studies.stored_features import with_features
 from simcore import figures
@@ -28,7 +29,8 @@ from simcore.studies import agreement
 from simcore.studies.bundle import JUDGMENTS, PAIRS, write_bundle
 from simcore.studies.files import pairs_frame
 from simcore.studies.labels import Records, count_by_split, judgments_frame, labelled, labels_frame
-from simcore.terms import EVERY_VARIABLE, RATES
+from simcore.studies.question_files import as_toml
+from simcore.terms import RATES, meaning_of, variables_in
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,12 @@ def save(
         found, note = _run_on(study, records, run, progress)
         names = {} if real_names else _pseudonyms(study)
         judgments = records.judgments.with_columns(pl.col("Annotator").replace(names))
-        records = Records(with_features(study, records.pairs), judgments, study.question)
+        pairs = with_example_columns(study, with_features(study, records.pairs))
+        records = Records(pairs, judgments, records.question)
         about, labels = _about(study, found, names, real_names), labels_frame(records)
         files = {
             "README.md": _card(study, found, records, labels, about).encode(),
+            "question.toml": as_toml(records.question).encode(),
             "labels.tsv": _tsv(labels),
             PAIRS: _tsv(pairs_frame(records, also=["Ruling"])),
             JUDGMENTS: _tsv(judgments_frame(records)),
@@ -130,10 +134,13 @@ def _files_of(run: Run, names: dict[str, str], progress: Progress) -> dict[str, 
 def _card(
     study: Study, run: Run | None, records: Records, labels: pl.DataFrame, about: dict[str, Any]
 ) -> str:
-    kinds = records.judgments.group_by("Kind").agg(pl.col("Annotator").n_unique(), pl.len())
+    answered = records.judgments.filter(~pl.col("Skipped"))
+    kinds = answered.group_by("Kind").agg(pl.col("Annotator").n_unique(), pl.len())
     splits = count_by_split(labelled(records))
     context: dict[str, Any] = {
         "study": study,
+        "question": records.question,
+        "skips": records.judgments["Skipped"].sum(),
         "run": run,
         "about": about,
         "splits": splits,
@@ -143,7 +150,7 @@ def _card(
         "sure": (labels["Ease"] == "sure").sum(),
         "kinds": sorted(kinds.rows()),
         "agreement": agreement.report(records.judgments, question=records.question),
-        "variables": {name: text for name, text in EVERY_VARIABLE.items() if name in labels},
+        "variables": {name: meaning_of(name) for name in variables_in(labels.columns)},
         "rate_names": RATES.values(),
     }
     if run:

@@ -10,6 +10,7 @@ import polars as pl
 from annotate.models import Counts, Run, Study, Table
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import run_of
+from annotate.services.studies.examples import with_example_columns
 from annotate.services.studies.records import records_in_parts
 from annotate.services.studies.stepwise import consistent_read
 from annotate.services.studies.stored_features import features_of
@@ -28,6 +29,7 @@ from simcore.studies.labels import (
     labels_frame,
 )
 from simcore.tables.files import table_frame
+from simcore.terms import features_in
 
 _OF_A_STUDY = {
     "pairs": (pairs_frame, PAIR_COLUMNS),
@@ -48,17 +50,21 @@ def rows_of(
         yield rates_frame(found := run_of(source, run), labels_changed(found)).lazy()
     else:
         frame_of, columns = _OF_A_STUDY[what]
-        parts = map(frame_of, _parts(source, notes=what == "judgments"))
+        parts = map(frame_of, _parts(source, what))
         with ExitStack() as kept:
             with consistent_read(source):
                 rows = kept.enter_context(spooled(parts))
-            yield rows.select(sorted(rows.collect_schema(), key=columns.index))
+            names = rows.collect_schema().names()
+            usual = [name for name in columns if name in names]
+            yield rows.select(*usual, *(name for name in features_in(names) if name not in usual))
 
 
-def _parts(study: Study, notes: bool) -> Iterator[Records]:
+def _parts(study: Study, what: str) -> Iterator[Records]:
     features = features_of(study)
-    for part in records_in_parts(study, notes):
+    for part in records_in_parts(study, notes=what == "judgments"):
         pairs = part.pairs.join(features, on=WORDS, how="left", maintain_order="left")
+        if what == "pairs":
+            pairs = with_example_columns(study, pairs)
         yield Records(pairs, part.judgments, part.question)
 
 

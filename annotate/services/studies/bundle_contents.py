@@ -14,7 +14,11 @@ from django.db.models import F
 from annotate.limits import MOST_CONTROL_PAIRS, MOST_OVERLAP
 from annotate.models import Annotator, Exclusion, Guidelines, Judgment, Pair, Slip, Study
 from annotate.services.studies.pairs import new_ids
+from simcore.studies.answers import SKIP
 from simcore.studies.bundle import Bundle, damaged
+from simcore.studies.example_columns import MOST_SENTENCES, are_sound
+from simcore.studies.question_files import question_of
+from simcore.studies.questions import BadQuestion
 from simcore.terms import NAME_RULES
 
 M = TypeVar("M", bound=models.Model)
@@ -27,13 +31,14 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
         "check_every",
         "crowd_quota",
         "pass_mark",
+        "offers_skip",
     ),
     Guidelines: ("version", "text"),
     Annotator: (
         *("name", "kind", "from_crowd", "quota", "revoked", "excluded"),
         *("consented", "consented_to", "comprehension"),
     ),
-    Pair: ("role", "serial", "head", "tail", "given_answer", "feedback", "retired"),
+    Pair: ("role", "serial", "head", "tail", "given_answer", "feedback", "examples", "retired"),
     Judgment: ("answer", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),
 }
 
@@ -53,6 +58,7 @@ def describe(study: Study, pseudonyms: Mapping[str, str]) -> dict[str, Any]:
         by, is_slip = pseudonyms.get(row["by"], row["by"]), row["slip"] is not None
         pairs[row.pop("pair")]["judgments"].append(row | {"by": by, "slip": is_slip})
     return {
+        "question": study.question.as_dict(),
         "settings": Study.objects.values(*_FIELDS[Study]).get(pk=study.pk),
         "guidelines": list(study.guidelines.order_by("version").values(*_FIELDS[Guidelines])),
         "annotators": annotators,
@@ -71,7 +77,7 @@ class BundleRows:
 def read_description(bundle: Bundle) -> BundleRows:
     try:
         return _read(bundle.about, bundle.name)
-    except (ValidationError, ValueError, KeyError, TypeError, AttributeError):
+    except (ValidationError, ValueError, KeyError, TypeError, AttributeError, BadQuestion):
         raise damaged(bundle.name) from None
 
 
@@ -80,6 +86,9 @@ def _read(about: dict[str, Any], file: str) -> BundleRows:
     study = _row(Study, about["recipe"] | about.get("settings", {}), recipe=_recipe(about))
     _require(1 <= study.overlap <= MOST_OVERLAP and 0 < study.overlap_share <= 1)
     _require(study.check_every >= 1)
+    if described := about.get("question"):
+        # Only the question itself shows whether it is a built-in one, whatever name it is given.
+        study.question = question_of({k: v for k, v in described.items() if k != "name"})
     guidelines = [_row(Guidelines, row, study=study) for row in about.get("guidelines", [])]
     _require_distinct([row.version for row in guidelines])
     study.guidelines_version = max((row.version for row in guidelines), default=1)
@@ -99,14 +108,16 @@ def _read_control_pairs(
 ) -> tuple[list[Pair], list[Judgment], list[Slip]]:
     _require(len(described) <= MOST_CONTROL_PAIRS)
     by_name = {annotator.name: annotator for annotator in annotators}
+    values = study.question.values
     pairs, judgments, slips = [], [], []
     for pair_id, row in zip(new_ids(len(described)).tolist(), described, strict=True):
         pairs.append(pair := _row(Pair, row, id=pair_id, study=study, wanted=0, missing=0))
-        _require(pair.role in Pair.CONTROL_ROLES and bool(pair.given_answer))
+        _require(pair.role in Pair.CONTROL_ROLES and pair.given_answer in values)
+        _require(pair.examples is None or are_sound(pair.examples))
         _require_distinct([answer["by"] for answer in row["judgments"]])
         for answer in row["judgments"]:
             judgment = _row(Judgment, answer, pair=pair, annotator=by_name[answer["by"]])
-            _require(bool(judgment.answer))
+            _require("answer" in answer and judgment.answer in (*values, SKIP))
             judgments.append(judgment)
             if answer["slip"]:
                 slips.append(Slip(judgment=judgment))
@@ -118,11 +129,14 @@ def _recipe(about: dict[str, Any]) -> dict[str, Any]:
     """Return the recipe, after checking the parts that sampling, retraining and pages use."""
     recipe = {key: value for key, value in about["recipe"].items() if key not in _FIELDS[Study]}
     recipe["run_seed"] = about["run"]["seed"] if about["run"] else recipe.get("run_seed", 0)
+    if about["run"] and "sources" in about["run"]:
+        recipe["run_sources"] = about["run"]["sources"]
     recipe["bundle_of"] = about.get("study")
-    numbers = [recipe.get(key, 0) for key in ("run_seed", "seed", "max_rank")]
+    numbers = [recipe.get(key, 0) for key in ("run_seed", "seed", "max_rank", "sentences")]
     _require(all(type(number) is int for number in numbers) and 0 <= recipe["run_seed"] < 2**32)
     _require(recipe.get("max_rank", 1) > 0 and recipe.get("names", "auto") in NAME_RULES)
     _require(all(isinstance(recipe.get(key) or {}, dict) for key in ("table", "counts")))
+    _require(recipe.get("sentences", 0) in range(MOST_SENTENCES + 1))
     _require(isinstance(recipe.get("extended", []), list))
     return recipe
 

@@ -10,15 +10,18 @@ from annotate.limits import MOST_CONTROL_PAIRS
 from annotate.models import Pair, Study, UnfinishedImport
 from annotate.services.labelling.exchange_sql import drop_holds_on
 from annotate.services.sql import insert_rows, locked_study, read_frame
+from annotate.services.studies.examples import refuse_conspicuous_checks, with_examples
 from annotate.services.studies.pairs import pair_rows
 from simcore.errors import HeadtailError, require_choice
 from simcore.files.rows import Layout, Rows, read_rows
 from simcore.progress import Progress, silent
-from simcore.studies.files import unordered_pair
-from simcore.terms import MOST_WORD_LENGTH, SENSES
+from simcore.studies.answers import answer_column, read_values
+from simcore.studies.example_columns import EXAMPLE_COLUMNS, check_examples, from_columns
+from simcore.studies.files import item_key
+from simcore.studies.question_files import asks_the_same
+from simcore.studies.questions import Question
+from simcore.terms import MOST_WORD_LENGTH
 from simcore.words import normal
-
-LAYOUT = Layout({"Head": (), "Tail": (), "Sense": ()}, {"Feedback": ()})
 
 
 @dataclass
@@ -37,26 +40,32 @@ class Added:
 def import_control_pairs(
     *, study: Study, role: str, path: Path, progress: Progress = silent
 ) -> Added:
-    rows = read_rows(path, LAYOUT)
-    check_control_pairs(rows)
-    return _add(study, role, rows.frame)
+    rows = read_control_pairs(path, study.question)
+    pairs = rows.frame.rename({answer_column(study.question): "GivenAnswer"})
+    return _add(study, role, pairs.with_columns(from_columns(pairs)))
 
 
-def check_control_pairs(rows: Rows) -> None:
+def read_control_pairs(path: Path, question: Question, start_only: bool = False) -> Rows:
+    own = answer_column(question)
+    layout = Layout({"Head": (), "Tail": (), own: ("answer",)}, {"Feedback": (), **EXAMPLE_COLUMNS})
+    rows = read_rows(path, layout, start_only=start_only)
     rows.require("Head", "Tail")
-    rows.frame = rows.frame.with_columns(rows.choices("Sense", SENSES, required=True))
+    answers = read_values(rows, own, question, required=True)
+    rows.frame = rows.frame.with_columns(answers)
+    check_examples(rows)
     rows.forbid(
-        pl.col("Sense") != pl.col("Sense").first().over(unordered_pair()),
-        "{Head} and {Tail} have another Sense above.",
+        pl.col(own) != pl.col(own).first().over(item_key(question)),
+        f"{{Head}} and {{Tail}} have another {own} above.",
     )
     rows.refuse_if_wrong()
+    return rows
 
 
 def add_control_pair(
     *, study: Study, role: str, head: str, tail: str, answer: str, feedback: str = ""
 ) -> Added:
     require_choice("answer", answer, study.question.values)
-    pair = {"Head": normal(head), "Tail": normal(tail), "Sense": answer, "Feedback": feedback}
+    pair = {"Head": normal(head), "Tail": normal(tail), "GivenAnswer": answer, "Feedback": feedback}
     return _add(study, role, pl.DataFrame(pair))
 
 
@@ -65,18 +74,21 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
     longest = pl.max_horizontal(pl.col("Head", "Tail").str.len_chars())
     if len(pairs.filter(longest > MOST_WORD_LENGTH)):
         raise HeadtailError(f"A word is past the limit of {MOST_WORD_LENGTH} characters.")
-    pairs = pairs.with_columns(unordered_pair(), GivenAnswer="Sense").unique(
-        "unordered_pair", maintain_order=True
-    )
-    columns = {"Head": "head", "Tail": "tail", "role": "role", "stored_sense": "given_answer"}
+    question = study.question
+    pairs = with_examples(study, pairs.with_columns(item_key(question)))
+    pairs = pairs.unique("item", maintain_order=True)
+    columns = {"Head": "head", "Tail": "tail", "role": "role", "stored_answer": "given_answer"}
     with locked_study(study.pk):
+        study.refresh_from_db(fields=["question_data"])
+        if not asks_the_same(study.question, question):
+            raise HeadtailError("The study's question was changed meanwhile. Try again.")
         stored = read_frame(
             study.pairs.all(), {name: (field, pl.String) for name, field in columns.items()}
         )
-        stored = stored.select(unordered_pair(), "role", "stored_sense")
-        pairs = pairs.join(stored, on="unordered_pair", how="left", maintain_order="left")
+        stored = stored.select(item_key(question), "role", "stored_answer")
+        pairs = pairs.join(stored, on="item", how="left", maintain_order="left")
         clashes = pairs.filter(
-            (pl.col("role") != role) | (pl.col("stored_sense") != pl.col("Sense"))
+            (pl.col("role") != role) | (pl.col("stored_answer") != pl.col("GivenAnswer"))
         )
         if len(clashes):
             raise HeadtailError(
@@ -88,6 +100,8 @@ def _add(study: Study, role: str, pairs: pl.DataFrame) -> Added:
             raise HeadtailError(
                 f"A study has at most {MOST_CONTROL_PAIRS:,} practice and check pairs."
             )
+        if role == Pair.Role.CHECK:
+            refuse_conspicuous_checks(study, new)
         if len(new):
             UnfinishedImport.refuse_for(study)
             rows = pair_rows(study, new, role)

@@ -16,6 +16,7 @@ from annotate.options.studies import ImportLabels
 from annotate.services.studies import stepwise
 from annotate.services.studies.annotators import record_exclusion
 from annotate.services.studies.bundle_contents import BundleRows, read_description
+from annotate.services.studies.examples import note_on_stored_checks, with_examples
 from annotate.services.studies.merging import Additions, additions
 from annotate.services.studies.pairs import check_pair_count, pair_rows, variables_as_json
 from annotate.services.studies.records import judgments_of
@@ -24,8 +25,11 @@ from annotate.services.studies.study_settings import change_study
 from simcore.errors import HeadtailError, quoted
 from simcore.files.rows import LINE, Rows
 from simcore.progress import Progress, silent
+from simcore.studies.answers import SKIP, answer_column
 from simcore.studies.bundle import unbundled
 from simcore.studies.files import WORDS, read_bundle, read_labels
+from simcore.studies.question_files import asks_the_same, question_from
+from simcore.studies.questions import SENSE, Question
 from simcore.words import normal
 
 
@@ -66,15 +70,16 @@ def import_labels(
     """Create the study if it is new. `given` holds the fields of `ImportLabels`."""
     known, options = _known_study(name, into, must_be_new), ImportLabels(**given)
     progress("Reading", 0)
-    rows, bundled = _read(path, options)
+    rows, question, bundled = _read(path, options, known)
     # A line with a column for each annotator has become several rows.
     lines = len(rows.frame) if bundled else rows.frame.n_unique(LINE)
     study = known or (bundled.study if bundled else Study())
     if not known:
-        study.owner, study.name = owner, name
+        study.owner, study.name, study.question = owner, name, question
         study.recipe = {"seed": options.seed} | study.recipe | {"imported_from": path.name}
     with stepwise.changing(study, progress) as steps:
         if known:
+            _check_question(study, question)
             _check_source(study, options.table, bundled)
         elif bundled:
             for batch in bundled.rows:
@@ -96,10 +101,13 @@ def check_import(*, name: str, path: Path, start_only: bool = False, **given: An
     given.pop("owner", None)
     known = _known_study(name, given.pop("into", None), given.pop("must_be_new", False))
     options = ImportLabels(**given)
-    rows, bundled = _read(path, options, start_only)
+    rows, question, bundled = _read(path, options, known, start_only)
     if known:
+        _check_question(known, question)
         _check_source(known, options.table, bundled)
         additions(copy(rows), known, options.table or known.table, options.seed)
+    rows.frame = rows.frame.with_columns(pl.col("Answer").replace(SKIP, "skipped"))
+    rows.frame = rows.frame.rename({"Answer": answer_column(question)})
     return rows
 
 
@@ -112,16 +120,33 @@ def _known_study(name: str, into: Study | None, must_be_new: bool) -> Study | No
 
 
 def _read(
-    path: Path, options: ImportLabels, start_only: bool = False
-) -> tuple[Rows, BundleRows | None]:
+    path: Path, options: ImportLabels, known: Study | None, start_only: bool = False
+) -> tuple[Rows, Question, BundleRows | None]:
+    """Return the file's rows, the question that they answer, and the rest of a bundle."""
+    asked = question_from(options.question) if options.question else None
     with unbundled(path) as bundle:
         if bundle:
-            bundled, rows = read_description(bundle), read_bundle(bundle, start_only)
+            bundled = read_description(bundle)
+            question = bundled.study.question
+            # A form always names a question, and Sense is its default.
+            if asked and not asked.is_sense and not asks_the_same(asked, question):
+                raise HeadtailError(f"The bundle {path.name} has its own question. Choose none.")
+            rows = read_bundle(bundle, question, start_only)
         else:
-            bundled, rows = None, read_labels(path, options.encoding, options.header, start_only)
+            bundled, question = None, asked or (known.question if known else SENSE)
+            _check_question(known, question)
+            rows = read_labels(path, question, options.encoding, options.header, start_only)
     check_pair_count(rows.frame.n_unique(WORDS))
     rows.frame = rows.frame.with_columns(pl.col("Kind").fill_null(pl.lit(options.kind, pl.String)))
-    return rows, bundled
+    return rows, question, bundled
+
+
+def _check_question(study: Study | None, question: Question) -> None:
+    if study and not asks_the_same(study.question, question):
+        raise HeadtailError(
+            f"{study} asks another question: {quoted(study.question.prompt)} "
+            "Import the file as a new study."
+        )
 
 
 def _check_source(study: Study, table: Table | None, bundled: BundleRows | None) -> None:
@@ -141,7 +166,7 @@ def _check_source(study: Study, table: Table | None, bundled: BundleRows | None)
 
 def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
     study = steps.study
-    pairs = pair_rows(study, new.pairs)
+    pairs = pair_rows(study, with_examples(study, new.pairs))
     steps.add(study.pairs.all(), pairs)
     labels = new.labels.select(
         id="pair",
@@ -152,6 +177,7 @@ def _store(steps: stepwise.Steps, new: Additions, rows: Rows) -> None:
     steps.change(Pair, labels.sort("id"))
     variables = new.variables.select(id="pair", variables=variables_as_json(new.variables))
     steps.change(Pair, variables.sort("id"))
+    steps.change(Pair, new.examples.select(id="pair", examples="Examples").sort("id"))
     for batch in new_features(study, rows.frame):
         steps.create([WiderVariables(study=study, pairs=batch)])
 
@@ -185,7 +211,7 @@ def _store_judgments(
     stored = judgments.select(
         pair_id="pair",
         annotator_id=pl.col("Annotator").replace_strict(ids, return_dtype=pl.Int64),
-        answer="Sense",
+        answer="Answer",
         ease=pl.col("Ease").fill_null(""),
         ms="Ms",
         sequence="Sequence",
@@ -207,6 +233,7 @@ def _exclude(study: Study, names: set[str], file: str) -> None:
 
 
 def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle: bool) -> Imported:
+    on_checks = note_on_stored_checks(study)
     notes = (
         (new.splits_drawn, f"Split was drawn for {new.splits_drawn:,} pairs."),
         (new.without_variables, f"{new.without_variables:,} pairs have no variables."),
@@ -217,7 +244,12 @@ def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle:
             f"Skipped {new.on_control_pairs:,} rows on practice and check pairs.",
         ),
         (new.own_labels, f"Skipped {new.own_labels:,} labels that repeat the study's own answers."),
-        (rows.ignored, f"Ignored columns: {', '.join(map(quoted, rows.ignored[:10]))}."),
+        (
+            rows.ignored,
+            f"Ignored columns: {', '.join(map(quoted, rows.ignored[:10]))}. "
+            "To train on a numeric column, name it imported:NAME.",
+        ),
+        (on_checks, on_checks),
         (is_new_bundle, "A bundle holds no links or completion codes. Make them again to go on."),
     )
     return Imported(

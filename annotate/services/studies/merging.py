@@ -5,26 +5,31 @@ from dataclasses import dataclass
 import polars as pl
 
 from annotate.models import Study, Table
+from annotate.services.studies.examples import having_examples
 from annotate.services.studies.pairs import check_pair_count
 from annotate.services.studies.records import records_of, rulings_frame
 from annotate.services.studies.stored_features import contradicts, has_variables, variables_from
 from simcore.errors import HeadtailError
 from simcore.files.rows import Rows
-from simcore.studies.files import WORDS, assign_splits, unordered_pair
+from simcore.studies.answers import SKIP
+from simcore.studies.example_columns import EXAMPLE_COLUMNS, from_columns
+from simcore.studies.files import WORDS, assign_splits, item_key
 from simcore.studies.labels import Records
-from simcore.terms import EVERY_VARIABLE, FEATURES, VARIABLES
+from simcore.studies.questions import Question
+from simcore.terms import FEATURES, VARIABLES, variables_in
 
-_IS_JUDGMENT = (pl.col("Annotator") != "") & pl.col("Sense").is_not_null()
-_IS_LABEL = (pl.col("Annotator") == "") & pl.col("Sense").is_not_null()
+_IS_JUDGMENT = (pl.col("Annotator") != "") & pl.col("Answer").is_not_null()
+_IS_LABEL = (pl.col("Annotator") == "") & pl.col("Answer").is_not_null()
 
 
 @dataclass
 class Additions:
     """What a file has that the study lacks. A row's `pair` is null if its pair is new."""
 
-    pairs: pl.DataFrame  # with Split, Random, the ready-made label and the variables
+    pairs: pl.DataFrame  # with Split, Random, the ready-made label, the variables and Examples
     labels: pl.DataFrame  # ready-made ones, for stored pairs
     variables: pl.DataFrame  # all of them, for the stored pairs that gain any
+    examples: pl.DataFrame  # for the stored pairs that have none
     rulings: pl.DataFrame
     annotators: pl.DataFrame  # all in the file, with Kind and Excluded
     judgments: pl.DataFrame
@@ -44,10 +49,10 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         _refuse_another_table(study, stored.pairs, table)
     on_control_pairs = _drop_control_pairs(rows, study)
     splits_drawn = assign_splits(rows, stored.pairs, seed)
-    unanswered = len(rows.frame.filter(pl.col("Annotator") != "", pl.col("Sense").is_null()))
+    unanswered = len(rows.frame.filter(pl.col("Annotator") != "", pl.col("Answer").is_null()))
     _join_stored(rows, study, stored)
     rulings = rulings_frame(study)
-    own_labels = _drop_own_labels(rows, stored.judgments, rulings)
+    own_labels = _drop_own_labels(rows, stored.judgments, rulings, study.question)
     _refuse_overwriting(rows)
 
     pairs, is_recomputed = _pairs_in(rows, table)
@@ -60,11 +65,14 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         *(pl.coalesce(f"{name}_stored", name).alias(name) for name in VARIABLES),
         gains=pl.any_horizontal(gains),
     )
-    judgments = rows.frame.filter(_IS_JUDGMENT).drop(EVERY_VARIABLE, strict=False)
+    judgments = rows.frame.filter(_IS_JUDGMENT).drop(
+        *variables_in(rows.frame.columns), *EXAMPLE_COLUMNS
+    )
     return Additions(
         pairs=new,
         labels=old.filter(pl.col("GivenAnswer_stored").is_null()).drop_nulls("GivenAnswer"),
         variables=merged.filter("gains"),
+        examples=_without_examples(study, old.drop_nulls("Examples")),
         # A ruling that was withdrawn in the study stays withdrawn.
         rulings=pairs.drop_nulls("Ruling").join(
             rulings, on="pair", how="anti", maintain_order="left"
@@ -72,7 +80,7 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         annotators=judgments.group_by("Annotator", maintain_order=True).agg(
             pl.col("Kind").first(ignore_nulls=True).fill_null("imported"), pl.col("Excluded").any()
         ),
-        judgments=judgments.filter(pl.col("stored_sense").is_null()),
+        judgments=judgments.filter(pl.col("stored_answer").is_null()),
         slips=judgments.filter("Slip", ~pl.col("stored_slip").fill_null(False)),
         splits_drawn=splits_drawn,
         without_variables=sum(int((~has_variables(part)).sum()) for part in (new, merged)),
@@ -81,6 +89,13 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         own_labels=own_labels,
         is_recomputed=is_recomputed,
     )
+
+
+def _without_examples(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+    if pairs.is_empty():
+        return pairs
+    having = having_examples(study.pairs.all()).values_list("id", flat=True)
+    return pairs.filter(~pl.col("pair").is_in(list(having)))
 
 
 def _refuse_another_table(study: Study, pairs: pl.DataFrame, table: Table) -> None:
@@ -99,8 +114,9 @@ def _drop_control_pairs(rows: Rows, study: Study) -> int:
     known = study.control_pairs.values_list("head", "tail")
     if not known:
         return 0
-    keys = pl.DataFrame(list(known), WORDS, orient="row").select(unordered_pair()).to_series()
-    is_known = unordered_pair().is_in(keys.to_list())
+    key = item_key(study.question)
+    keys = pl.DataFrame(list(known), WORDS, orient="row").select(key).to_series()
+    is_known = key.is_in(keys.to_list())
     rows.forbid(
         is_known & (pl.col("Annotator") == ""),
         "{Head} and {Tail} are a practice or check pair, and nobody may meet a pair twice.",
@@ -112,10 +128,14 @@ def _drop_control_pairs(rows: Rows, study: Study) -> int:
 def _join_stored(rows: Rows, study: Study, stored: Records) -> None:
     """Give each row its pair's id, and what the study already has in its place."""
     given = stored.pairs.select(
-        "pair", Annotator=pl.lit(""), stored_sense="GivenAnswer", stored_ease="GivenEase"
+        "pair", Annotator=pl.lit(""), stored_answer="GivenAnswer", stored_ease="GivenEase"
     )
     judged = stored.judgments.select(
-        "pair", "Annotator", stored_sense="Sense", stored_ease="Ease", stored_slip="Slip"
+        "pair",
+        "Annotator",
+        stored_answer=pl.col("Answer").fill_null(SKIP),
+        stored_ease="Ease",
+        stored_slip="Slip",
     )
     kinds = pl.DataFrame(
         list(study.annotators.values_list("name", "kind")),
@@ -130,32 +150,38 @@ def _join_stored(rows: Rows, study: Study, stored: Records) -> None:
         rows.frame = rows.frame.join(frame, on=key, how="left", maintain_order="left")
 
 
-def _drop_own_labels(rows: Rows, judgments: pl.DataFrame, rulings: pl.DataFrame) -> int:
+def _drop_own_labels(
+    rows: Rows, judgments: pl.DataFrame, rulings: pl.DataFrame, question: Question
+) -> int:
     """Leave out the labels that may have been exported from the study's own answers.
 
     As ready-made labels they would outlive those answers: an exclusion, a slip or a withdrawn
     ruling would not take them away. A model's judgments export as a model's labels.
     """
-    labels = rows.frame.with_row_index("row").select("row", "pair", "Sense", "Kind", "Annotator")
+    labels = rows.frame.with_row_index("row").select("row", "pair", "Answer", "Kind", "Annotator")
     answers = pl.concat(
         [
-            judgments.select("pair", "Sense", by_model=pl.col("Kind") == "model"),
-            rulings.select("pair", Sense="Ruling", by_model=False),
+            judgments.select("pair", "Answer", by_model=pl.col("Kind") == "model"),
+            rulings.select("pair", Answer="Ruling", by_model=False),
         ]
     )
-    own_labels = (
-        labels.filter(_IS_LABEL)
-        .join(answers.unique(), on=["pair", "Sense"])
-        .filter(~pl.col("by_model") | (pl.col("Kind") == "model"))["row"]
-    )
+    labels = labels.filter(_IS_LABEL)
+    if question.level == "interval":
+        # The mean of any of a pair's answers lies between the lowest and the highest.
+        number = pl.col("Answer").cast(pl.Float64, strict=False)
+        ranges = answers.group_by("pair", "by_model").agg(low=number.min(), high=number.max())
+        repeats = labels.join(ranges, on="pair").filter(number.is_between("low", "high"))
+    else:
+        repeats = labels.join(answers.unique(), on=["pair", "Answer"])
+    own_labels = repeats.filter(~pl.col("by_model") | (pl.col("Kind") == "model"))["row"]
     is_own = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(own_labels.implode())
-    rows.frame = rows.frame.with_columns(pl.when(~is_own).then(pl.col("Sense", "Ease")))
+    rows.frame = rows.frame.with_columns(pl.when(~is_own).then(pl.col("Answer", "Ease")))
     return own_labels.n_unique()
 
 
 def _refuse_overwriting(rows: Rows) -> None:
     rows.forbid(
-        (pl.col("Sense") != pl.col("stored_sense")) | (pl.col("Ease") != pl.col("stored_ease")),
+        (pl.col("Answer") != pl.col("stored_answer")) | (pl.col("Ease") != pl.col("stored_ease")),
         "the study already has another answer for {Head} and {Tail}, and an answer is never "
         "overwritten. Import into a new study, or under another Annotator.",
     )
@@ -174,12 +200,13 @@ def _pairs_in(rows: Rows, table: Table | None) -> tuple[pl.DataFrame, bool]:
     """Return the file's pairs, and whether its variables were another table's and are dropped."""
     given = rows.frame.filter(_IS_LABEL).select(
         *WORDS,
-        GivenAnswer="Sense",
+        GivenAnswer="Answer",
         GivenEase="Ease",
         GivenKind=pl.col("Kind").fill_null("imported"),
     )
-    firsts = pl.col("pair", "Split", "Random", "Ruling", *VARIABLES).first(ignore_nulls=True)
-    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(firsts)
+    of_a_pair = pl.col("pair", "Split", "Random", "Ruling", *VARIABLES, *EXAMPLE_COLUMNS)
+    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(of_a_pair.first(ignore_nulls=True))
+    pairs = pairs.with_columns(from_columns(pairs)).drop(list(EXAMPLE_COLUMNS))
     pairs = pairs.join(given, on=WORDS, how="left", maintain_order="left")
     if not table:
         return pairs, False

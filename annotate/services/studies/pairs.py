@@ -55,6 +55,7 @@ def pair_rows(study: Study, frame: pl.DataFrame, role: str = "sample") -> pl.Dat
         given_ease="GivenEase",
         given_kind="GivenKind",
         feedback="Feedback",
+        examples="Examples",
         wanted=0,
         missing=0,
         held=0,

@@ -246,7 +246,7 @@ def test_an_export_is_the_same_in_batches_of_any_size(
 
 
 def stored_judgments():
-    return sorted(Judgment.objects.values_list("pair__head", "annotator__name", "sense"))
+    return sorted(Judgment.objects.values_list("pair__head", "annotator__name", "answer"))
 
 
 SPELLINGS = [("good", "bad"), ("1", "0"), ("1.0", "0.0"), ("TRUE", "False"), ("Yes", "no")]

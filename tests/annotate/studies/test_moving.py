@@ -36,14 +36,14 @@ def half_labelled(new_study, owner):
 
 def contents_of(study):
     pair = ("role", "serial", "head", "tail", "split", "variables", "given_answer", "feedback")
-    judgment = ("pair__role", "pair__serial", "annotator__name", "sense", "ease", "ms", "sequence")
+    judgment = ("pair__role", "pair__serial", "annotator__name", "answer", "ease", "ms", "sequence")
     judgments = Judgment.objects.filter(annotator__study=study)
     return {
         "settings": Study.objects.values(
             *SETTINGS, "overlap", "overlap_share", "guidelines_version", "open_pairs", "open_places"
         ).get(pk=study.pk),
         "pairs": list(study.pairs.order_by("role", "serial").values(*pair, "wanted", "missing")),
-        "rulings": list(study.pairs.exclude(rulings=None).values("serial", "rulings__sense")),
+        "rulings": list(study.pairs.exclude(rulings=None).values("serial", "rulings__answer")),
         "judgments": sorted(judgments.values_list(*judgment)),
         "slips": sorted(judgments.exclude(slip=None).values_list(*judgment)),
         "guidelines": list(study.guidelines.values("version", "text")),
