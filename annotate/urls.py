@@ -21,6 +21,7 @@ from annotate.views.studies import (
     creating,
     dashboard,
     pairs,
+    questions,
     study_settings,
 )
 from annotate.views.tables import overview as tables
@@ -75,6 +76,9 @@ urlpatterns = [
     path("studies/<name>/", dashboard.dashboard, name="study"),
     path("studies/<name>/state/", study_settings.set_state, name="set_state"),
     path("studies/<name>/settings/", study_settings.settings_page, name="study_settings"),
+    path("studies/<name>/question/", questions.question_page, name="question"),
+    path("studies/<name>/question/preview/", questions.preview, name="question_preview"),
+    path("studies/<name>/question.toml", questions.download, name="question_file"),
     path("studies/<name>/guide/", study_settings.guide, name="guide"),
     path(
         "studies/<name>/guide/<int:pair>/",
