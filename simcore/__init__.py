@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from simcore.tables.ranking import rank as rank
     from simcore.tables.table import Table as Table
     from simcore.vectors.encoders import embed as embed
+    from simcore.vectors.files import read_vectors as read_vectors
     from simcore.vectors.matrix import Vectors as Vectors
 
 _MODULES = {
@@ -52,6 +53,7 @@ _MODULES = {
     "read_counts": "counts.files",
     "read_ratings": "evaluation.ratings",
     "read_table": "tables.files",
+    "read_vectors": "vectors.files",
     "read_wordnet": "evaluation.taxonomy",
     "sample": "studies.sampling",
     "success_rates": "runs.rates",

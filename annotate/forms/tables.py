@@ -55,7 +55,7 @@ class ImportCountsForm(Form):
 
 class RankForm(Form):
     name = NameField(Table)
-    options = options_of(Rank, without=["counts"])
+    options = options_of(Rank, without=["counts", "vectors"])
 
     def clean_weight(self) -> str | None:
         from simcore.tables.measures import MEASURES  # loads NumPy

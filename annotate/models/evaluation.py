@@ -12,7 +12,7 @@ from annotate.models.stored import Stored, Table
 from annotate.models.studies import Study
 from annotate.models.work import one_of
 from simcore.errors import HeadtailError, quoted
-from simcore.evaluation.kinds import FILE_KINDS, LABELS
+from simcore.evaluation.kinds import FILE_KINDS, LABELS, RATINGS
 from simcore.words import normal
 
 if TYPE_CHECKING:
@@ -81,6 +81,13 @@ class Gold(Private):
             return FILE_KINDS[self.kind].gold.load(self.folder)
 
 
+def kind_of(standard: Gold | Study) -> str:
+    """A study serves as ratings if its question is a scale, and else as good and bad pairs."""
+    if isinstance(standard, Gold):
+        return standard.kind
+    return RATINGS.name if standard.question.is_scale else LABELS.name
+
+
 class Evaluation(models.Model):
     """A table's latest scores on one gold standard, or on one study's labels."""
 
@@ -107,12 +114,14 @@ class Evaluation(models.Model):
         return reverse("evaluate", args=[self.table.name])
 
     @property
-    def standard(self) -> Gold | Study | None:
-        return self.gold or self.study
+    def standard(self) -> Gold | Study:
+        standard = self.gold or self.study
+        assert standard  # A constraint sees to this.
+        return standard
 
     @property
     def kind(self) -> str:
-        return self.gold.kind if self.gold else LABELS.name
+        return kind_of(self.standard)
 
 
 class Sweep(Private):

@@ -62,6 +62,11 @@ class Table(Stored):
     vectors = models.ForeignKey(Vectors, models.PROTECT, null=True, related_name="tables")
 
     @property
+    def is_from_counts(self) -> bool:
+        """Whether the scores were computed from the counts, which then explain them."""
+        return "measure" in self.recipe and not self.vectors_id
+
+    @property
     def provenance(self) -> dict[str, Any]:
         """How the table came about, for a study to keep in case the table is deleted."""
         counts = self.counts and {"name": self.counts.name, **self.counts.recipe}

@@ -1,6 +1,6 @@
 """Making counts and tables. `simcore.corpus.recipe.CountRecipe` has most options of counting."""
 
-from annotate.models import Counts
+from annotate.models import Counts, Vectors
 from annotate.options.common import MORE, Reading
 from simcore.defaults import MEASURE, TOP
 from simcore.options import Options, option
@@ -28,7 +28,10 @@ class Count(Options):
 
 
 class Rank(Options):
-    counts: Counts = option(help="The counts to rank.")
+    counts: Counts | None = option(
+        None, "With vectors, counts limit the words and give the variables of the six trees."
+    )
+    vectors: Vectors | None = option(None, "Rank these by cosine, in place of counts.")
     measure: str = option(MEASURE, choices=measure_choices, described=True)
     weight: str | None = option(
         None,

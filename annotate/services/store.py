@@ -1,4 +1,4 @@
-"""The store: the folders that hold the files of counts, tables, gold standards and sweeps.
+"""The store: the folders that hold the files of counts, vectors, tables and the like.
 
 A folder is never removed just because no row names it, since the database might be the wrong one
 or an old copy. Whoever makes or deletes a folder first writes a note for this database, and holds

@@ -1,4 +1,4 @@
-"""Making a similarity table from counts, or importing one from a file."""
+"""Making a similarity table from counts or vectors, or importing one from a file."""
 
 from pathlib import Path
 from typing import Any
@@ -6,17 +6,24 @@ from typing import Any
 from django.contrib.auth.models import User
 
 import simcore
-from annotate.models import Counts, Table
+from annotate.models import Counts, Table, Vectors
 from annotate.services.store import save_with_folder
 from simcore.progress import Progress, silent
 
 
 def rank(
-    *, owner: User, name: str, counts: Counts, progress: Progress = silent, **options: Any
+    *,
+    owner: User,
+    name: str,
+    counts: Counts | None = None,
+    vectors: Vectors | None = None,
+    progress: Progress = silent,
+    **options: Any,
 ) -> Table:
     name = Table.free_name(name)
-    table = simcore.rank(counts.open(), progress=progress, **options)
-    return save_table(owner, name, counts, table, progress)
+    source, counted = vectors.open() if vectors else None, counts.open() if counts else None
+    table = simcore.rank(source, counts=counted, progress=progress, **options)
+    return save_table(owner, name, counts, table, progress, vectors)
 
 
 def import_table(
@@ -35,10 +42,19 @@ def import_table(
 
 
 def save_table(
-    owner: User, name: str, counts: Counts | None, table: "simcore.Table", progress: Progress
+    owner: User,
+    name: str,
+    counts: Counts | None,
+    table: "simcore.Table",
+    progress: Progress,
+    vectors: Vectors | None = None,
 ) -> Table:
     from simcore.tables.overview import warning_if_too_small
 
     report = {**table.sizes, "warning": warning_if_too_small(table), **table.report}
-    row = Table(owner=owner, name=name, counts=counts, recipe=table.recipe, report=report)
+    if vectors:
+        report["missing"] = int((table.vector_rows < 0).sum())
+    row = Table(
+        owner=owner, name=name, counts=counts, vectors=vectors, recipe=table.recipe, report=report
+    )
     return save_with_folder(row, table.save, progress)

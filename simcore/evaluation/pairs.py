@@ -1,8 +1,9 @@
 """Gold standards made of judged pairs: similarity ratings, and a study's labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -32,15 +33,14 @@ class _Pairs(Gold):
         rows, _ = self.vocabulary.match(table, with_list=False)
         # Of run#NN and run#VB, a tagged word takes its own row.
         rows[:-1] = [table.rows.get(w, row) for w, row in zip(self.words, rows, strict=False)]
+        if table.vectors:  # A word of the counts that has no vector is as good as unknown.
+            rows[table.vector_rows[rows] < 0] = -1
         heads, tails = rows[self.pairs].T
         known = np.flatnonzero((heads >= 0) & (tails >= 0))
         scores = _scores(table, heads[known], tails[known])
         scored = ~np.isnan(scores)
         notes = []
-        unlisted = int((~scored).sum())
-        if unlisted and table.vectors:
-            notes.append(f"{unlisted:,} pairs are left out because a word has no vector.")
-        elif unlisted:
+        if unlisted := int((~scored).sum()):
             notes.append(
                 f"An imported table has scores only for the pairs on its lists. That leaves out "
                 f"{unlisted:,} pairs of known words, mostly the dissimilar ones."
@@ -73,6 +73,15 @@ class Ratings(_Pairs):
 
     def summarise(self, values: np.ndarray) -> RatingScores:
         return RatingScores(len(values), *spearman(*values.T))
+
+
+@dataclass(eq=False, repr=False)
+class LabelsAsRatings(Ratings):
+    """The labels of a study whose question is a scale."""
+
+    def observe(self, table: Table, part_of_speech: str | None = None) -> Seen:
+        items, values, match = super().observe(table, part_of_speech)
+        return Seen(items, values, replace(match, is_of_study=True))
 
 
 @dataclass(eq=False, repr=False)
@@ -124,3 +133,21 @@ def labels_as_gold(labels: pl.DataFrame) -> LabelsAsGold:
     ]
     words, pairs = numbered(labels["Head"].to_list(), labels["Tail"].to_list())
     return LabelsAsGold(words, {"pairs": len(pairs)}, pairs, np.array(marks, float).T)
+
+
+def labels_as_ratings(
+    labels: pl.DataFrame, places: Mapping[str, float] | None, is_reversed: bool
+) -> LabelsAsRatings:
+    """Turn the labels of a scale into ratings. `labels` has Head, Tail, Answer and Kind.
+
+    `places` gives each answer's place on an ordinal scale. On an interval scale it is None, since
+    the label is a number. `is_reversed` says that the similar pairs are at the scale's low end.
+    """
+    labels = labels.filter(pl.col("Answer").is_not_null())
+    answers = labels["Answer"].replace_strict(places) if places else labels["Answer"]
+    ratings = answers.cast(pl.Float64).to_numpy() * (-1 if is_reversed else 1)
+    words, pairs = numbered(labels["Head"].to_list(), labels["Tail"].to_list())
+    about: dict[str, Any] = {"pairs": len(pairs)}
+    if by_model := (labels["Kind"] == "model").sum():
+        about["note"] = f"{by_model:,} of the study's {len(pairs):,} ratings are model-labelled."
+    return LabelsAsRatings(words, about, pairs, ratings[:, None])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from simcore.evaluation.kinds import GOLD_KINDS, Kind
+from simcore.evaluation.kinds import GOLD_KINDS, LABELS, Kind
 from simcore.evaluation.results import Evaluation, GoldResults, Match
 from simcore.evaluation.scores import Score, Scores
 from simcore.files import latex
@@ -187,6 +187,8 @@ def _bias(kind: Kind, results: Sequence[Evaluation], own: bool) -> str:
     """Say why the highest score need not be the best table's, or return "" if it is."""
     if kind.bias:
         return kind.bias
+    if any(result.match.is_of_study for result in results):
+        return LABELS.bias
     if own:
         return f"they may rest on different {kind.unit}"
     if any(result.match.unlisted and result.match.matched for result in results):

@@ -23,6 +23,7 @@ class Match(Flattened):
     words: int | None = None  # ratings and labels: the words of the pairs
     words_matched: int | None = None  # those that the table knows
     unlisted: int | None = None  # pairs of known words that an imported table has no score for
+    is_of_study: bool | None = None  # ratings: whether they are a study's labels
     parts_of_speech: dict[str, int] | None = None  # a wordnet: the heads scored under each
 
     def entries(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from scipy import sparse
 
-from simcore import Counts, HeadtailError, cluster, count_corpus, rank
+from simcore import Counts, HeadtailError, Vectors, cluster, count_corpus, rank
 from simcore.corpus import reading
 from simcore.counts.files import counts_frame
 from simcore.tables import sparse_scorer
@@ -57,6 +57,12 @@ def assert_same(table, other):
 def test_a_cluster_ranks_the_same_table(address, counts, monkeypatch, measure, tiled):
     monkeypatch.setattr(sparse_scorer, "_tiles_are_cheaper", lambda counts: tiled)
     assert_same(rank(counts, measure, top=10, scheduler=address), rank(counts, measure, top=10))
+
+
+def test_a_cluster_ranks_the_same_table_of_vectors(address):
+    matrix = np.random.default_rng(0).integers(-2, 3, (7500, 6))
+    vectors = Vectors(matrix, [f"w{k}" for k in range(7500)])
+    assert_same(rank(vectors, top=10, scheduler=address), rank(vectors, top=10))
 
 
 @pytest.mark.parametrize("context", ["dependency", "window"])

@@ -3,12 +3,13 @@ from typing import Any
 
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Table
+from annotate.models.evaluation import kind_of
 from annotate.options.common import Reading
 from annotate.options.evaluation import Evaluate
 from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
-from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS, LABELS
+from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS
 from simcore.evaluation.report import Cell, ResultTable, result_table
 from simcore.options import options_of
 
@@ -60,8 +61,7 @@ class Command(GoldCommand):
     def run(self, table: str, **options: Any) -> dict[str, Any]:
         scored = Table.named(table)
         kinds = [kind.name for kind, _ in files_in(options)]
-        kinds += [LABELS.name for _ in options.get("studies", ())]
-        kinds += [gold.kind for gold in options.get("golds", ())]
+        kinds += map(kind_of, [*options.get("studies", ()), *options.get("golds", ())])
         if not kinds:
             raise HeadtailError(
                 "Say what to score on: --associations, --wordnet, --ratings, --gold or --labels."

@@ -18,7 +18,8 @@ class TableCommand(HeadtailCommand):
         better = "Smaller" if result["recipe"]["smaller_is_better"] else "Larger"
         sizes = "{table}: {words:,} words, {pairs:,} pairs, {short_lists:,} short lists."
         how_ranked = result.get("how_ranked", f"{better} scores are more similar.")
-        return f"{sizes.format(**result)} {how_ranked}"
+        missing = " Words without a vector: {missing:,}." if result.get("missing") else ""
+        return f"{(sizes + missing).format(**result)} {how_ranked}"
 
 
 class Command(TableCommand):

@@ -115,12 +115,19 @@ def _data(standard: Standard) -> "gold.Gold":
     if isinstance(standard, Gold):
         return standard.open()
     from annotate.services.studies.records import records_of
+    from simcore.evaluation.pairs import labels_as_ratings
     from simcore.studies.labels import labels_frame
 
     labels = labels_frame(records_of(standard, variables=()))
     if labels.is_empty():
         raise HeadtailError(f"The study {standard} has no labels yet.")
-    return simcore.labels_as_gold(labels)
+    question = standard.question
+    if not question.is_scale:
+        return simcore.labels_as_gold(labels)
+    numbers = question.numbers
+    lowest, *_, highest = sorted(question.answers, key=lambda answer: numbers[answer.value])
+    places = numbers if question.level == "ordinal" else None
+    return labels_as_ratings(labels, places, is_reversed=lowest.good and not highest.good)
 
 
 def evaluate(

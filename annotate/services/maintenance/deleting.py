@@ -9,7 +9,7 @@ from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
-from annotate.models import Counts, Gold, Job, Judgment, Ruling, Study, Sweep, Table
+from annotate.models import Counts, Gold, Job, Judgment, Ruling, Study, Sweep, Table, Vectors
 from annotate.models.stored import Stored
 from annotate.models.work import Work
 from annotate.services.evaluation.sweeps import inputs_of
@@ -23,7 +23,9 @@ from simcore.progress import Progress, silent
 
 log = logging.getLogger(__name__)
 Deletable = Stored | Study
-DELETABLE: dict[str, type[Deletable]] = {m.noun: m for m in (Counts, Table, Study, Gold, Sweep)}
+DELETABLE: dict[str, type[Deletable]] = {
+    m.noun: m for m in (Counts, Vectors, Table, Study, Gold, Sweep)
+}
 
 
 @dataclass
@@ -117,7 +119,7 @@ def _loss_of_study(study: Study) -> Loss:
 def _loss_of_stored(work: Stored) -> Loss:
     size = sum(path.stat().st_size for path in work.folder.rglob("*"))
     loss = Loss([f"{filesizeformat(size)} of files"] if size else [])
-    if isinstance(work, Counts) and (tables := work.tables.select_related("owner")):
+    if isinstance(work, Counts | Vectors) and (tables := work.tables.select_related("owner")):
         loss.obstacle = (
             f"“{work}” is still needed by {_counted(len(tables), 'table')[0]}: {_listed(tables)}. "
             "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "

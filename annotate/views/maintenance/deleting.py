@@ -15,7 +15,7 @@ from annotate.views.form_pages import form_page, posted
 from simcore.words import normal
 
 # The start of each kind's addresses, and its folder of templates.
-PLURALS = {noun: f"{noun}s" for noun in DELETABLE} | {"counts": "counts", "study": "studies"}
+PLURALS = {noun: f"{noun.removesuffix('s')}s" for noun in DELETABLE} | {"study": "studies"}
 
 
 class DeleteForm(Form):

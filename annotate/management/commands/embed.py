@@ -1,0 +1,16 @@
+from typing import Any
+
+from annotate.management.arguments import argument
+from annotate.management.commands.import_vectors import VectorsCommand
+from annotate.options.vectors import Embed
+from annotate.services.accounts import first_researcher
+from annotate.services.vectors import embed
+from simcore.options import options_of
+
+
+class Command(VectorsCommand):
+    arguments = [argument("name", "VECTORS")]
+    options = options_of(Embed)
+
+    def run(self, **given: Any) -> dict[str, Any]:
+        return self.summary(embed(owner=first_researcher(), progress=self.progress, **given))

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+from annotate.management.arguments import argument
+from annotate.management.base import HeadtailCommand
+from annotate.models import Vectors
+from annotate.options.vectors import ImportVectors
+from annotate.services.accounts import first_researcher
+from annotate.services.vectors import import_vectors
+from simcore.options import options_of
+
+
+class VectorsCommand(HeadtailCommand):
+    def summary(self, vectors: Vectors) -> dict[str, Any]:
+        return {"vectors": vectors.name, **vectors.report, "recipe": vectors.recipe}
+
+    def describe(self, result: dict[str, Any]) -> str:
+        lines = ["{vectors}: {words:,} words, {dimensions:,} dimensions.".format(**result)]
+        if "model" in result["recipe"]:
+            lines.append("Encoded by {model}, revision {revision}.".format(**result["recipe"]))
+        lines += ["Dropped {what} {why}: {count:,}.".format(**d) for d in result.get("dropped", ())]
+        if missing := result.get("missing"):
+            lines.append(f"Words of {result['recipe']['words_of']} without a vector: {missing:,}.")
+        return "\n".join(lines)
+
+
+class Command(VectorsCommand):
+    arguments = [
+        argument("name", "VECTORS"),
+        argument("path", "FILE", Path, help="word2vec, GloVe or fastText .vec; also compressed."),
+    ]
+    options = options_of(ImportVectors)
+
+    def run(self, **given: Any) -> dict[str, Any]:
+        owner = first_researcher()
+        return self.summary(import_vectors(owner=owner, progress=self.progress, **given))
