@@ -18,6 +18,8 @@ COMMANDS = {
         "count": "Count the attributes of a corpus's words",
         "import_counts": "Read rows of word, attribute and count",
         "pictures": "Give the deciles of counts, and draw their Zipf plots",
+        "import_vectors": "Read word vectors in word2vec's, GloVe's or fastText's format",
+        "embed": "Give the words of some counts vectors from a sentence-transformers model",
         "rank": "Build a table of each word's most similar words",
         "import_table": "Read a ready-made table of head, tail and score",
         "neighbours": "Show a word's list",
@@ -42,7 +44,7 @@ COMMANDS = {
     "Keeping data": {
         "backup": "Write the whole installation to one archive",
         "restore": "Rebuild an empty installation from a backup",
-        "delete": "Delete counts, a table or a study",
+        "delete": "Delete counts, vectors, a table or a study",
     },
 }
 SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
@@ -55,6 +57,7 @@ FIRST_COMMANDS = {
     "token",
     "count",
     "import_counts",
+    "import_vectors",
     "import_table",
     "import_labels",
 }

@@ -25,7 +25,7 @@ from annotate.views.studies import (
     study_settings,
 )
 from annotate.views.tables import overview as tables
-from annotate.views.tables import words
+from annotate.views.tables import vectors, words
 
 urlpatterns = [
     # Labelling. Django tries the addresses in order, and the exchange is by far the busiest.
@@ -46,6 +46,12 @@ urlpatterns = [
     path("counts/<name>/", counts.overview, name="counts"),
     path("counts/<name>/pictures/", pictures.pictures, name="counts_pictures"),
     path("counts/<name>/pictures/<slug:of>.<ending>", pictures.picture, name="counts_picture"),
+    # Vectors
+    path("new/vectors/", vectors.import_vectors, name="import_vectors"),
+    path("new/encoding/", vectors.embed, name="embed"),
+    path("vectors/<name>/", vectors.overview, name="vectors"),
+    path("vectors/<name>/rank/", vectors.rank, name="rank_vectors"),
+    path("vectors/<name>/export.vec", vectors.download, name="vectors_file"),
     # Tables
     path("counts/<name>/rank/", tables.rank, name="rank"),
     path("new/table/", tables.import_table, name="import_table"),

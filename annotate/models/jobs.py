@@ -19,6 +19,8 @@ class Job(models.Model):
 
         COUNT = auto()
         IMPORT_COUNTS = auto()
+        IMPORT_VECTORS = auto()
+        EMBED = auto()
         RANK = auto()
         IMPORT_TABLE = auto()
         IMPORT_GOLD = auto()

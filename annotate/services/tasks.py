@@ -12,7 +12,7 @@ from django.db import OperationalError, models
 
 from annotate.failures import words_for
 from annotate.models import Job
-from annotate.services import counts, tables
+from annotate.services import counts, tables, vectors
 from annotate.services.evaluation import golds, sweeps
 from annotate.services.jobs.attempts import Cancelled, Outcome
 from annotate.services.jobs.queue import arguments_of
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 FUNCTIONS: dict[Job.Task, Callable[..., Any]] = {
     Job.Task.COUNT: counts.count,
     Job.Task.IMPORT_COUNTS: counts.import_counts,
+    Job.Task.IMPORT_VECTORS: vectors.import_vectors,
+    Job.Task.EMBED: vectors.embed,
     Job.Task.RANK: tables.rank,
     Job.Task.IMPORT_TABLE: tables.import_table,
     Job.Task.IMPORT_GOLD: golds.import_gold,

@@ -22,6 +22,7 @@ from annotate.services.studies import (
     sampling,
     study_settings,
 )
+from annotate.services.vectors import save_vectors
 from simcore.progress import silent
 from tests.support.work import Judge
 
@@ -89,6 +90,8 @@ RULES = {
     "delete_study": OWNER,
     "delete_sweep": OWNER,
     "delete_table": OWNER,
+    "delete_vectors": OWNER,
+    "embed": RESEARCHER,
     "evaluate": SHARED,
     "examples": SHARED(word=WORD, attribute=MARKUP),
     "exchange": ANNOTATOR,
@@ -103,6 +106,7 @@ RULES = {
     "import_labels": SHARED,
     "import_study": RESEARCHER,
     "import_table": RESEARCHER,
+    "import_vectors": RESEARCHER,
     "job": OWNER,
     "join": LINK,
     "label": ANNOTATOR,
@@ -116,6 +120,7 @@ RULES = {
     "question_file": SHARED,
     "question_preview": SHARED,
     "rank": SHARED,
+    "rank_vectors": SHARED,
     "rates_file": SHARED(ending="tex"),
     "change_control_pair": SHARED,
     "retrain": SHARED,
@@ -139,6 +144,8 @@ RULES = {
     "table_file": SHARED,
     "team": SHARED,
     "variables": SHARED,
+    "vectors": SHARED,
+    "vectors_file": SHARED,
     "welcome": LINK(purpose="password"),
     "word": SHARED(word=WORD),
 }
@@ -187,6 +194,13 @@ class Lab:
             study=study, is_open=True, crowd_quota=5, completion_code=MARKUP, completion_url=""
         )
         colleagues.add_colleague(study=study, name="colleague")
+        dense = simcore.Vectors(counts.matrix.toarray(), counts.words)
+        vectors = save_vectors(owner, "private", dense, self.counts, silent)
+        of_vectors = tables.rank(owner=owner, name="private-vectors", vectors=vectors, top=5)
+        shared = sampling.sample(
+            owner=owner, name="private-vectors", table=of_vectors, train=8, test=2
+        )
+        colleagues.add_colleague(study=shared, name="colleague")
         self.pair = study.pairs.first()
         control_pairs.add_control_pair(
             study=study, role="check", head=MARKUP, tail="x", answer="bad"
