@@ -32,8 +32,10 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
         "crowd_quota",
         "pass_mark",
         "offers_skip",
+        "language",
+        "translations",
     ),
-    Guidelines: ("version", "text"),
+    Guidelines: ("version", "text", "replaces_standard"),
     Annotator: (
         *("name", "kind", "from_crowd", "quota", "revoked", "excluded"),
         *("consented", "consented_to", "comprehension"),

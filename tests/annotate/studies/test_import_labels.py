@@ -118,7 +118,7 @@ def test_an_import_neither_overwrites_nor_mixes_the_splits(command, tmp_path, ro
     with pytest.raises(CommandError, match=cause):
         command("import_labels", "s", tmp_path / "2.tsv")
 
-    assert list(Judgment.objects.values_list("pair__head", "sense")) == [("a", "good")]
+    assert list(Judgment.objects.values_list("pair__head", "answer")) == [("a", "good")]
 
 
 @pytest.fixture
@@ -314,7 +314,7 @@ def test_exported_labels_do_not_bring_back_what_was_taken_away(command, study, o
     rushed, careful = Judge(study, "rushed"), Judge(study, "careful")
     rushed.answer(others)
     careful.answer([slipped])
-    study.pairs.get(pk=ruled).rulings.create(sense="bad")
+    study.pairs.get(pk=ruled).rulings.create(answer="bad")
     assert command("export", "labels", "pilot", "--out", tmp_path / "l.tsv")["rows"] == 6
     annotators.exclude(annotator=rushed.annotator, by=owner, reason="rushed")
     careful.send(slips=[slipped])

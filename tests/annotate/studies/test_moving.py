@@ -12,6 +12,7 @@ from annotate.services.studies import annotators, control_pairs, rulings, study_
 from tests.support.work import Judge
 
 SETTINGS = {"consent": "I agree.", "check_every": 4, "crowd_quota": 30, "pass_mark": 50}
+SETTINGS |= {"language": "fi", "translations": {"Good": "Hyvä"}}
 SECRETS = {"completion_code": "C0DE1", "screened_out_code": "C0DE2", "crowd_token": "T0KEN"}
 
 
@@ -46,7 +47,7 @@ def contents_of(study):
         "rulings": list(study.pairs.exclude(rulings=None).values("serial", "rulings__answer")),
         "judgments": sorted(judgments.values_list(*judgment)),
         "slips": sorted(judgments.exclude(slip=None).values_list(*judgment)),
-        "guidelines": list(study.guidelines.values("version", "text")),
+        "guidelines": list(study.guidelines.values("version", "text", "replaces_standard")),
         "annotators": list(
             study.annotators.values(
                 "name", "kind", "quota", "excluded", "exclusions__reason", "done", "done_open"
