@@ -55,6 +55,8 @@ class QuestionChoiceForm(Form):
 
 
 class ReplaceQuestionForm(QuestionChoiceForm):
+    question = forms.TypedChoiceField(choices=[("", "Choose…"), *_BUILT_IN_CHOICES], required=False)
+
     def clean(self) -> dict[str, Any]:
         super().clean()
         if not self.chosen and not self.errors:

@@ -40,11 +40,12 @@ class Sample(Overlap):
     train: int = option(TRAIN_PAIRS, label="Pairs to train on", most=MOST_STUDY_PAIRS)
     test: int = option(TEST_PAIRS, label="Pairs to test on", most=MOST_STUDY_PAIRS)
     question: Path | None = _question(f"What annotators are asked: {_QUESTIONS}", unset="sense")
-    sentences: int = option(
-        0,
+    sentences: int | None = option(
+        None,
         "Up to 3 from the corpus, shown with the word's part of speech.",
         label="Example sentences for each word",
         most=3,
+        unset="none",
     )
     max_rank: int = option(MAX_RANK, label="Highest rank to draw from", least=1, group=MORE)
     names: str = option(

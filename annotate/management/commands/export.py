@@ -5,7 +5,7 @@ from typing import Any
 
 from annotate.management.arguments import flag_of
 from annotate.management.base import HeadtailCommand
-from annotate.models import Counts, Study, Table
+from annotate.models import Counts, Study, Table, Vectors
 from annotate.options.runs import EXPORTS
 from annotate.services.runs.export_paths import check_destination
 from simcore.errors import HeadtailError
@@ -18,8 +18,10 @@ class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("what", choices=EXPORTS)
-        add("name", metavar="NAME", help="the study, or the counts or table")
-        formats = "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle"
+        add("name", metavar="NAME", help="the study, or the counts, vectors or table")
+        formats = (
+            "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle; vec for vectors"
+        )
         add("--out", required=True, type=Path, metavar="FILE", help=f"ending in {formats}")
 
     def run(self, what: str, name: str, out: Path, **given: Any) -> dict[str, Any]:
@@ -37,6 +39,10 @@ class Command(HeadtailCommand):
             from annotate.services.runs import bundles
 
             done = bundles.save(study=Study.named(name), path=out, progress=self.progress, **given)
+        elif what == "vectors":
+            from annotate.services import vectors
+
+            done = vectors.export(Vectors.named(name), out)
         else:
             from annotate.services.runs import exports
 

@@ -137,7 +137,7 @@ def _recipe(about: dict[str, Any]) -> dict[str, Any]:
     numbers = [recipe.get(key, 0) for key in ("run_seed", "seed", "max_rank", "sentences")]
     _require(all(type(number) is int for number in numbers) and 0 <= recipe["run_seed"] < 2**32)
     _require(recipe.get("max_rank", 1) > 0 and recipe.get("names", "auto") in NAME_RULES)
-    _require(all(isinstance(recipe.get(key) or {}, dict) for key in ("table", "counts")))
+    _require(all(isinstance(recipe.get(key) or {}, dict) for key in ("table", "counts", "vectors")))
     _require(recipe.get("sentences", 0) in range(MOST_SENTENCES + 1))
     _require(isinstance(recipe.get("extended", []), list))
     return recipe
