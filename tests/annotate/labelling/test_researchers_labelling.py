@@ -10,7 +10,7 @@ from django.test import Client
 from annotate.models import Judgment
 from annotate.services.studies import annotators, colleagues
 from annotate.services.studies.sampling import sample
-from tests.support.work import Judge
+from tests.support.work import Judge, text_of
 
 SETTINGS = "/studies/pilot/settings/"
 
@@ -85,7 +85,7 @@ def test_a_lost_link_is_replaced_only_for_an_account_that_was_never_used(signed_
         page = signed_in.post(SETTINGS, {"do": "share", "name": name}, follow=True)
         return re.search(r"/welcome/password/[^<\s]+", page.content.decode())
 
-    assert b"New link" in signed_in.get(SETTINGS).content
+    assert "New link" in text_of(signed_in.get(SETTINGS))
     assert Client().get(new_link("second")[0]).status_code == 200
     sign_in(colleague)
     assert not new_link("second")
