@@ -1,6 +1,9 @@
 """The models: their accuracy, what choosing the least sure pairs saves, and their speed.
 
 python -m benchmarks.models [accuracy] [least-sure] [speed]
+python -m benchmarks.models sources WORDNET
+
+`sources` is `accuracy` with all-MiniLM-L6-v2 and a wordnet's file. It needs the extra `embeddings`.
 """
 
 import sys
@@ -29,19 +32,24 @@ SOURCES = {
     "development": ["annotate/demo/judgments.tsv", "tests/reference/more-judgments.tsv"],
     "fresh": ["tests/reference/fresh-judgments.tsv"],
 }
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TRAINING_PAIRS, SPLITS = 400, 20
 SIMULATIONS, FIRST, STEP, LAST = 30, 100, 50, 600
 
 
-def labelled_pairs(folder: Path) -> dict[str, pl.DataFrame]:
+def labelled_pairs(folder: Path, wordnet: str | None = None) -> dict[str, pl.DataFrame]:
     """Each source's labels with all variables, by way of the commands."""
     headtail, found = Installation(folder / "demo"), {}
     headtail.run("import_counts", "demo", ROOT / "annotate/demo/counts.tsv.xz")
     headtail.run("rank", "demo", "--counts", "demo")
+    sources = []
+    if wordnet:
+        headtail.run("embed", "minilm", "--model", ENCODER, "--words", "demo")
+        sources = ["--vectors", "minilm", "--wordnet", wordnet]
     for name, files in SOURCES.items():
         for file in files:
             headtail.run("import_labels", name, ROOT / file, "--table", "demo", "--kind", "model")
-        headtail.run("retrain", name)
+        headtail.run("retrain", name, *sources)
         headtail.run("export", "labels", name, "--out", folder / "labels.parquet")
         found[name] = pl.read_parquet(folder / "labels.parquet")
     return found
@@ -77,6 +85,13 @@ def _mean_rates(results: list[dict[str, Any]]) -> Iterator[list[object]]:
     rates["recommended, unseen words"] = np.array(
         [overall(r["unseen"][r["recommended"]]) for r in results]
     )
+    for at, trial in enumerate(results[0]["trials"]):
+        tested = [overall(r["trials"][at]["test"]) for r in results]
+        rates[f"with {trial['source']}"] = np.array(tested)
+    if results[0]["not_in_wordnet"]:
+        lacked = [r["not_in_wordnet"][r["recommended"]] for r in results]
+        name = f"recommended, not in the wordnet (n = {lacked[0]['all']['n']})"
+        rates[name] = np.array([overall(sets) for sets in lacked])
     for name, values in rates.items():
         yield [name, *(f"{mean:.3f}" for mean in values.mean(axis=0))]
     fewer = 1 - (1 - own) / (1 - best)
@@ -128,11 +143,13 @@ def _grown(test: pl.DataFrame, pool: pl.DataFrame, choosing: bool, seed: int) ->
 
 def main() -> None:
     on_labels = {"accuracy": accuracy, "least-sure": least_sure_simulation}
-    parts = sys.argv[1:] or [*on_labels, "speed"]
+    parts, wordnet = sys.argv[1:] or [*on_labels, "speed"], None
+    if len(parts) == 2 and parts[0] == "sources":
+        parts, wordnet = ["accuracy"], str(Path(parts[1]).resolve())
     if not {*parts} <= {*on_labels, "speed"}:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        pairs = labelled_pairs(Path(folder)) if on_labels.keys() & parts else {}
+        pairs = labelled_pairs(Path(folder), wordnet) if on_labels.keys() & parts else {}
         for part in parts:
             if part in on_labels:
                 on_labels[part](pairs)

@@ -63,11 +63,16 @@ EVERY_VARIABLE = VARIABLES | FEATURES
 # wordnet:oewn:Path, or imported:Concreteness for a column of the user's own.
 IMPORTED = "imported"
 KNOWN = "Known"  # the feature that says whether a source has both words
+_IN_VECTORS = {
+    **_IN_A_SPACE,
+    "Broad": "Cosine of the two words in the 40 strongest dimensions, by {}",
+    KNOWN: "1 if both words are in {}, else 0",
+}
 SOURCE_FEATURES = {
-    "vectors": {
-        **{end: text.format("the vectors {}") for end, text in _IN_A_SPACE.items()},
-        "Broad": "Cosine of the two words in the 40 strongest dimensions of the vectors {}",
-        KNOWN: "1 if the vectors {} have both words, else 0",
+    "vectors": {end: text.format("the vectors {}") for end, text in _IN_VECTORS.items()},
+    "blend": {
+        end: text.format("the blend of vectors and counts that {} shaped")
+        for end, text in _IN_VECTORS.items()
     },
     "wordnet": {
         "WuPalmer": "The best Wu–Palmer similarity of any two senses in {}",
@@ -88,7 +93,7 @@ def source_of(column: str) -> str:
 
 
 def kind_of(source: str) -> str:
-    """Return vectors, wordnet or imported, for a source or one of its columns."""
+    """Return vectors, wordnet, blend or imported, for a source or one of its columns."""
     return source.partition(":")[0]
 
 

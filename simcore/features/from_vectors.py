@@ -16,6 +16,11 @@ from simcore.vectors.matrix import Vectors
 BROAD_DIMENSIONS = 40
 
 
+def most_frequent(table: Table) -> np.ndarray:
+    """Sort a table's rows by frequency. Without counts, they keep their order."""
+    return np.argsort(-np.nan_to_num(frequencies(table)), kind="stable")
+
+
 class VectorFeatures(Provider):
     """Compares two words' vectors with each other, and with those of a reference vocabulary.
 
@@ -35,8 +40,7 @@ class VectorFeatures(Provider):
     @cached_property
     def _reference(self) -> np.ndarray:
         if self.table is not None:
-            order = np.argsort(-np.nan_to_num(frequencies(self.table)), kind="stable")
-            rows = self.find(self.table.words)[order]
+            rows = self.find(self.table.words)[most_frequent(self.table)]
             if len(found := np.unique(rows[rows >= 0][:MOST_CANDIDATES])) > 1:
                 return found
         return np.flatnonzero(self.vectors.lengths)[:MOST_CANDIDATES]

@@ -1,7 +1,7 @@
 """The features that a wordnet gives to pairs: how close the words lie in its hierarchy."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,8 @@ from simcore.tables.table import Table
 from simcore.words import split_tags
 
 FIRST_SENSES = 2
+_STEPS, _WEIGHT = pl.col("steps").cast(pl.Float64), pl.col("weight")
+_NEARNESS = (_WEIGHT * 0.5**_STEPS).sum().sqrt()
 
 
 class WordnetFeatures(Provider):
@@ -71,27 +73,39 @@ class WordnetFeatures(Provider):
         columns = {"word": word[of], "sense": sense[of], "weight": weight[of]}
         return pl.DataFrame(columns | {"synset": wordnet.ancestors[up], "steps": wordnet.steps[up]})
 
+    def _matrix(self, n_words: int, above: pl.DataFrame, value: pl.Expr) -> sparse.csr_array:
+        """Sum up the senses, into a row for each word and a column for each synset."""
+        word, synset, values = above.group_by("word", "synset").agg(value)
+        cells = (values.to_numpy(), (word.to_numpy(), synset.to_numpy()))
+        return sparse.csr_array(cells, (n_words, len(self.wordnet.depths)))
+
+    def links(self, words: list[str]) -> sparse.csr_array:
+        """Link the words that are synonyms, sisters, or parent and child in their first senses."""
+        numbers = self.find(words)
+        known = np.flatnonzero(numbers >= 0)
+        above = self._classes_above(numbers[known])
+        close = above.filter(_STEPS <= 1, pl.col("sense") < FIRST_SENSES, pl.col("synset") > 0)
+        close = close.with_columns(word=known[close["word"].to_numpy()])
+        near = self._matrix(len(words), close, _NEARNESS) @ sparse.diags_array(self._specificity)
+        near = unit_rows(near.sorted_indices())
+        links = near @ near.T
+        return links - sparse.diags_array(links.diagonal())
+
     def compare(
         self, numbers: np.ndarray, heads: np.ndarray, tails: np.ndarray, progress: Progress
     ) -> dict[str, np.ndarray]:
         above, depths = self._classes_above(numbers), self.wordnet.depths
 
-        def matrix(rows: pl.DataFrame, value: pl.Expr) -> sparse.csr_array:
-            """Sum up the senses, into a row for each word and a column for each synset."""
-            word, synset, values = rows.group_by("word", "synset").agg(value)
-            cells = (values.to_numpy(), (word.to_numpy(), synset.to_numpy()))
-            return sparse.csr_array(cells, (len(numbers), len(depths)))
-
-        steps, weight = pl.col("steps").cast(pl.Float64), pl.col("weight")
+        matrix = partial(self._matrix, len(numbers))
         # As powers of a half, steps add up when rows are multiplied, and no cell is 0.
-        halves = 0.5 ** steps.min()
+        halves = 0.5 ** _STEPS.min()
         first = above.filter(pl.col("sense") < FIRST_SENSES)
         paths = {"": matrix(above, halves), "First": matrix(first, halves)}
         # `under` holds the square root of how likely a word is to be meant as under each synset.
-        under = matrix(above, weight.sum().sqrt())
+        under = matrix(above, _WEIGHT.sum().sqrt())
         specific = under @ sparse.diags_array(np.sqrt(self._specificity))
         classes = unit_rows(specific)
-        near = unit_rows(matrix(above, (weight * 0.5**steps).sum().sqrt()))
+        near = unit_rows(matrix(above, _NEARNESS))
 
         def of_batch(h: np.ndarray, t: np.ndarray) -> dict[str, np.ndarray]:
             columns = {

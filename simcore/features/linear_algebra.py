@@ -70,18 +70,22 @@ def centred(vectors: np.ndarray) -> np.ndarray:
 
 
 def stretched_along_links(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-    """Stretch each direction by how well linked words agree on it.
+    return unit_rows(vectors @ stretching(vectors, links))
+
+
+def stretching(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
+    """Return the matrix that stretches each direction by how well linked words agree on it.
 
     As in canonical correlation analysis, a generalised eigenproblem finds the directions along
     which a word's vector best predicts the mean of its partners' vectors. The small addition to
-    the diagonal keeps that problem solvable.
+    the diagonal keeps that problem solvable. The strongest direction comes last.
     """
     vectors = vectors.astype(np.float64)
     partners = links @ vectors / np.maximum(links.sum(axis=1), 1e-9)[:, None]
     covariance, variance = vectors.T @ partners, vectors.T @ vectors
     variance += np.eye(len(variance)) * (1e-3 * variance.trace() / len(variance) + 1e-9)
     agreement, directions = linalg.eigh((covariance + covariance.T) / 2, variance)
-    return unit_rows(vectors @ (directions * np.maximum(agreement, 0)))
+    return directions * np.maximum(agreement, 0)
 
 
 def nearest(vectors: Any, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ class Provider(ABC):
     kind: str
 
     def __init__(self, name: str) -> None:
-        self.source = f"{self.kind}:{name}"
+        self.name, self.source = name, f"{self.kind}:{name}"
 
     @property
     def columns(self) -> list[str]:

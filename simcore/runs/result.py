@@ -122,7 +122,7 @@ class RunResult(_Stored):
     def wordnets(self) -> list[str]:
         """The wordnets that the recommended model learnt from. Scores on these flatter it."""
         used = dict.fromkeys(map(source_of, self.about[self.recommended].variables))
-        return [source.partition(":")[2] for source in used if kind_of(source) == "wordnet"]
+        return sorted({s.partition(":")[2] for s in used if kind_of(s) in ("wordnet", "blend")})
 
     @property
     def trees(self) -> dict[str, Node]:

@@ -31,6 +31,7 @@ from simcore.terms import (
 )
 
 FEWEST_LABELS = 20  # rpart splits no smaller node
+_NO_EASE = pl.lit(None, pl.String)
 
 
 class Untrainable(HeadtailError):
@@ -159,9 +160,7 @@ def usable(pairs: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[str]]:
         pl.col(n).cast(pl.Float64) if n in pairs else pl.lit(None, pl.Float64).alias(n)
         for n in EVERY_VARIABLE
     )
-    pairs = pairs.with_columns(
-        pl.col("Ease").cast(pl.String) if "Ease" in pairs else pl.lit(None, pl.String).alias("Ease")
-    )
+    pairs = pairs.with_columns(Ease=pl.col("Ease").cast(pl.String) if "Ease" in pairs else _NO_EASE)
     pairs = pairs.with_columns(
         pl.coalesce(share, (pl.col("NShared") / pl.col(size)).fill_nan(0).clip(0, 1))
         for share, size in (("HShared", "NHead"), ("TShared", "NTail"))

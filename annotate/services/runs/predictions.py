@@ -20,6 +20,7 @@ from annotate.services.studies.sampling import add_more
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import count_features
 from simcore.features.providers import Provider, source_columns
+from simcore.features.spaces import Spaces
 from simcore.files.export import format_of, save_frame
 from simcore.progress import Progress, silent
 from simcore.results import Result
@@ -46,7 +47,8 @@ def probabilities(run: Run, table: Table, pairs: Sequence[tuple[str, str]]) -> l
     known = (rows.reshape(-1, 2) >= 0).all(axis=1)
     model, found = Model.from_bytes(bytes(run.model)), np.full(len(pairs), np.nan)
     try:
-        predictor = Predictor(model, opened, prepared_spaces(table), _providers(run, model, table))
+        spaces = prepared_spaces(table)
+        predictor = Predictor(model, opened, spaces, _providers(run, model, table, spaces))
         found[known] = predictor.probabilities(*rows.reshape(-1, 2)[known].T)
     except HeadtailError:
         return [None] * len(pairs)
@@ -66,9 +68,8 @@ def tree_paths(run: Run, table: Table, head: str, tail: str) -> list[TreePath]:
     opened, paths = table.open(), []
     heads, tails = np.array([opened.row(head)]), np.array([opened.row(tail)])
     columns = opened.variable_columns(heads, tails)
-    columns |= count_features(opened, prepared_spaces(table), heads, tails)
-    choice = choice_of(run)
-    columns |= source_columns(providers_of(choice, table, choice.names), opened, heads, tails)
+    columns |= count_features(opened, spaces := prepared_spaces(table), heads, tails)
+    columns |= source_columns(providers_of(choice_of(run), table, spaces), opened, heads, tails)
     values = {name: float(value) for name, (value,) in columns.items() if not np.isnan(value)}
     for name, tree in run.report.trees.items():
         nodes = tree.path(values)
@@ -87,19 +88,19 @@ def predictor_of(run: Run, progress: Progress = silent) -> Predictor:
         )
     model = Model.from_bytes(bytes(run.model))
     spaces = spaces_of(table, progress) if FEATURES.keys() & model.variables else None
-    return Predictor(model, table.open(), spaces, _providers(run, model, table))
+    return Predictor(model, table.open(), spaces, _providers(run, model, table, spaces))
 
 
-def _providers(run: Run, model: Model, table: Table) -> list[Provider]:
+def _providers(run: Run, model: Model, table: Table, spaces: Spaces | None) -> list[Provider]:
     """Open the sources that a model needs for pairs outside its study."""
-    needed = sorted(set(map(source_of, model.variables)) - {""})
+    needed = set(map(source_of, model.variables)) - {""}
     if IMPORTED in needed:
         raise HeadtailError(
             f"Run {run.number} learnt from imported columns, which only the study's own pairs "
             "have. To apply a model to other pairs, retrain without them (--no-imported)."
         )
-    providers = providers_of(choice_of(run), table, needed)
-    if gone := set(needed) - {provider.source for provider in providers}:
+    providers = providers_of(choice_of(run), table, spaces) if needed else []
+    if gone := needed - {provider.source for provider in providers}:
         raise HeadtailError(
             f"Run {run.number} learnt from {' and '.join(sorted(gone))}, of which only the values "
             "for the study's own pairs are here. To apply a model to other pairs, retrain with "

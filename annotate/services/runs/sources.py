@@ -1,22 +1,26 @@
 """The sources that a run learns from besides its table: vectors, a wordnet, imported columns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
+import simcore
 from annotate.models import Gold, Run, Study, Table, Vectors
 from annotate.options.runs import Retrain
+from annotate.services.runs.features import spaces_of
 from annotate.services.studies.records import pairs_of
 from annotate.services.studies.stored_features import features_of, replace_features, with_features
 from simcore.errors import HeadtailError
 from simcore.evaluation.wordnet import Wordnet
+from simcore.features.blend import BlendFeatures
 from simcore.features.from_vectors import VectorFeatures
 from simcore.features.from_wordnet import WordnetFeatures
 from simcore.features.providers import Provider, with_sources
+from simcore.features.spaces import Spaces
 from simcore.progress import Progress
 from simcore.results import Result
 from simcore.studies.files import WORDS
@@ -77,19 +81,41 @@ def choose(study: Study, options: Retrain) -> Choice:
         return replace(last, imported=imported)
     keys = {name: row.key.hex for name, row in rows.items()}
     recipes = {name: row.report if row is wordnet else row.recipe for name, row in rows.items()}
-    return Choice(sorted(rows), imported, options.part_of_speech, keys, recipes)
+    blend = [f"blend:{wordnet.name}"] if wordnet and options.vectors and study.table else []
+    return Choice(sorted([*rows, *blend]), imported, options.part_of_speech, keys, recipes)
 
 
-def providers_of(choice: Choice, table: Table | None, names: Sequence[str]) -> list[Provider]:
-    """Open those of the named sources that this installation has."""
-    providers: list[Provider] = []
-    for row in map(choice.stored, names):
-        opened = table.open() if table and row else None
+def providers_of(choice: Choice, table: Table | None, spaces: Spaces | None) -> list[Provider]:
+    """Open those of the chosen sources that this installation has. `spaces` are the table's."""
+    rows = [row for name in choice.names if (row := choice.stored(name))]
+    if not rows:
+        return []
+    has_parts = len(rows) == len(choice.keys) and bool(table and (spaces or not table.counts))
+    blends = has_parts and "blend" in map(kind_of, choice.names)
+    opened = table.open() if table else None
+    return _opened(
+        tuple((row.key, row) for row in rows), opened, spaces, choice.part_of_speech, blends
+    )
+
+
+@lru_cache(maxsize=2)  # Pages ask about a few pairs at a time, and a blend takes seconds to make.
+def _opened(
+    rows_by_key: tuple[tuple[UUID, Vectors | Gold], ...],
+    table: simcore.Table | None,
+    spaces: Spaces | None,
+    part_of_speech: str | None,
+    blends: bool,
+) -> list[Provider]:
+    vectors, others = [], list[Provider]()
+    for _, row in rows_by_key:
         if isinstance(row, Vectors):
-            providers.append(VectorFeatures(row.name, row.open(), opened))
-        elif row and isinstance(wordnet := row.open(), Wordnet):
-            providers.append(WordnetFeatures(row.name, wordnet, opened, choice.part_of_speech))
-    return providers
+            vectors.append(VectorFeatures(row.name, row.open(), table))
+    for _, row in rows_by_key:
+        if isinstance(row, Gold) and isinstance(data := row.open(), Wordnet):
+            others.append(wordnet := WordnetFeatures(row.name, data, table, part_of_speech))
+            if blends and table is not None:
+                others.append(BlendFeatures(table, spaces, vectors, wordnet))
+    return [*vectors, *others]
 
 
 def store_values(study: Study, choice: Choice, afresh: bool, progress: Progress) -> dict[str, int]:
@@ -102,13 +128,16 @@ def store_values(study: Study, choice: Choice, afresh: bool, progress: Progress)
         return {}
     pairs, lacking = with_features(study, pairs_of(study).select(WORDS)), {}
     words = pl.concat([pairs["Head"], pairs["Tail"]]).unique().sort().to_list()
-    providers = {one.source: one for one in providers_of(choice, study.table, choice.names)}
-    for name in choice.names:
-        known = f"{name}:{KNOWN}"
-        if provider := providers.get(name):
-            lacking[name] = int((provider.find(words) < 0).sum())
-            if lacking[name] == len(words):
-                raise HeadtailError(f"{name} has none of the words of {study}. Leave it out.")
-            if afresh or known not in pairs or pairs[known].has_nulls():
-                replace_features(study, with_sources(pairs.select(WORDS), [provider], progress))
+    spaces = spaces_of(study.table, progress) if study.table else None
+    progress("Opening the sources", 0)
+    providers = providers_of(choice, study.table, spaces)
+    for provider in providers:
+        name = provider.source
+        lacking[name] = int((provider.find(words) < 0).sum())
+        if lacking[name] == len(words):
+            raise HeadtailError(f"{name} has none of the words of {study}. Leave it out.")
+    for provider in providers:
+        known = f"{provider.source}:{KNOWN}"
+        if afresh or known not in pairs or pairs[known].has_nulls():
+            replace_features(study, with_sources(pairs.select(WORDS), [provider], progress))
     return lacking

@@ -44,9 +44,10 @@ def test_a_run_reports_its_sources_and_its_bundle_reproduces_it_without_them(
     lacking = [split for *words, split in pairs if max(words) >= "w240"]
     words = {word for *words, _ in pairs for word in words if word >= "w240"}
     summary = {"source": "wordnet:net", "pairs_lacking": len(lacking), "words_lacking": len(words)}
-    assert run["sources"][1] == summary
+    assert run["sources"][2] == summary
     assert run["not_in_wordnet"]["kernel"]["all"]["n"] == lacking.count("test") > 0
-    assert [t["source"] for t in run["trials"]] == ["none", "vectors:v", "wordnet:net", "all"]
+    tried = [trial["source"] for trial in run["trials"]]
+    assert tried == ["none", "blend:net", "vectors:v", "wordnet:net", "all"]
     page = text_of(signed_in.get(judged_study.runs.get().get_absolute_url()))
     assert "With wordnet:net" in page
     assert "that the wordnet lacks" in page
@@ -107,7 +108,7 @@ def test_a_model_predicts_for_the_table_what_it_did_for_its_test_pairs(
     out = tmp_path / "p.tsv"
     assert "not independent" in command("export", "predictions", "pilot", "--out", out)["note"]
     vectors.delete()
-    with pytest.raises(CommandError, match="learnt from vectors:v"):
+    with pytest.raises(CommandError, match="learnt from blend:net and vectors:v"):
         command("export", "predictions", "pilot", "--out", out)
 
 
