@@ -76,11 +76,13 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "annotate.templatetags.formatting",
                 "annotate.templatetags.form_ids",
+                "annotate.templatetags.wording",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "annotate.views.languages.annotators_catalogue",
             ],
         },
     }
@@ -133,7 +135,7 @@ def _database() -> Any:
 DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-USE_I18N = False
+USE_I18N = False  # Annotators' texts are translated by services/labelling/catalogues.py.
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"

@@ -10,6 +10,7 @@
 import "./own-tab.js";
 import * as outbox from "./outbox.js";
 import * as view from "./label-view.js";
+import { text } from "./texts.js";
 
 const WANT = 60;
 const POLL_MS = 3000;
@@ -18,15 +19,19 @@ const UNSEEN_MS = 300;
 const { $, buttons } = view;
 const { as, annotator, name, exchange: url, ended: hadEnded } = $("labelling").dataset;
 const guide = $("guide");
+const shiftIsUnsure = !$("unsure").hidden;
+const keyed = $("skip").hidden ? buttons : [...buttons, $("skip")];
 if (!guide.showModal) throw new Error("This browser is too old.");
 $("not-started").remove();
 
 const answered = new Set(); // the ids of pairs, whether the server has confirmed them or not
+let examples = new Map(); // by the ids of the pairs in hand. The server sends them once.
 let reply = null; // the server's latest
 let queue = [];
 let current = null; // the pair on screen
 let feedback = false; // whether that is a practice pair that has been answered
 let active = null; // whether this is the tab that labels; null until that is known
+let isUnsure = false; // whether the button that stands for Shift is down
 let failures = 0;
 let clicksFrom = 0; // the moments from which clicks and keys count
 let keysFrom = 0;
@@ -64,11 +69,17 @@ function ignoreClicksBriefly() {
   clicksFrom = performance.now() + UNSEEN_MS;
 }
 
+function setUnsure(value) {
+  isUnsure = value;
+  $("unsure").setAttribute("aria-pressed", value);
+}
+
 function advance() {
   feedback = false;
   queue = queue.filter((pair) => !answered.has(pair.id));
   current = queue.shift() ?? null;
-  view.showPair(current);
+  view.showPair(current, examples.get(current?.id));
+  setUnsure(false);
   ignoreClicksBriefly();
   clock.tick();
   clock.ms = 0;
@@ -88,14 +99,14 @@ function render() {
   const refused = refusals().length;
   const shown = viewName(waiting.length > 0);
   const hasEnded = !current && (Boolean(reply?.ended) || shown === "finished");
-  view.showView(shown, hasEnded);
+  view.showView(shown, hasEnded, Boolean(current?.practice));
   $("slip").disabled = !active || previous === null;
   if (reply?.pairs) {
-    const judgments = waiting.filter((item) => item.kind === "judgment" && !item.practice);
+    const judgments = waiting.filter((item) => item.kind === "judgment" && !item.practice && !item.skip);
     view.showProgress(reply, judgments.length, current?.practice);
   }
   const isSaved = reply?.state && !refused && !wasRepeated && reply.ended !== "revoked";
-  view.say("saving", waiting.length ? `${waiting.length} waiting to be saved` : isSaved ? "All saved" : "");
+  view.say("saving", waiting.length ? text("waiting", { count: waiting.length }) : isSaved ? text("saved") : "");
   $("repeated").hidden = !wasRepeated;
   view.showOutage(failures > 1 && !hasEnded, outbox.isFragile());
   view.showRefusals(refused);
@@ -116,6 +127,8 @@ function leaveFor(address) {
 // Take in a reply: the pairs to come, and whether the one on screen should still be answered.
 function follow() {
   const pairs = (reply.pairs ?? []).filter((pair) => !answered.has(pair.id));
+  const inHand = pairs.map((pair) => [pair.id, pair.examples ?? examples.get(pair.id)]);
+  examples = new Map(inHand.filter(([, found]) => found));
   const isOutdated =
     current &&
     !feedback &&
@@ -132,7 +145,7 @@ function follow() {
   if (reply.saved.length) wasRepeated = reply.repeated.length > 0;
   for (const pair of reply.slipsSent ?? []) {
     const isMarked = reply.slipped?.includes(pair);
-    view.say("slipped", isMarked ? "Marked. It will not count." : "The server refused to mark that answer.");
+    view.say("slipped", text(isMarked ? "marked" : "not-marked"));
   }
   if (!current && reply.ended && guide.open) guide.close();
 }
@@ -148,7 +161,9 @@ async function sync() {
   busy = true;
   try {
     for (const item of outbox.items()) if (item.as === as) answered.add(item.pair);
-    reply = await outbox.exchange(as, url, { want: WANT, showing: feedback ? undefined : current?.id });
+    const asked = { want: WANT, showing: feedback ? undefined : current?.id };
+    if (examples.size) asked.has_examples = [...examples.keys()];
+    reply = await outbox.exchange(as, url, asked);
     failures = 0;
     if (active) follow();
     render();
@@ -174,23 +189,25 @@ async function renewGuide() {
   const page = new DOMParser().parseFromString(await (await outbox.request(location.href)).text(), "text/html");
   if (!page.getElementById("guidelines")) return;
   $("guidelines").replaceWith(page.getElementById("guidelines"));
-  view.say("guide-title", "The guide has changed");
+  view.say("guide-title", text("new-guide"));
   showGuide();
 }
 
-function answer(button) {
-  if (!active || !current || feedback || guide.open || performance.now() < keysFrom) return;
+function answer(button, { shiftKey }) {
+  if (!active || !current || button.disabled || guide.open || performance.now() < keysFrom) return;
   clock.tick();
   const { id: pair, head, tail, practice } = current;
-  const { sense, ease } = button.dataset;
+  const { sense, answer, ease } = button.dataset;
+  const said = button === $("skip") ? { skip: true } : { sense, answer, ease };
+  if (said.ease && shiftIsUnsure && (shiftKey || isUnsure)) said.ease = "unsure";
   const notes = { ms: Math.round(clock.ms), guidelines: version(), practice: Boolean(practice) };
-  outbox.put({ as, annotator, url, kind: "judgment", pair, head, tail, sense, ease, ...notes });
+  outbox.put({ as, annotator, url, kind: "judgment", pair, head, tail, ...said, ...notes });
   answered.add(pair);
   previous = remembered("previous", practice ? null : pair);
   view.say("slipped", "");
   if (practice) {
     feedback = true;
-    view.showFeedback(sense, practice);
+    view.showFeedback(said, practice);
     ignoreClicksBriefly();
   } else advance();
   render();
@@ -201,7 +218,7 @@ function slip() {
   if (!active || previous === null || guide.open) return;
   outbox.put({ as, annotator, url, kind: "slip", pair: previous });
   previous = remembered("previous", null);
-  view.say("slipped", "The mark is waiting to be saved.");
+  view.say("slipped", text("mark-waiting"));
   render();
   sync();
 }
@@ -249,10 +266,10 @@ function claim(steal = false) {
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   // With NumLock off, the number pad's keys are arrows, and must not answer.
-  const code = event.code.startsWith("Numpad") && !/^\d$/.test(event.key) ? "" : event.code;
-  const button = buttons.find((b) => b.dataset.keys.split(" ").includes(code));
+  const isArrow = event.code.startsWith("Numpad") && !/^\d$/.test(event.key) && !(shiftIsUnsure && event.shiftKey);
+  const button = !isArrow && keyed.find((b) => b.dataset.keys.split(" ").includes(event.code));
   const moveOn = event.key === "Enter" && (guide.open ? closeGuide : feedback && goOn);
-  const act = button ? () => answer(button) : event.key === "Backspace" ? slip : moveOn;
+  const act = button ? () => answer(button, event) : event.key === "Backspace" ? slip : moveOn;
   if (act || (event.repeat && event.key === "Enter")) event.preventDefault();
   if (act && !event.repeat) act();
 });
@@ -261,10 +278,11 @@ addEventListener("keydown", (event) => {
 function onClick(element, act) {
   element.addEventListener("click", (event) => {
     if (event.detail) $("stage").focus(); // Enter or Space must not press the button again.
-    if (!event.detail || performance.now() >= clicksFrom) act();
+    if (!event.detail || performance.now() >= clicksFrom) act(event);
   });
 }
-for (const button of buttons) onClick(button, () => answer(button));
+for (const button of keyed) onClick(button, (event) => answer(button, event));
+onClick($("unsure"), () => setUnsure(!isUnsure));
 onClick($("slip"), slip);
 onClick($("go-on"), goOn);
 
@@ -278,7 +296,7 @@ $("take-over").onclick = () => claim(true);
 $("copy").onclick = view.copyCode;
 $("download-refusals").onclick = () => view.downloadRefusals(refusals(), name);
 $("clear-refusals").onclick = () => {
-  if (confirm("Remove these answers from this browser? Download them first if you need them.")) {
+  if (confirm(text("clear"))) {
     refusals().forEach(outbox.remove);
     render();
   }

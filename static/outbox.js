@@ -3,6 +3,7 @@
 
 const BATCH = 200;
 const TIMEOUT_MS = 10_000;
+const SENT = ["pair", "sense", "answer", "ease", "skip", "ms", "guidelines"];
 const unstored = new Map(); // what a full or forbidden localStorage would not take
 
 const nameOf = ({ as, kind, pair }) => `headtail:${as}:${kind}:${pair}`;
@@ -50,7 +51,7 @@ async function post(url, body) {
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
   const reply = await request(url, {
     method: "POST",
-    headers: { "Content-Type": "application/json", "X-CSRFToken": token },
+    headers: { "Content-Type": "application/json", "X-CSRFToken": token, "Accept-Language": document.documentElement.lang },
     body: JSON.stringify(body),
   });
   const answer = await reply.json().catch(() => null);
@@ -73,13 +74,13 @@ export async function exchange(as, url, asked = {}) {
   const reply = await post(url, {
     as,
     ...asked,
-    judgments: judgments.map(({ pair, sense, ease, ms, guidelines }) => ({ pair, sense, ease, ms, guidelines })),
+    judgments: judgments.map((item) => Object.fromEntries(SENT.map((field) => [field, item[field]]))),
     slips: slips.map((slip) => slip.pair),
   });
   for (const item of judgments) {
     const refusal = reply.refused.find(({ pair }) => pair === item.pair);
     const slip = slips.some(({ pair }) => pair === item.pair);
-    if (refusal && !item.practice) put({ ...item, kind: "refusal", reason: refusal.reason, slip });
+    if (refusal && !item.practice && !item.skip) put({ ...item, kind: "refusal", reason: refusal.reason, slip });
     if (refusal || reply.saved.includes(item.pair)) remove(item);
   }
   if (isDeferred(reply)) return reply;

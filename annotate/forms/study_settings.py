@@ -7,6 +7,7 @@ from django import forms
 
 from annotate.forms.fields import Form
 from annotate.options.studies import CheckEvery, Comprehension, Crowd, Invite
+from annotate.services.labelling.catalogues import LANGUAGES
 from simcore.options import options_of
 from simcore.studies.questions import Question
 from simcore.terms import MOST_WORD_LENGTH
@@ -49,13 +50,31 @@ class ExclusionForm(Form):
 class GuidelinesForm(Form):
     text = _text(
         "Your additions to the guide",
-        "Each change makes a new version. A judgment records the one shown.",
+        "In Markdown. Each change makes a new version. A judgment records the one shown.",
     )
+    replaces_standard = forms.BooleanField(
+        label="Show this instead of the standard guide", required=False
+    )
+
+
+class LanguageForm(Form):
+    language = forms.ChoiceField(
+        choices=[
+            (code, name if code == "en" else f"{name} (machine-translated)")
+            for code, name in LANGUAGES.items()
+        ],
+        help_text="Have a speaker read a machine translation before annotators do.",
+    )
+
+
+class CatalogueForm(Form):
+    catalogue = forms.FileField(label="Your catalogue", help_text="A PO file, for this study only.")
 
 
 class ConsentForm(Form):
     text = _text(
-        "Consent text", "If there is one, an annotator must agree to it before the first pair."
+        "Consent text",
+        "In Markdown. If there is one, an annotator must agree to it before the first pair.",
     )
 
 

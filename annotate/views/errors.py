@@ -14,7 +14,9 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from annotate.failures import words_for
+from annotate.views.languages import catalogue_for, is_annotators_page
 from simcore.errors import HeadtailError
+from simcore.studies.questions import N_
 
 log = logging.getLogger(__name__)
 _FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
@@ -22,6 +24,8 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # PostgreSQL rejects NUL and lone s
 
 
 def refusal(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
+    if is_annotators_page(request):
+        return _bare(request, status, title, cause)
     return render(request, "refusal.html", {"title": title, "cause": cause}, status=status)
 
 
@@ -36,13 +40,13 @@ class RefusalMiddleware:
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         if any(map(_NOT_TEXT.search, _texts(request))):
-            cause = "The request holds a NUL byte or a broken character. Nothing was changed."
-            return _bare(request, 400, "Bad request", cause)
+            cause = N_("The request holds a NUL byte or a broken character. Nothing was changed.")
+            return _bare(request, 400, N_("Bad request"), cause)
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, HeadtailError | IntegrityError) and (cause := words_for(error)):
-            return refusal(request, 400, "That cannot be done", cause)
+            return refusal(request, 400, N_("That cannot be done"), cause)
         if isinstance(error, OperationalError | OSError | MemoryError):
             return unavailable(request, error)
         return None
@@ -63,9 +67,11 @@ def unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
     """The machine is at fault, not the request, so the same request may be sent again."""
     log.error("Cannot answer %r", request.path, exc_info=error)
     cause = words_for(error) or "The database is not answering. Try again in a moment."
-    if isinstance(error, OSError) and error.filename:  # The server's paths are not for visitors.
+    if is_annotators_page(request):
+        cause = N_("Try again in a moment.")
+    elif isinstance(error, OSError) and error.filename:  # The server's paths are not for visitors.
         cause = cause.replace(f": {error.filename}", "")
-    return _bare(request, 503, "The server cannot do this now", cause)
+    return _bare(request, 503, N_("The server cannot do this now"), cause)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -75,8 +81,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    cause = "Nothing was changed. Go back, reload the page and try again. Headtail needs cookies."
-    return refusal(request, 403, "The form has expired", cause)
+    cause = N_(
+        "Nothing was changed. Go back, reload the page and try again. Headtail needs cookies."
+    )
+    return refusal(request, 403, N_("The form has expired"), cause)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -90,13 +98,15 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 def fault(request: HttpRequest) -> HttpResponse:
     if isinstance(error := sys.exception(), OperationalError):  # in reading or saving the session
         return unavailable(request, error)
-    return _bare(request, 500, "Something went wrong", "The server's log has the details.")
+    return _bare(request, 500, N_("Something went wrong"), N_("The server's log has the details."))
 
 
 def _bare(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
     """A page that needs neither the session nor the database."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": cause}, status=status)
-    return HttpResponse(
-        render_to_string("refusal.html", {"title": title, "cause": cause}), status=status
-    )
+    context = {"title": title, "cause": cause}
+    if is_annotators_page(request):
+        translated = context | {"catalogue": catalogue_for(request)}
+        return HttpResponse(render_to_string("labelling/refusal.html", translated), status=status)
+    return HttpResponse(render_to_string("refusal.html", context), status=status)

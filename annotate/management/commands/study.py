@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -6,12 +7,14 @@ from django.db import transaction
 from annotate.management.base import HeadtailCommand, columns, link_to
 from annotate.models import Study
 from annotate.options.studies import CheckEvery, Comprehension, Crowd, Overlap, StudySettings
+from annotate.options.wording import Wording
+from annotate.services.labelling.catalogues import LANGUAGES
 from annotate.services.studies import colleagues, study_settings
 from simcore.options import Options, options_of
 
 
 class Command(HeadtailCommand):
-    options = options_of(StudySettings)
+    options = options_of(StudySettings, Wording)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.epilog = (
@@ -36,6 +39,7 @@ class Command(HeadtailCommand):
             study_settings.set_overlap(study=study, **_values(study, given, Overlap))
         return {
             "study": study.name,
+            "language": study.language,
             "crowd_path": study.crowd_path,
             "welcome_path": welcome,
             "warning": keeps,
@@ -88,8 +92,15 @@ def _change(study: Study, given: dict[str, Any]) -> None:
 
     if "state" in given:
         study_settings.set_state(study=study, state=given["state"])
-    if "guidelines" in given:
-        study_settings.set_guidelines(study=study, text=read_text(given["guidelines"]))
+    if "guidelines" in given or "standard_guide" in given:
+        text = read_text(given["guidelines"]) if "guidelines" in given else None
+        replaces = given["standard_guide"] == "replace" if "standard_guide" in given else None
+        study_settings.set_guidelines(study=study, text=text, replaces_standard=replaces)
+    if language := given.get("language"):
+        if language not in LANGUAGES and Path(language).is_file():
+            study_settings.set_catalogue(study=study, path=Path(language))
+        else:
+            study_settings.set_language(study=study, language=language.lower())
     if "consent" in given:
         study_settings.set_consent(study=study, text=read_text(given["consent"]))
     for role in sorted(given.keys() & {"practice", "check"}):

@@ -19,6 +19,7 @@ from django.utils import timezone
 from annotate.limits import MOST_CROWD_SIGN_UPS
 from annotate.models import Annotator, Study
 from annotate.services.labelling import exchange_sql as sql
+from annotate.services.labelling.catalogues import catalogue_of
 from annotate.services.sql import locked_study
 from simcore.errors import HeadtailError, quoted
 from simcore.words import normal
@@ -67,8 +68,11 @@ def join(
 
     `in_browser` is the participant of this study who has used the same browser, if any has.
     """
+    gettext = catalogue_of(study).gettext
     if _PLACEHOLDER.fullmatch(participant):
-        raise BadParticipantId("The link came without your participant id. Please type it here.")
+        raise BadParticipantId(
+            gettext("The link came without your participant id. Please type it here.")
+        )
     name = PREFIX + normal(participant)
     with locked_study(study.pk):
         study.refresh_from_db()
@@ -76,18 +80,24 @@ def join(
         known = namesakes.filter(name=name).first() or namesakes.first()
         if not known and not _WELL_FORMED.fullmatch(participant):
             raise BadParticipantId(
-                f"{quoted(participant)} is not a participant id. An id is letters and digits, "
-                "without spaces. Please copy it from the platform again."
+                gettext(
+                    "{id} is not a participant id. An id is letters and digits, "
+                    "without spaces. Please copy it from the platform again.",
+                    id=quoted(participant),
+                )
             )
         if in_browser and known != in_browser:
             raise BrowserIsTaken(
-                f"This browser has joined the study as {in_browser.name.removeprefix(PREFIX)}. "
-                "Each person can take part only once."
+                gettext(
+                    "This browser has joined the study as {id}. "
+                    "Each person can take part only once.",
+                    id=in_browser.name.removeprefix(PREFIX),
+                )
             )
         if known:
             has_link = token in (known.crowd_token, study.crowd_token)
             if not (known.from_crowd and has_link) or (known.revoked and not known.completed):
-                raise HeadtailError("This participant id cannot take part in the study.")
+                raise HeadtailError(gettext("This participant id cannot take part in the study."))
             return known
         if is_full(study) or token != study.crowd_token:
             raise StudyIsFull
@@ -96,7 +106,10 @@ def join(
         )
         if recent.count() >= MOST_CROWD_SIGN_UPS:
             raise TooManySignUps(
-                f"At most {MOST_CROWD_SIGN_UPS} can join in a minute. Try again shortly."
+                gettext(
+                    "At most {count} can join in a minute. Try again shortly.",
+                    count=MOST_CROWD_SIGN_UPS,
+                )
             )
         return study.annotators.create(
             name=name, from_crowd=True, crowd_token=token, quota=study.crowd_quota

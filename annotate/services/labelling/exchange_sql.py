@@ -230,9 +230,10 @@ class ShownPair(NamedTuple):
     tail: str
     role: str
     is_free: bool  # whether it has a place that nobody has filled or reserved
+    has_examples: bool
 
 
-_SHOWN = "p.id, p.head, p.tail, p.role, p.missing > p.held"
+_SHOWN = "p.id, p.head, p.tail, p.role, p.missing > p.held, p.examples IS NOT NULL"
 
 
 class ControlPair(NamedTuple):
@@ -251,6 +252,15 @@ def shown_pairs(pairs: Sequence[int]) -> list[ShownPair]:
         return []
     found = rows(f"SELECT {_SHOWN} FROM annotate_pair p WHERE p.id IN ({slots(pairs)})", *pairs)
     return list(map(ShownPair._make, found))
+
+
+def examples_of(pairs: Sequence[int]) -> dict[int, Any]:
+    if not pairs:
+        return {}
+    found = rows(
+        f"SELECT id, CAST(examples AS TEXT) FROM annotate_pair WHERE id IN ({slots(pairs)})", *pairs
+    )
+    return {pair: json.loads(text) for pair, text in found}
 
 
 def held_pairs(annotator_id: int) -> list[ShownPair]:
@@ -272,7 +282,7 @@ def control_pairs(who: AnnotatorState) -> list[ControlPair]:
         " ORDER BY p.role, p.serial",
         *(who.id, who.id, who.study),
     )
-    return [ControlPair(ShownPair(*row[:5]), *row[5:]) for row in found]
+    return [ControlPair(ShownPair(*row[:6]), *row[6:]) for row in found]
 
 
 _IS_NEW_TO_THEM = (

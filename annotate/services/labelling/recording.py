@@ -8,7 +8,7 @@ from typing import Any
 from annotate.services.labelling import assignment, practice
 from annotate.services.labelling import exchange_sql as sql
 from annotate.services.labelling.exchange_sql import AnnotatorState, SentJudgment
-from simcore.studies.questions import Question
+from simcore.studies.questions import N_, Question
 from simcore.studies.validity import is_void
 from simcore.terms import EASES
 
@@ -48,15 +48,14 @@ def well_formed(
         given: dict[str, Any] = item if isinstance(item, dict) else {}
         pair: Any = given.get("pair")
         if not is_pair_id(pair):
-            receipt.refuse(pair, "A judgment needs the number of its pair.")
+            receipt.refuse(pair, N_("A judgment needs the number of its pair."))
         elif said := _answer_and_ease(given, question):
             notes = valid_number(given.get("ms")), valid_number(given.get("guidelines"))
             answers.setdefault(pair, SentJudgment(pair, *said, *notes))
+        elif question.ease:
+            receipt.refuse(pair, N_("The answer must be one of {values}, and Ease sure or unsure."))
         else:
-            and_ease = ", and Ease sure or unsure" if question.ease else ""
-            receipt.refuse(
-                pair, f"The answer must be one of {', '.join(question.values)}{and_ease}."
-            )
+            receipt.refuse(pair, N_("The answer must be one of {values}."))
     return list(answers.values())
 
 
@@ -86,7 +85,7 @@ def record_answers(
         pair = pairs.get(answer.pair)
         if pair is None:
             if answer.pair not in second_tries:
-                receipt.refuse(answer.pair, "This pair is not in the study.")
+                receipt.refuse(answer.pair, N_("This pair is not in the study."))
                 continue
         elif pair.judgment:
             if (pair.answer, pair.ease, pair.ms) != (answer.answer, answer.ease, answer.ms):
@@ -97,7 +96,7 @@ def record_answers(
             new.append(answer)
             missing[answer.pair] = pair.missing
         else:
-            receipt.refuse(answer.pair, "Your quota of pairs was already met.")
+            receipt.refuse(answer.pair, N_("Your quota of pairs was already met."))
             continue
         receipt.saved.append(answer.pair)
     if not new and not second_tries:

@@ -3,15 +3,18 @@
 Making an instance of an options class, such as `Overlap`, checks the values against their limits.
 """
 
+from pathlib import Path
+
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
-from annotate.models import Pair, Study
+from annotate.models import Guidelines, Pair, Study
 from annotate.models.judging import new_secret
 from annotate.options.studies import CheckEvery, Comprehension, Crowd, Overlap
+from annotate.services.labelling.catalogues import LANGUAGES
 from annotate.services.sql import locked_study
 from annotate.services.studies import stepwise
-from simcore.errors import HeadtailError, require_choice
+from simcore.errors import HeadtailError, quoted, require_choice
 
 
 def change_study(study: Study, **values: object) -> None:
@@ -33,15 +36,46 @@ def set_overlap(*, study: Study, overlap: int, overlap_share: float) -> None:
         change_study(study, overlap=overlap, overlap_share=overlap_share)
 
 
-def set_guidelines(*, study: Study, text: str) -> None:
-    """Make a new version, if the text differs. Version 1 is the standard guide alone."""
-    text = text.replace("\r\n", "\n").strip()
+def set_guidelines(
+    *, study: Study, text: str | None = None, replaces_standard: bool | None = None
+) -> None:
+    """Make a new version, if anything differs. Version 1 is the standard guide alone.
+
+    What is left out stays as it is.
+    """
     with locked_study(study.pk):
-        latest = study.guidelines.first()
-        if text != (latest.text if latest else ""):
-            version = latest.version + 1 if latest else 2
-            study.guidelines.create(version=version, text=text)
+        latest = study.guidelines.first() or Guidelines(version=1)
+        text = latest.text if text is None else text.replace("\r\n", "\n").strip()
+        if replaces_standard is None:
+            replaces_standard = latest.replaces_standard and bool(text)
+        if replaces_standard and not text:
+            raise HeadtailError("To replace the standard guide, write guidelines of your own.")
+        if (text, replaces_standard) != (latest.text, latest.replaces_standard):
+            version = latest.version + 1
+            study.guidelines.create(version=version, text=text, replaces_standard=replaces_standard)
             change_study(study, guidelines_version=version)
+
+
+def set_language(*, study: Study, language: str) -> None:
+    """Use a shipped catalogue, in place of any that was uploaded."""
+    if language not in LANGUAGES:
+        raise HeadtailError(
+            f"The language must be one of {', '.join(LANGUAGES)}, or a PO file that exists, "
+            f"not {quoted(language)}."
+        )
+    change_study(study, language=language, translations={})
+
+
+def set_catalogue(*, study: Study, path: Path) -> str:
+    """Use the researcher's own catalogue for this study, and say how complete it is."""
+    from annotate.services.labelling.catalogue_files import keys_of, read_catalogue
+
+    catalogue = read_catalogue(path, study.question)
+    change_study(study, language=catalogue.language, translations=catalogue.uploaded)
+    return (
+        f"The catalogue translates {len(catalogue.uploaded)} of the study's "
+        f"{len(keys_of(study.question))} texts. Entries that are empty or marked fuzzy are not used."
+    )
 
 
 def set_consent(*, study: Study, text: str) -> None:

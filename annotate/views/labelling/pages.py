@@ -20,15 +20,17 @@ from annotate.services.labelling.recording import is_pair_id
 from annotate.services.studies import annotators
 from annotate.views.errors import refusal
 from annotate.views.labelling import annotator_session
+from annotate.views.languages import catalogue_for, use_language_of
 from simcore.errors import HeadtailError
+from simcore.studies.questions import N_
 
 # Prolific's name comes first; the others are Mechanical Turk's and a plain one.
 PARTICIPANT = ("prolific_pid", "workerid", "participant")
 
 
 def _dead_link(request: HttpRequest) -> HttpResponse:
-    cause = "It may be incomplete, or it has been withdrawn. Ask the researcher for a new one."
-    return refusal(request, 404, "This link does not work", cause)
+    cause = N_("It may be incomplete, or it has been withdrawn. Ask the researcher for a new one.")
+    return refusal(request, 404, N_("This link does not work"), cause)
 
 
 def _page_of(annotator: Annotator) -> str:
@@ -38,8 +40,10 @@ def _page_of(annotator: Annotator) -> str:
 @login_not_required
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    annotator = Annotator.objects.filter(token=token, revoked=False).select_related("study").first()
-    if annotator is None:
+    annotator = Annotator.objects.filter(token=token).select_related("study").first()
+    if annotator:
+        use_language_of(request, annotator.study)
+    if annotator is None or annotator.revoked:
         return _dead_link(request)
     if annotator.researcher_id not in (None, request.user.pk):
         return redirect(annotator.study)  # which asks the researcher to sign in
@@ -51,6 +55,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 def join_crowd(request: HttpRequest, token: str) -> HttpResponse:
     if not (study := crowd.study_of_link(token)):
         return _dead_link(request)
+    use_language_of(request, study)
     given = {name.lower(): value.strip() for name, value in request.GET.dict().items()}
     participant = next((given[name] for name in PARTICIPANT if given.get(name)), "")
     known = annotator_session.annotators_in(request, study.name)
@@ -73,7 +78,7 @@ def join_crowd(request: HttpRequest, token: str) -> HttpResponse:
             request, "labelling/full.html", status=200 if token == study.crowd_token else 404
         )
     except crowd.TooManySignUps as error:
-        return refusal(request, 429, "The study is busy", str(error))
+        return refusal(request, 429, N_("The study is busy"), str(error))
     return annotator_session.sign_in(request, joined)
 
 
@@ -84,6 +89,7 @@ def label(request: HttpRequest, name: str) -> HttpResponse:
     if (annotator := annotator_session.annotator_of_tab(request, name)) is None:
         return render(request, "labelling/signed_out.html", status=403)
     study = annotator.study
+    use_language_of(request, study)
     context = {"study": study, "annotator": annotator, "address": _page_of(annotator)}
     if request.method == "POST":
         if study.consent:
@@ -94,9 +100,10 @@ def label(request: HttpRequest, name: str) -> HttpResponse:
             return render(request, "labelling/full.html")
         context["shown"] = signing.dumps(study.consent, salt="consent", compress=True)
         return render(request, "labelling/consent.html", context)
-    return render(
-        request, "labelling/label.html", context | {"guidelines": study.guidelines.first()}
-    )
+    # An answer that Shift makes unsure shares the button of the sure one.
+    buttons = [button for button in study.question.buttons() if not button.shift]
+    shown = {"question": study.question, "buttons": buttons, "guidelines": study.guidelines.first()}
+    return render(request, "labelling/label.html", context | shown)
 
 
 def _consent_shown(request: HttpRequest, current: str) -> str:
@@ -106,7 +113,7 @@ def _consent_shown(request: HttpRequest, current: str) -> str:
     try:
         return signing.loads(request.POST["shown"], salt="consent")
     except signing.BadSignature:
-        raise HeadtailError("The consent form was damaged. Reload it and try again.") from None
+        raise HeadtailError(N_("The consent form was damaged. Reload it and try again.")) from None
 
 
 @login_not_required
@@ -121,16 +128,20 @@ def exchange_view(request: HttpRequest, name: str) -> HttpResponse:
     if study_id and key:
         if (researcher := exchange_sql.find_researcher(key)) and researcher != request.user.pk:
             # The answers are not refused, so that they wait in the browser for the next sign-in.
-            return _turned_away("signed_out", "Sign in again to go on labelling.", [])
+            return _turned_away(request, "signed_out", N_("Sign in again to go on labelling."), [])
         if reply := exchange(study_id=study_id, key=key, **asked):
             return JsonResponse(reply, headers={"Cache-Control": "no-store"})
     if annotator_session.was_deleted(request, key):
-        return _turned_away("deleted", "The study has been deleted.", asked["judgments"])
-    reason = "You are not an annotator of this study. Open your invitation link."
-    return _turned_away("stranger", reason, asked["judgments"])
+        reason = N_("The study has been deleted.")
+        return _turned_away(request, "deleted", reason, asked["judgments"])
+    reason = N_("You are not an annotator of this study. Open your invitation link.")
+    return _turned_away(request, "stranger", reason, asked["judgments"])
 
 
-def _turned_away(ended: str, reason: str, judgments: list[Any]) -> HttpResponse:
+def _turned_away(
+    request: HttpRequest, ended: str, reason: str, judgments: list[Any]
+) -> HttpResponse:
+    reason = catalogue_for(request).gettext(reason)
     pairs = (item.get("pair") for item in judgments if isinstance(item, dict))
     refused = [{"pair": pair, "reason": reason} for pair in pairs if type(pair) is int]
     reply = {"error": reason, "ended": ended, "saved": [], "refused": refused}
@@ -145,7 +156,8 @@ def _parsed(body: bytes) -> tuple[str | None, dict[str, Any]]:
     if not isinstance(given, dict):
         raise ValueError("The request must be one JSON object.")
     asked: dict[str, Any] = {
-        name: [] if given.get(name) is None else given[name] for name in ("judgments", "slips")
+        name: [] if given.get(name) is None else given[name]
+        for name in ("judgments", "slips", "has_examples")
     }
     for name, items in asked.items():
         if not isinstance(items, list) or len(items) > MOST_BATCH:

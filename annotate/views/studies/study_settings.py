@@ -1,25 +1,31 @@
 """A study's settings, and what its annotators are told."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from annotate.forms.studies import OverlapForm, SizeForm
 from annotate.forms.study_settings import (
+    CatalogueForm,
     CheckEveryForm,
     ColleagueForm,
     ComprehensionForm,
     ConsentForm,
     ControlPairForm,
     GuidelinesForm,
+    LanguageForm,
 )
-from annotate.models import Job, Pair, Study
+from annotate.models import Guidelines, Job, Pair, Study
 from annotate.services.jobs import queue
+from annotate.services.labelling.catalogues import catalogue_of
 from annotate.services.studies import colleagues, study_settings
 from annotate.views.access import opens, researcher, site
 from annotate.views.form_pages import Section, sections_page
@@ -69,12 +75,26 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
             return queue.draft(title, task, researcher(request), study=study, role=role, path=file)
         return str(control_pairs.add_control_pair(study=study, role=role, **pair))
 
+    def upload(catalogue: UploadedFile) -> str:
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "catalogue.po")
+            with path.open("wb") as file:
+                file.writelines(catalogue.chunks())
+            return study_settings.set_catalogue(study=study, path=path)
+
     versions = list(study.guidelines.all())
+    latest = versions[0] if versions else Guidelines()
     sections = {
+        "language": Section(
+            LanguageForm,
+            partial(study_settings.set_language, study=study),
+            {"language": study.language},
+        ),
+        "catalogue": Section(CatalogueForm, upload),
         "guidelines": Section(
             GuidelinesForm,
             partial(study_settings.set_guidelines, study=study),
-            {"text": versions[0].text if versions else ""},
+            {"text": latest.text, "replaces_standard": latest.replaces_standard},
         ),
         "consent": Section(
             ConsentForm, partial(study_settings.set_consent, study=study), {"text": study.consent}
@@ -96,6 +116,18 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
     )
     return sections_page(
         request, "studies/guide.html", sections, study=study, versions=versions, known=pairs
+    )
+
+
+@opens(Study)
+def catalogue_file(request: HttpRequest, study: Study) -> HttpResponse:
+    from annotate.services.labelling.catalogue_files import write_catalogue
+
+    name = f"{study.name}.{study.language}.po"
+    return HttpResponse(
+        write_catalogue(catalogue_of(study), study.question),
+        "text/x-gettext-translation; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 
 
