@@ -47,7 +47,7 @@ function examplesOf(word, examples) {
   const title = make("p", {}, make("bdi", {}, word));
   if (tag) title.append(" ", make("span", { className: "tag" }, text(`tag-${tag}`) ?? tag));
   const lines = (sentences ?? []).map(([before, form, after]) =>
-    make("p", { dir: "auto" }, before, make("mark", {}, form), after),
+    make("p", { dir: "auto" }, before, form && make("mark", {}, form), after),
   );
   return make("div", {}, ...(tag || lines.length ? [title, ...lines] : []));
 }

@@ -106,15 +106,15 @@ class ControlPairForm(Form):
     feedback = forms.CharField(
         max_length=1000, required=False, help_text="Shown after a practice answer."
     )
-    file = forms.FileField(
-        required=False, help_text="Columns Head, Tail, Sense and, if you like, Feedback."
-    )
+    file = forms.FileField(required=False)
     folded = {"Or many at once, from a file": ["file"]}
 
     def __init__(self, question: Question, **bound: Any) -> None:
         super().__init__(**bound)
         choices = [(answer.value, answer.label) for answer in question.answers]
         self.fields["answer"] = forms.ChoiceField(label="Right answer", choices=choices)
+        columns = f"Head, Tail, {question.columns[0]}"
+        self.fields["file"].help_text = f"Columns {columns} and, if you like, Feedback."
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

@@ -15,7 +15,7 @@ def is_annotators_page(request: HttpRequest) -> bool:
 
 
 def use_language_of(request: HttpRequest, study: Study) -> None:
-    """Call this only once the visitor has shown a link to the study, since its texts are private."""
+    """A study's texts are private, so call this only once the visitor has shown a link to it."""
     request.META[_CATALOGUE] = catalogue_of(study)
 
 

@@ -9,7 +9,7 @@ from annotate.models import Study
 from annotate.options.studies import CheckEvery, Comprehension, Crowd, Overlap, StudySettings
 from annotate.options.wording import Wording
 from annotate.services.labelling.catalogues import LANGUAGES
-from annotate.services.studies import colleagues, study_settings
+from annotate.services.studies import colleagues, questions, study_settings
 from simcore.options import Options, options_of
 
 
@@ -39,6 +39,8 @@ class Command(HeadtailCommand):
             study_settings.set_overlap(study=study, **_values(study, given, Overlap))
         return {
             "study": study.name,
+            "question": study.question.as_dict(),
+            "offers_skip": study.offers_skip,
             "language": study.language,
             "crowd_path": study.crowd_path,
             "welcome_path": welcome,
@@ -90,6 +92,7 @@ def _change(study: Study, given: dict[str, Any]) -> None:
     from annotate.services.studies import control_pairs
     from simcore.files.text import read_text
 
+    questions.change_asking(study, given)
     if "state" in given:
         study_settings.set_state(study=study, state=given["state"])
     if "guidelines" in given or "standard_guide" in given:

@@ -74,7 +74,7 @@ def set_catalogue(*, study: Study, path: Path) -> str:
     change_study(study, language=catalogue.language, translations=catalogue.uploaded)
     return (
         f"The catalogue translates {len(catalogue.uploaded)} of the study's "
-        f"{len(keys_of(study.question))} texts. Entries that are empty or marked fuzzy are not used."
+        f"{len(keys_of(study.question))} texts. Empty and fuzzy entries are not used."
     )
 
 
