@@ -86,6 +86,7 @@ urlpatterns = [
     path("studies/<name>/question/preview/", questions.preview, name="question_preview"),
     path("studies/<name>/question.toml", questions.download, name="question_file"),
     path("studies/<name>/guide/", study_settings.guide, name="guide"),
+    path("studies/<name>/guide/catalogue.po", study_settings.catalogue_file, name="catalogue_file"),
     path(
         "studies/<name>/guide/<int:pair>/",
         study_settings.change_control_pair,

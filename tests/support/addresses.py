@@ -77,6 +77,7 @@ RULES = {
     "api_docs": ANYONE,
     "api_schema": ANYONE,
     "audit": SHARED,
+    "catalogue_file": SHARED,
     "compare": SHARED,
     "compare_runs": SHARED(first=1, second=1),
     "count": RESEARCHER,
