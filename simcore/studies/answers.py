@@ -21,7 +21,7 @@ _NO_ANSWER = (*BLANKS, "<na>", "#n/a", "-")
 _SUMMARIES = {
     *("majority", "gold", "consensus", "final", "adjudicated", "agree", "agreement", "unanimous"),
     *("disagreement", "mean", "average", "median", "mode", "sum", "total", "id", "index"),
-    *("sd", "std", "stdev", "variance", "count"),
+    *("stdev", "variance"),
     *(name.lower() for name in VOTES),
 }
 

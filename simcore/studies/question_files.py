@@ -59,8 +59,8 @@ def read_question(stream: IO[bytes], file: str) -> Question:
 def question_of(settings: dict[str, Any]) -> Question:
     """Make a question of what a file or a form says."""
     given = _checked(settings, _QUESTION_KEYS, required=("prompt", "answers"))
-    answers = tuple(_answer(answer, place) for place, answer in enumerate(given["answers"]))
-    question = Question(**given | {"answers": answers})
+    answers = tuple(_answer(answer, place) for place, answer in enumerate(given.pop("answers")))
+    question = Question(answers=answers, **given)
     # A copy of a built-in question is that question, with its keys and translations.
     for known in BUILT_IN.values():
         if asks_the_same(question, known) and (question.good == known.good or not known.is_sense):
