@@ -4,16 +4,22 @@ The BLAS multiplies a tile in float32, which only picks the pairs that may reach
 computed again in float64. So equal cosines tie, and no list depends on the BLAS or on the tiles.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from scipy.special import bdtrc
+from threadpoolctl import threadpool_limits
 
+from simcore.tables.filling import Fill
 from simcore.tables.heaps import ENTRY, Lists, empty_lists
 from simcore.tables.intrinsics import trailing_zeros
+from simcore.threads import in_threads
 from simcore.vectors.matrix import Vectors
 
 TILE = 1024  # words on a side
+CHANCE_OF_SECOND_PASS = 1e-3
 _OPTIONS: Any = {"nogil": True, "cache": True, "error_model": "numpy"}
 
 
@@ -59,13 +65,15 @@ class DenseScorer(NamedTuple):
         room = self.room() if room is None else room
         products = room[: shape[0] * shape[1]].reshape(shape)
         np.matmul(rows.matrix, columns.matrix.T, out=products)
-        if rows.first == columns.first and len(products) > self.top:
-            # These lists are still empty, so the tile itself gives their floors. One of each row's
-            # best cosines is the word's own.
-            best = np.partition(products / rows.lengths.astype(np.float32), -self.top - 1)
-            floors = best[:, -self.top - 1] / rows.lengths - 2 * self.margin
-            rows = columns = rows._replace(floors=floors.astype(np.float32))
         return _entries(products, rows, columns)
+
+    def raise_floors(self, place: int, first: int) -> None:
+        """Start some floors at each word's cosine in this place among the first tile's words."""
+        words, sample = self._side(first), self._side(0)
+        products = words.matrix @ sample.matrix.T
+        products /= sample.lengths.astype(np.float32)
+        products.partition(-place - 1)  # One of the best may be the word itself.
+        self.floors[first : first + TILE] = products[:, -place - 1] / words.lengths - self.margin
 
     def _side(self, first: int) -> _Side:
         words = slice(first, first + TILE)
@@ -73,21 +81,44 @@ class DenseScorer(NamedTuple):
         return _Side(first, self.matrix[words], self.lengths[words], self.spelling[words], floors)
 
 
-def prepare_vectors(
-    vectors: Vectors, rows: np.ndarray, spelling: np.ndarray, top: int
-) -> tuple[np.ndarray, Lists, DenseScorer]:
-    """Return the words that have a vector, their empty lists, and what scores them.
-
-    `rows` gives each word's row in `vectors`, or -1.
-    """
-    # A list is slowest to fill when each tail beats the one before. Shuffling makes that unlikely.
+def vector_lists(
+    vectors: Vectors, rows: np.ndarray, spelling: np.ndarray, top: int, threads: int, fill: Fill
+) -> tuple[np.ndarray, Lists]:
+    """Return the words that have a vector, and their lists. `rows` is from `Vectors.rows_of`."""
+    # Shuffling makes the first words a random sample, and keeps a list from changing at each tail.
     order = np.random.default_rng(0).permutation(np.flatnonzero(rows >= 0))
     matrix = vectors.matrix[rows[order]]
     # Scaling by a power of two is exact. With lengths near 1, no product overflows or vanishes.
     lengths, exponents = np.frexp(vectors.lengths[rows[order]])
-    np.ldexp(matrix, -exponents[:, None], out=matrix)
-    lists = empty_lists(len(order), top)
-    return order, lists, DenseScorer(matrix, lengths, spelling[order], lists.floors, top)
+    matrix *= np.exp2(-exponents.astype(float))[:, None]
+
+    def filled(place: int) -> Lists:
+        lists = empty_lists(len(order), top)
+        scorer = DenseScorer(matrix, lengths, spelling[order], lists.floors, top)
+        # Each of our threads multiplies its own tiles, so the BLAS must not start more.
+        with threadpool_limits(1, "blas"):
+            if place < min(TILE, len(order)):
+                raise_floors = partial(scorer.raise_floors, place)
+                list(in_threads(raise_floors, range(0, len(order), TILE), threads))
+            fill(lists, scorer)
+        return lists
+
+    place = _likely_place(len(order), top)
+    lists = filled(place)
+    if place < top < len(order) and (lists.tails[:, -1] < 0).any():
+        lists = filled(top)  # A floor was too high, which left its list short.
+    return order, lists
+
+
+def _likely_place(n_words: int, top: int) -> int:
+    """Return how many tails of a word's list can, short of very bad luck, be in the first tile.
+
+    Starting each floor at the word's tail in that place halves the work of the heaps.
+    """
+    if n_words <= max(top, TILE):
+        return top
+    chances_of_more = bdtrc(np.arange(top + 1), top, TILE / n_words)
+    return min(int(np.argmax(chances_of_more * n_words <= CHANCE_OF_SECOND_PASS)) + 1, top)
 
 
 @njit(**_OPTIONS)

@@ -1,5 +1,6 @@
 """Filling the heaps from tiles of scores, on threads or a cluster, for counts and vectors alike."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
 
@@ -33,6 +34,9 @@ class Scorer(Protocol):
 
     def tile(self, tile: Any, room: np.ndarray | None = None, /) -> np.ndarray:
         """Return the entries of a tile that may reach a list."""
+
+
+Fill = Callable[[Lists, Scorer], None]  # `fill`, told where to run
 
 
 def fill(

@@ -1,16 +1,16 @@
 """Ranking: every word's best tails, exactly, on several threads or a cluster."""
 
+from functools import partial
+
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from simcore.counts.matrix import Counts
 from simcore.defaults import TOP
 from simcore.errors import HeadtailError
 from simcore.ordering import code_point_order, places
 from simcore.progress import Progress, silent
-from simcore.tables.dense_scorer import prepare_vectors
-from simcore.tables.filling import Scorer, fill
-from simcore.tables.heaps import Lists
+from simcore.tables.dense_scorer import vector_lists
+from simcore.tables.filling import fill
 from simcore.tables.sparse_scorer import prepare_counts
 from simcore.tables.table import Table, unranked
 from simcore.threads import thread_count
@@ -90,10 +90,18 @@ def rank(
     if n_words > 1:
         by_spelling = code_point_order(empty.words)
         progress("Weighing", 0)
-        order, lists, scorer = _prepare(empty, places(by_spelling), width, threads)
-        # Each of our threads multiplies its own tiles, so the BLAS must not start more.
-        with threadpool_limits(1, "blas"):
-            fill(lists, scorer, threads, scheduler, progress)
+        spelling = places(by_spelling)
+        filler = partial(fill, threads=threads, scheduler=scheduler, progress=progress)
+        if vectors := empty.vectors:
+            order, lists = vector_lists(
+                vectors, empty.vector_rows, spelling, width, threads, filler
+            )
+        else:
+            assert empty.counts and empty.measure
+            order, lists, scorer = prepare_counts(
+                empty.counts, empty.measure, empty.recipe["weight"], spelling, width, threads
+            )
+            filler(lists, scorer)
         # The lists number tails in code point order. The appended -1 leaves an empty place empty.
         tails[order] = np.append(by_spelling, np.int32(-1))[lists.tails]
         merits = lists.merits
@@ -103,14 +111,3 @@ def rank(
         scores[order] = merits
     recipe = empty.recipe | {"top": top}
     return Table(empty.words, tails, scores, recipe, empty.counts, vectors=empty.vectors)
-
-
-def _prepare(
-    table: Table, spelling: np.ndarray, top: int, threads: int
-) -> tuple[np.ndarray, Lists, Scorer]:
-    """Return the words that can have tails, their empty lists, and what scores them."""
-    if table.vectors:
-        return prepare_vectors(table.vectors, table.vector_rows, spelling, top)
-    assert table.counts and table.measure
-    weight = table.recipe["weight"]
-    return prepare_counts(table.counts, table.measure, weight, spelling, top, threads)

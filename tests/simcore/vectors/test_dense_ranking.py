@@ -34,6 +34,13 @@ def test_the_lists_are_exact_and_ties_go_by_code_point(kind, n, top):
     np.testing.assert_allclose(table.scores, scores, atol=2e-9, rtol=0)
 
 
+@pytest.mark.parametrize("chance", [1e-3, 1e9])
+def test_the_lists_are_exact_whether_or_not_the_first_floors_were_too_high(chance, monkeypatch):
+    monkeypatch.setattr("simcore.tables.dense_scorer.CHANCE_OF_SECOND_PASS", chance)
+    vectors = Vectors(np.random.default_rng(0).normal(size=(2100, 9)), list(map(str, range(2100))))
+    assert np.array_equal(simcore.rank(vectors).tails, expected_lists(vectors, 100)[0])
+
+
 def test_a_vector_of_zeros_has_no_list_and_is_on_none():
     table = simcore.rank(Vectors([[1, 0], [0, 0], [-1, 0]], ["a", "b", "c"]))
     assert [table.neighbours(word) for word in "abc"] == [[("c", 1, -1)], [], [("a", 1, -1)]]
