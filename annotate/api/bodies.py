@@ -46,7 +46,9 @@ def _field(option: Option) -> Any:
         kind = list[kind]
     if option.default is None:
         kind = kind | None
-    default = ... if option.default is MISSING else option.default
+    default: Any = ... if option.default is MISSING else option.default
+    if isinstance(default, tuple):
+        default = list(default)
     return kind, Field(default, description=option.description)
 
 
