@@ -77,5 +77,6 @@ EXPORTS: dict[str, type[Options]] = {
     "predictions": Predictions,
     "bundle": Bundle,
     "counts": Options,
+    "vectors": Options,
     "table": Options,
 }
