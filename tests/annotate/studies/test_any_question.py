@@ -9,7 +9,6 @@ from django.core.management import CommandError
 
 from annotate.models import Judgment, Pair, Study
 from annotate.services.studies import control_pairs, questions, sampling
-from simcore.errors import HeadtailError
 from simcore.files.export import FORMATS
 from simcore.studies.question_files import as_toml
 from simcore.studies.questions import RELATION, SIMILARITY
@@ -159,13 +158,12 @@ def test_a_directed_study_takes_a_check_pair_and_its_reverse(load, tmp_path):
     assert Pair.objects.get(head="y").given_answer == "narrower"
 
 
-def test_only_the_good_answers_change_once_there_are_labels(load, exported):
+def test_only_the_good_answers_change_once_there_are_labels(load, exported, command):
     load("Head,Tail,Answer\na,b,antonym\n", "--question", "relation")
-    study = Study.named("s")
 
-    with pytest.raises(HeadtailError, match="already has labels"):
-        questions.set_question(study=study, question=SIMILARITY)
-    questions.set_good_answers(study=study, good=["Antonym"])
+    with pytest.raises(CommandError, match="already has labels"):
+        command("study", "s", "--question", "similarity")
+    assert command("study", "s", "--good", "Antonym", "--skip")["offers_skip"]
 
     assert exported("labels")["Sense"].to_list() == ["good"]
 

@@ -318,7 +318,7 @@ def test_exported_labels_do_not_bring_back_what_was_taken_away(command, study, o
     assert command("export", "labels", "pilot", "--out", tmp_path / "l.tsv")["rows"] == 6
     annotators.exclude(annotator=rushed.annotator, by=owner, reason="rushed")
     careful.send(slips=[slipped])
-    study.pairs.get(pk=ruled).rulings.create(sense="")
+    study.pairs.get(pk=ruled).rulings.create(answer="")
 
     command("import_labels", "pilot", tmp_path / "l.tsv")
 
