@@ -1,5 +1,6 @@
 """What annotators read: translated texts, and a researcher's Markdown."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,12 @@ def question_text(context: template.Context, text: str) -> str:
 @register.filter
 def kbd(key: str) -> SafeString:
     return format_html("<kbd>{}</kbd>", key)
+
+
+@register.filter(is_safe=True)
+def unindent(html: str) -> str:
+    """Drop a template's indentation, to keep the labelling page small."""
+    return re.sub(r"\n\s+", "\n", html)
 
 
 @cache
