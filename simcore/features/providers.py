@@ -44,7 +44,7 @@ class Provider(ABC):
         listed = pl.concat([pairs["Head"], pairs["Tail"]])
         places = listed.rank("dense").to_numpy().astype(np.int64) - 1
         ends = self.find(listed.unique().sort().to_list())[places].reshape(2, -1)
-        known = (ends >= 0).all(axis=0)
+        known = np.minimum(ends[0], ends[1]) >= 0
         columns = {name: np.full(len(pairs), np.nan) for name in SOURCE_FEATURES[self.kind]}
         columns[KNOWN] = known.astype(np.float64)
         if known.any():

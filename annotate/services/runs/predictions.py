@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from annotate.models import Run, Study, Table
 from annotate.options.runs import Predictions
@@ -144,6 +145,8 @@ def save(
     max_rank = max_rank or found.max_rank
     frame = decisions(predictor, labels, threshold, max_rank, sampled, names, progress)
     progress("Saving", 0)
+    if wordnets := found.report.wordnets:
+        frame = frame.with_columns(Wordnet=pl.lit(", ".join(wordnets)))
     save_frame(frame.with_columns(ModelLabelled=bool(found.model_labelled)), path)
     summary = SavedPredictions(
         rows=len(frame),
@@ -157,7 +160,7 @@ def save(
         precision=precision_at(held_out_of(found), threshold),
         model_labelled=bool(found.model_labelled),
         labels_changed=labels_digest(labels) != found.labels_digest,
-        wordnets=found.report.wordnets,
+        wordnets=wordnets,
     )
     note = f"{_in_words(summary)} {wordnet_warning(found.report)}".strip()
     return replace(summary, note=note, message=f"Wrote {len(frame):,} rows to {path}. {note}")

@@ -37,13 +37,15 @@ class Choice(Result):
     names: list[str] = field(default_factory=list)  # such as vectors:minilm and wordnet:oewn
     imported: bool = True
     part_of_speech: str | None = None
-    keys: dict[str, str] = field(default_factory=dict)  # Names can be used again, but keys cannot.
+    stored_keys: dict[str, str] = field(default_factory=dict)  # Unlike names, never used again.
     recipes: dict[str, Any] = field(default_factory=dict)  # how each source came about
 
     def stored(self, name: str) -> Vectors | Gold | None:
         model = Vectors if kind_of(name) == "vectors" else Gold
         return (
-            model.objects.filter(key=UUID(self.keys[name])).first() if name in self.keys else None
+            model.objects.filter(key=UUID(self.stored_keys[name])).first()
+            if name in self.stored_keys
+            else None
         )
 
     def without_others(self, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -62,7 +64,7 @@ def last_choice(study: Study) -> Choice:
         return choice_of(last)
     if of_bundle := study.recipe.get("run_sources"):
         try:
-            return replace(TypeAdapter(Choice).validate_python(of_bundle), keys={})
+            return replace(TypeAdapter(Choice).validate_python(of_bundle), stored_keys={})
         except ValidationError:
             raise HeadtailError(
                 f"The bundle that {study} came from lists its sources wrongly. Export it again."
@@ -90,7 +92,9 @@ def providers_of(choice: Choice, table: Table | None, spaces: Spaces | None) -> 
     rows = [row for name in choice.names if (row := choice.stored(name))]
     if not rows:
         return []
-    has_parts = len(rows) == len(choice.keys) and bool(table and (spaces or not table.counts))
+    has_parts = len(rows) == len(choice.stored_keys) and bool(
+        table and (spaces or not table.counts)
+    )
     blends = has_parts and "blend" in map(kind_of, choice.names)
     opened = table.open() if table else None
     return _opened(
@@ -134,7 +138,7 @@ def store_values(study: Study, choice: Choice, afresh: bool, progress: Progress)
     for provider in providers:
         name = provider.source
         lacking[name] = int((provider.find(words) < 0).sum())
-        if lacking[name] == len(words):
+        if lacking[name] == len(words) and name in choice.stored_keys:
             raise HeadtailError(f"{name} has none of the words of {study}. Leave it out.")
     for provider in providers:
         known = f"{provider.source}:{KNOWN}"

@@ -12,8 +12,6 @@ from annotate.models import Gold, Job, Run, Study, Vectors
 from annotate.options.runs import Retrain
 from annotate.services.jobs import queue
 from annotate.services.runs.label_changes import labels_changed, outdated_runs
-from annotate.services.runs.sources import last_choice
-from annotate.services.studies.stored_features import features_of
 from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file
 from annotate.views.form_pages import form_page, posted
@@ -73,6 +71,9 @@ def runs(request: HttpRequest, study: Study) -> HttpResponse:
 @opens(Study)
 def sources(request: HttpRequest, study: Study) -> HttpResponse:
     """Retrain with other sources than the last run's."""
+    from annotate.services.runs.sources import last_choice
+    from annotate.services.studies.stored_features import features_of
+
     user = researcher(request)
 
     def start(**given: Any) -> Job:

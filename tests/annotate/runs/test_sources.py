@@ -141,6 +141,20 @@ def test_only_declared_columns_are_trained_on_and_labels_need_no_ease(
     assert not command("retrain", "own", "--no-imported")["sources"]
 
 
+def test_a_directed_question_trains_on_pairs_and_their_reverses(command, study, vectors, tmp_path):
+    lines = ["Head,Tail,Answer"]
+    for head, tail in {tuple(sorted(pair)) for pair in study.pairs.values_list("head", "tail")}:
+        answers = ("broader", "narrower") if topic_of(head) == topic_of(tail) else ["unrelated"] * 2
+        lines += [f"{head},{tail},{answers[0]}", f"{tail},{head},{answers[1]}"]
+    (path := tmp_path / "l.csv").write_text("\n".join(lines))
+    command("import_labels", "own", path, "--table", "toy", "--question", "relation")
+
+    run = command("retrain", "own", "--vectors", "v")
+
+    assert run["trials"][-1]["test"]["all"]["overall"] > 0.8
+    assert "broader" in run["settings"]["good"]
+
+
 @pytest.mark.parametrize(
     ("header", "value", "cause"),
     [("imported:a.b", "high", "line 2.*not a number"), ("imported:a(b)", "1", "imported:NAME")],
