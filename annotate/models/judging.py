@@ -46,6 +46,11 @@ class Annotator(models.Model):
     completed = models.DateTimeField(null=True)  # when a crowd participant earned their code
     earned_code = models.CharField(max_length=100, blank=True)
 
+    # How a language model was asked. If any of these changes, it becomes another annotator.
+    model_name = models.CharField(max_length=MOST_WORD_LENGTH, blank=True)
+    model_settings = models.JSONField(default=dict, blank=True)
+    prompt = models.TextField(blank=True)
+
     # The exchange keeps these up to date.
     seen = models.DateTimeField(null=True)
     holds_until = models.DateTimeField(null=True)  # empty while they are not answering
@@ -118,6 +123,19 @@ class SecondTry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pair", "annotator"], name="one_second_try")]
+
+
+class UnreadableReply(models.Model):
+    """A language model's latest reply about a pair, while none of them has been an answer."""
+
+    pair = models.ForeignKey(Pair, models.CASCADE, db_index=False, related_name="+")
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="unreadable_replies")
+    text = models.TextField(blank=True)  # how it begins
+    time = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["time"]
+        constraints = [models.UniqueConstraint(fields=["pair", "annotator"], name="one_reply_each")]
 
 
 class Decision(models.Model):
