@@ -4,12 +4,14 @@ from annotate.models.imports import ImportStep, UnfinishedImport
 from annotate.models.jobs import Job
 from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, SecondTry, Slip
 from annotate.models.runs import Run
+from annotate.models.sampling import DrawnPairs, StudyTable
 from annotate.models.stored import Counts, Table, Vectors
 from annotate.models.studies import Guidelines, Pair, Study
 
 __all__ = [
     "Annotator",
     "Counts",
+    "DrawnPairs",
     "Evaluation",
     "Exclusion",
     "Gold",
@@ -24,6 +26,7 @@ __all__ = [
     "SecondTry",
     "Slip",
     "Study",
+    "StudyTable",
     "Sweep",
     "Table",
     "UnfinishedImport",
