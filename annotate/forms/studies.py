@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from annotate.forms.fields import Form, NameField
 from annotate.forms.questions import QuestionChoiceForm
-from annotate.models import Study
+from annotate.models import Study, Table
 from annotate.options.studies import Extend, ImportLabels, Overlap, Sample
 from simcore.options import options_of
 
@@ -24,7 +24,14 @@ class OverlapForm(Form):
 class SampleForm(QuestionChoiceForm):
     name = NameField(Study)
     options = options_of(Sample, without=["table", "question"])
-    field_order = ["name", "train", "test", "question"]
+    field_order = ["name", "others", "train", "test", "question"]
+
+    def __init__(self, user: User, table: Table, **bound: Any) -> None:
+        super().__init__(user=user, **bound)
+        others: Any = self.fields["others"]
+        others.queryset = others.queryset.exclude(pk=table.pk)
+        if not others.queryset.exists():
+            del self.fields["others"]
 
 
 class ImportLabelsForm(QuestionChoiceForm):

@@ -35,8 +35,24 @@ class Overlap(Options):
     )
 
 
+class SampleTables(Options):
+    """How the command takes the `table` and `others` of `Sample`."""
+
+    tables: Sequence[Table] = option(
+        help="The table to draw from. Repeat it to compare up to ten tables in one blind study.",
+        flag="table",
+        commas=True,
+    )
+
+
 class Sample(Overlap):
-    table: Table = option(help="The table to draw from.")
+    table: Table = option(help="The table to draw from, which also gives the pairs' variables.")
+    others: Sequence[Table] = option(
+        (),
+        "Pairs are drawn from the heads that all the tables have. Annotators cannot tell which "
+        "table a pair is from.",
+        label="Compare with",
+    )
     train: int = option(TRAIN_PAIRS, label="Pairs to train on", most=MOST_STUDY_PAIRS)
     test: int = option(TEST_PAIRS, label="Pairs to test on", most=MOST_STUDY_PAIRS)
     question: Path | None = _question(f"What annotators are asked: {_QUESTIONS}", unset="sense")

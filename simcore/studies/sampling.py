@@ -1,37 +1,39 @@
-"""Drawing the pairs of a study from a table."""
+"""Drawing the pairs of a study from one table or several."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
 
 from simcore.defaults import MAX_RANK, TEST_PAIRS, TRAIN_PAIRS
-from simcore.errors import HeadtailError, require_choice
+from simcore.errors import HeadtailError
+from simcore.studies.population import (
+    CHANCE,
+    Population,
+    chances,
+    name_marks,
+    ordered,
+    population_of,
+    unordered,
+)
 from simcore.tables.table import Table
-from simcore.terms import NAME_RULES, VARIABLES
-from simcore.words import capitalised
+from simcore.terms import VARIABLES
+
+_TOO_LITTLE = "Ask for at least one pair and a rank of at least 1; nothing negative."
 
 
 def eligible(
     table: Table, max_rank: int = MAX_RANK, names: str = "auto"
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows of the heads and tails with Rank at most `max_rank` and no name in them."""
-    require_choice("rule for names", names, NAME_RULES)
-    is_name = np.zeros(len(table.words), bool) if names == "keep" else capitalised(table.words)
-    if names == "auto" and table.counts and table.is_ranked:
-        is_name = table.counts.is_name
+    is_name = name_marks(table, names)
     heads, tails, _ = table.lists.pairs(max_rank)
     kept = ~is_name[heads] & ~is_name[tails]
     return heads[kept], tails[kept]
 
 
-def unordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    """Return one number for each pair, which its reverse shares."""
-    return np.minimum(heads, tails) * len(table.words) + np.maximum(heads, tails)
-
-
 def untaken(
-    table: Table,
+    table: Table | Population,
     heads: np.ndarray,
     tails: np.ndarray,
     taken: Iterable[tuple[str, str]],
@@ -41,15 +43,11 @@ def untaken(
 
     Unless they are `directed`, a pair and its reverse count as the same.
     """
-    rows, key_of = table.rows, _ordered if directed else unordered
+    rows, key_of = table.rows, ordered if directed else unordered
     known = np.array([(rows[h], rows[t]) for h, t in taken if h in rows and t in rows], np.int64)
     keys = key_of(table, heads, tails)
     firsts = np.sort(np.unique(keys, return_index=True)[1])
     return firsts[~np.isin(keys[firsts], key_of(table, *known.reshape(-1, 2).T))]
-
-
-def _ordered(table: Table, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    return heads * len(table.words) + tails
 
 
 def _draw_test_set(keys: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -72,7 +70,7 @@ def _draw_test_set(keys: np.ndarray, size: int, rng: np.random.Generator) -> np.
 
 
 def sample(
-    table: Table,
+    table: Table | Mapping[str, Table],
     train: int = TRAIN_PAIRS,
     test: int = TEST_PAIRS,
     max_rank: int = MAX_RANK,
@@ -81,14 +79,15 @@ def sample(
     taken: Iterable[tuple[str, str]] = (),
     directed: bool = False,
 ) -> pl.DataFrame:
-    """Draw a simple random sample of a table's pairs, for annotators to label.
+    """Draw a simple random sample of the pairs of one table or several, for annotators to label.
 
     A pair and its reverse are never in different splits, since one would give the other away.
 
     Parameters
     ----------
-    table : Table
-        The similarity table to draw from.
+    table : Table or dict of str to Table
+        The similarity table to draw from, or up to ten by name. Several are drawn from as one, on
+        the heads that all of them have, and a pair counts once however many list it.
     train, test : int
         The number of pairs in each split.
     max_rank : int
@@ -107,7 +106,8 @@ def sample(
     Returns
     -------
     polars.DataFrame
-        Head, Tail, Split and the variables that the table can give, in random order.
+        Head, Tail, Split and the variables that the first table can give, in random order. Tables
+        that were given by name add Rank:NAME for each, and the pair's Chance of being drawn.
 
     References
     ----------
@@ -123,21 +123,44 @@ def sample(
     >>> sorted(pairs["Split"])
     ['test', 'train', 'train']
     """
-    if min(train, test, seed) < 0 or max_rank < 1 or train + test < 1:
-        raise HeadtailError("Ask for at least one pair and a rank of at least 1; nothing negative.")
-    rng = np.random.default_rng(seed)
-    heads, tails = eligible(table, max_rank, names)
+    if max_rank < 1:
+        raise HeadtailError(_TOO_LITTLE)
+    tables = list(table.values()) if isinstance(table, Mapping) else [table]
+    population = population_of(tables, max_rank, names)
+    pairs = with_variables(draw(population, train, test, seed, taken, directed), tables[0])
+    if not isinstance(table, Mapping):
+        return pairs
+    places = population.places_of(pairs)
+    ranks = population.frame(list(table), places).drop("Head", "Tail")
+    chance = pl.Series(CHANCE, chances(population, len(pairs), directed)[places])
+    return pairs.hstack(ranks).with_columns(chance)
+
+
+def draw(
+    population: Population,
+    train: int,
+    test: int,
+    seed: int = 0,
+    taken: Iterable[tuple[str, str]] = (),
+    directed: bool = False,
+) -> pl.DataFrame:
+    """Shuffle the eligible pairs, and return Head, Tail and Split of the first that are new."""
+    if min(train, test, seed) < 0 or train + test < 1:
+        raise HeadtailError(_TOO_LITTLE)
+    rng, heads, tails = np.random.default_rng(seed), population.heads, population.tails
     order = rng.permutation(len(heads))
-    chosen = order[untaken(table, heads[order], tails[order], taken, directed)]
+    chosen = order[untaken(population, heads[order], tails[order], taken, directed)]
     if len(chosen) < train + test:
+        have = "table has" if len(population.sizes) == 1 else "tables' common heads have"
         raise HeadtailError(
-            f"The table has only {len(chosen):,} eligible pairs, and {train + test:,} were asked "
+            f"The {have} only {len(chosen):,} eligible pairs, and {train + test:,} were asked "
             "for. Ask for fewer, allow a higher rank, or keep names."
         )
-    chosen = chosen[: train + test]
-    is_test = _draw_test_set(unordered(table, heads[chosen], tails[chosen]), test, rng)
-    splits = pl.Series("Split", ["train", "test"]).gather(is_test.astype(int))
-    return pair_frame(table, heads[chosen], tails[chosen]).insert_column(2, splits)
+    heads, tails = heads[chosen[: train + test]], tails[chosen[: train + test]]
+    is_test = _draw_test_set(unordered(population, heads, tails), test, rng)
+    splits = pl.Series(["train", "test"]).gather(is_test.astype(int))
+    words = pl.Series(population.words, dtype=pl.String)
+    return pl.DataFrame({"Head": words.gather(heads), "Tail": words.gather(tails), "Split": splits})
 
 
 def pair_frame(table: Table, heads: np.ndarray, tails: np.ndarray) -> pl.DataFrame:

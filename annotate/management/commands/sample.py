@@ -2,26 +2,30 @@ from typing import Any
 
 from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand
-from annotate.options.studies import Sample
+from annotate.models import Table
+from annotate.options.studies import Sample, SampleTables
 from annotate.services.accounts import first_researcher
 from simcore.options import options_of
 
 
 class Command(HeadtailCommand):
     arguments = [argument("name", "STUDY")]
-    options = options_of(Sample)
+    options = options_of(SampleTables, Sample, without=["table", "others"])
 
-    def run(self, name: str, **given: Any) -> dict[str, Any]:
+    def run(self, name: str, tables: list[Table], **given: Any) -> dict[str, Any]:
         from annotate.services.studies.sampling import sample
 
+        given |= {"table": tables[0], "others": tables[1:]}
         study = sample(owner=first_researcher(), name=name, progress=self.progress, **given)
         asked = Sample(**given)
+        warnings = [table.report["warning"] for table in tables]
         return {
             "study": study.name,
             "pairs": asked.train + asked.test,
             "train": asked.train,
             "test": asked.test,
-            "warning": asked.table.report["warning"],
+            "tables": [table.name for table in tables],
+            "warning": next(filter(None, warnings), warnings[0]),
         }
 
     def describe(self, result: dict[str, Any]) -> str:

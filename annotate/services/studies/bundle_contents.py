@@ -39,6 +39,7 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
     Annotator: (
         *("name", "kind", "from_crowd", "quota", "revoked", "excluded"),
         *("consented", "consented_to", "comprehension"),
+        *("model_name", "model_settings", "prompt"),
     ),
     Pair: ("role", "serial", "head", "tail", "given_answer", "feedback", "examples", "retired"),
     Judgment: ("answer", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),

@@ -1,64 +1,88 @@
-"""Drawing a study from a table."""
+"""Drawing a study from one table or several."""
 
 from typing import Any
 
 import polars as pl
 from django.contrib.auth.models import User
 
-import simcore
 from annotate.models import Study
 from annotate.options.studies import Sample
-from annotate.services.studies import stepwise
+from annotate.services.studies import population, stepwise
 from annotate.services.studies.examples import require_sentences, with_examples
 from annotate.services.studies.pairs import check_pair_count, pair_rows
 from annotate.services.studies.study_settings import change_study
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
+from simcore.studies.population import population_of
 from simcore.studies.question_files import question_from
 from simcore.studies.questions import SENSE
+from simcore.studies.sampling import draw, with_variables
 
 
 def sample(*, owner: User, name: str, progress: Progress = silent, **given: Any) -> Study:
     """Make a study. `given` holds the fields of `Sample`."""
     name, options = Study.free_name(name), Sample(**given)
-    table = options.table
+    table, tables = options.table, [options.table, *options.others]
+    if len(set(tables)) < len(tables):
+        raise HeadtailError("A table is named twice. Name each one once.")
     check_pair_count(options.train + options.test)
     recipe = {key: getattr(options, key) for key in ("train", "test", "max_rank", "seed", "names")}
     question = question_from(options.question or SENSE.name)
     progress("Sampling", 0)
-    pairs = simcore.sample(table.open(), directed=question.directed, **recipe)
+    eligible = population_of([one.open() for one in tables], options.max_rank, options.names)
+    for one, size in zip(tables, eligible.sizes, strict=True):
+        if options.others and not size:
+            raise HeadtailError(
+                f"The table {one} has no eligible pairs on the common heads. Try keeping names."
+            )
+    pairs = draw(eligible, options.train, options.test, options.seed, directed=question.directed)
+    pairs = with_variables(pairs, table.open())
     if options.sentences:
         require_sentences(table)
         recipe["sentences"] = options.sentences
+        if any(other.open().words != table.open().words for other in options.others):
+            # A tail without sentences would show that it came from another table.
+            recipe["sentences_for"] = "heads"
+    if options.others:
+        recipe["compared_with"] = [other.provenance for other in options.others]
     study = Study(owner=owner, name=name, table=table, recipe=recipe | table.provenance)
     study.overlap, study.overlap_share = options.overlap, options.overlap_share
     study.question = question
     pairs = with_examples(study, pairs)
+    drawn = population.describe_draw(study, tables, eligible, pairs)
     progress("Saving", 0.5)
     with stepwise.changing(study, progress) as steps:
         steps.add(study.pairs.all(), pair_rows(study, pairs))
         with steps.commit():
-            pass  # The pairs are all there is to store.
+            population.store(study, drawn)
     return study
 
 
 def extend(*, study: Study, train: int, progress: Progress = silent) -> Study:
     """Draw more training pairs by the study's own recipe. The test set stays as it is."""
+    progress("Sampling", 0)
     if study.table is None:
         raise HeadtailError(f"{study} has no table to draw from.")
-    recipe = {k: v for k, v in study.recipe.items() if k in ("max_rank", "seed", "names")}
-    progress("Sampling", 0)
+    tables = [one.table for one in population.tables_of(study) if one.table]
+    if (eligible := population.eligible_pairs(study)) is None:
+        raise HeadtailError(f"{study} no longer has all the tables that it was drawn from.")
     taken = list(study.pairs.values_list("head", "tail"))
     # In a directed study, the reverse of a training pair may be drawn, but not that of a test pair.
     barred = [*taken, *study.pairs.filter(split="test").values_list("tail", "head")]
-    directed = study.question.directed
-    pairs = simcore.sample(study.table.open(), train, 0, taken=barred, directed=directed, **recipe)
+    pairs = draw(eligible, train, 0, study.recipe.get("seed", 0), barred, study.question.directed)
+    before, drawn = population.draw_of(study), None
+    if not before.is_assumed:
+        earlier = before.pairs.drop_nulls(population.CHANCE).select("Head", "Tail")
+        both = pl.concat([earlier, pairs.select("Head", "Tail")])
+        drawn = population.describe_draw(study, tables, eligible, both)
     progress("Saving", 0.5)
-    add_more(study, pairs, len(taken), "random")
+    add_more(study, with_variables(pairs, study.table.open()), len(taken), "random", drawn)
     return study
 
 
-def add_more(study: Study, pairs: pl.DataFrame, known: int, how: str) -> None:
+def add_more(
+    study: Study, pairs: pl.DataFrame, known: int, how: str, drawn: population.Draw | None = None
+) -> None:
     """Add pairs that were chosen while the study had `known` ones, and note it in the recipe."""
     pairs = with_examples(study, pairs)
     with stepwise.changing(study) as steps:
@@ -68,3 +92,5 @@ def add_more(study: Study, pairs: pl.DataFrame, known: int, how: str) -> None:
         with steps.commit():
             extended = [*study.recipe.get("extended", []), f"{len(pairs)} {how}"]
             change_study(study, recipe=study.recipe | {"extended": extended})
+            if drawn:
+                population.store(study, drawn)

@@ -12,7 +12,7 @@ from annotate.views.form_pages import form_page, new_work, posted
 
 @opens(Table)
 def sample(request: HttpRequest, table: Table) -> HttpResponse:
-    form = SampleForm(**posted(request))
+    form = SampleForm(researcher(request), table, **posted(request))
     start = new_work(request, "Sample", Job.Task.SAMPLE, table=table)
     return form_page(request, "studies/sample.html", form, start, table=table)
 
