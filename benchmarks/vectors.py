@@ -28,7 +28,7 @@ def random_vectors(n_words: int) -> simcore.Vectors:
 
 
 def read(folder: Path, times: int) -> Iterator[Row]:
-    from gensim.models import KeyedVectors
+    from gensim.models import KeyedVectors  # type: ignore[import-untyped]
 
     with (text := folder / "vectors.vec").open("wb") as stream:
         write_vectors(random_vectors(WORDS), stream)

@@ -218,8 +218,8 @@ class _Kept:
             return
         self._check_size(len(self.words) + len(batch))
         matrix = self.source.matrix([record for _, record in batch])
-        rows = []
-        for row, ((word, _), is_filled) in enumerate(zip(batch, matrix.any(axis=1), strict=True)):
+        rows, filled = [], np.count_nonzero(matrix, axis=1)
+        for row, ((word, _), is_filled) in enumerate(zip(batch, filled, strict=True)):
             if is_filled and word not in self.words:
                 self.words[word] = None
                 rows.append(row)

@@ -123,7 +123,7 @@ class BinaryFormat:
         data = b"".join(record.numbers for record in records)
         matrix = np.frombuffer(data, "<f4").reshape(len(records), -1).astype(np.float32, copy=False)
         if not (is_sound := (np.abs(matrix) < LARGEST_BINARY_NUMBER).all(axis=1)).all():
-            line, word, _ = records[np.argmin(is_sound)]
+            line, word, _ = records[int(np.argmin(is_sound))]
             cause = (
                 f"the vector of {quoted(word.decode(errors='replace'))} has a number that is huge "
                 "or not finite. The file is damaged, or has a word with a space in it, which only "
