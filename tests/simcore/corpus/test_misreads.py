@@ -85,7 +85,7 @@ def test_a_placeholder_for_a_lemma_gives_way_to_the_form(count, lemma):
 def test_placeholders_in_conllu_but_signs_stay_the_lemmas_of_signs(count):
     text = conllu("– NOUN 2 nmod", "figs NOUN 0 root")
     text = text.replace("–\t–", "–\t-").replace("figs\tfigs", "figs\t__UNDEF__")
-    assert count("a.conllu", text) == {("figs", "-nmod--"): 1, ("-", "figs-nmod-"): 1}
+    assert count("a.conllu", text) == {("figs", "-nmod--"): 1}
 
 
 @pytest.mark.parametrize(

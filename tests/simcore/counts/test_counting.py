@@ -18,6 +18,10 @@ def ranked(frequency, least=1):
     return sorted((w for w in frequency if frequency[w] >= least), key=lambda w: (-frequency[w], w))
 
 
+def has_letter(word):
+    return any(letter.isalpha() for letter in word)
+
+
 def slow_links(cells, frequency, o):
     words = set(ranked(frequency, o["min_frequency"])[o["stop_words"] :][: o["max_words"] or None])
     totals = Counter()
@@ -42,7 +46,8 @@ def slow_dependencies(sentences, o):
                     cells[head.lemma, f"-{relation}-{token.lemma}"] += 1
                 if token.tag in nouns and head.tag in content:
                     cells[token.lemma, f"{head.lemma}-{relation}-"] += 1
-    return slow_links(cells, Counter(t.lemma for s in sentences for t in s if t.tag in nouns), o)
+    words = (t.lemma for s in sentences for t in s if t.tag in nouns)
+    return slow_links(cells, Counter(filter(has_letter, words)), o)
 
 
 def slow_proximity(sentences, o):
@@ -54,7 +59,8 @@ def slow_proximity(sentences, o):
 
     stop = frequent(TAGS)[: o["stop_words"]]
     word_tags, attribute_tags = o.get("word_tags", TAGS), o.get("attribute_tags", TAGS)
-    words = [w for w in frequent(word_tags) if w not in stop][: o["max_words"] or None]
+    words = [w for w in frequent(word_tags) if has_letter(w) or "word_tags" not in o]
+    words = [w for w in words if w not in stop][: o["max_words"] or None]
     attributes = [w for w in frequent(attribute_tags) if w not in stop]
     attributes = attributes[: o["max_attributes"] or None]
     return Counter(

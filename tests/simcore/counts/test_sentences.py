@@ -23,7 +23,7 @@ def slow_cells(sentence, context):
                 cells.add((head.lemma, f"-{token.relation}-{token.lemma}"))
             if token.tag in content[:2] and head.tag in content:
                 cells.add((token.lemma, f"{head.lemma}-{token.relation}-"))
-        return cells
+        return {cell for cell in cells if any(map(str.isalpha, cell[0]))}
     words, reach = [t.lemma for t in sentence if t.tag != "PUNCT"], 5 if context == "window" else 99
     return {
         (a, b) for i, a in enumerate(words) for j, b in enumerate(words) if 0 < abs(i - j) <= reach
