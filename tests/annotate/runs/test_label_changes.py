@@ -65,7 +65,7 @@ def test_only_what_changes_a_label_counts(new_study, command, tmp_path):
     first, second = Judge(study, "first"), Judge(study, "second")
     first.answer_all()
     run = retrain(study=study)
-    agreed, disputed, ruled = study.pairs.filter(judgments__sense="good", judgments__ease="sure")[
+    agreed, disputed, ruled = study.pairs.filter(judgments__answer="good", judgments__ease="sure")[
         :3
     ]
 
@@ -77,7 +77,7 @@ def test_only_what_changes_a_label_counts(new_study, command, tmp_path):
     second.send(slips=[disputed.id])
     assert not labels_changed(run)
 
-    Ruling.objects.create(pair=ruled, sense="bad")
+    Ruling.objects.create(pair=ruled, answer="bad")
     assert labels_changed(run)
     run = retrain(study=study)
     assert not labels_changed(run)
@@ -94,7 +94,7 @@ def test_a_study_is_not_read_again_while_unchanged_or_half_imported(run, monkeyp
 
     assert not labels_changed(run)
     UnfinishedImport.objects.create(study=run.study)
-    Ruling.objects.create(pair=run.study.pairs.first(), sense="bad")
+    Ruling.objects.create(pair=run.study.pairs.first(), answer="bad")
     assert not labels_changed(run)
 
 
