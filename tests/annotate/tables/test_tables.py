@@ -27,8 +27,8 @@ def test_the_pages_and_the_commands_make_the_same_table(command, signed_in, fini
     ranking = {"name": "sent", "measure": "dice", "weight": "log", "top": 100}
     overview = finish(signed_in.post("/counts/sent/rank/", ranking))
 
-    tails = command("neighbours", "typed", "=A1")["tails"]
-    page = signed_in.get("/tables/sent/word/", {"word": "=A1"})
+    tails = command("neighbours", "typed", "=1")["tails"]
+    page = signed_in.get("/tables/sent/word/", {"word": "=1"})
     assert tails and [n._asdict() for n, _ in page.context["tails"]] == tails
     assert "Dropped 1 " in overview.text
 
@@ -54,7 +54,7 @@ def test_exported_counts_and_tables_import_unchanged(command, corpus, tmp_path):
     command("import_counts", "b", tmp_path / "counts.csv")
     command("import_table", "b", tmp_path / "table.csv", "--counts", "b")
 
-    first, second = (command("explain", name, "NA", "=A1") for name in "ab")
+    first, second = (command("explain", name, "NA", "=1") for name in "ab")
     assert first["variables"] == second["variables"]
     assert command("neighbours", "a", "007") == command("neighbours", "b", "007")
 
