@@ -3,26 +3,35 @@ from typing import Any
 from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Study
+from simcore.terms import RATES
 
 
 class Command(HeadtailCommand):
     arguments = [argument("study", "STUDY", Study)]
 
     def run(self, study: Study) -> dict[str, Any]:
-        from annotate.services.studies.dashboard import agreement_of
+        from annotate.services.studies.advisers import agreement_with_rates
 
-        return agreement_of(study).as_dict()
+        return agreement_with_rates(study)
 
     def describe(self, result: dict[str, Any]) -> str:
-        if result["model_labelled"]:
-            return f"Among models (these judgments are model-labelled):\n{_among(result)}"
-        if "models" not in result:
-            return _among(result)
-        return (
-            f"Among people:\n{_among(result)}\n\n"
-            f"Each person with each model:\n{_kappas(_distinct(result['with_models']))}\n\n"
-            f"Among models:\n{_among(result['models'])}"
-        )
+        if "model_rates" not in result:
+            return _agreement(result)
+        rows = [(r["annotator"], r["n"], *map(r.get, RATES)) for r in result["model_rates"]]
+        rates = columns(["Model", "Pairs", *RATES.values()], rows)
+        return f"{_agreement(result)}\n\nEach model against people's labels:\n{rates}"
+
+
+def _agreement(result: dict[str, Any]) -> str:
+    if result["model_labelled"]:
+        return f"Among models (these judgments are model-labelled):\n{_among(result)}"
+    if "models" not in result:
+        return _among(result)
+    return (
+        f"Among people:\n{_among(result)}\n\n"
+        f"Each person with each model:\n{_kappas(_distinct(result['with_models']))}\n\n"
+        f"Among models:\n{_among(result['models'])}"
+    )
 
 
 def _among(result: dict[str, Any]) -> str:

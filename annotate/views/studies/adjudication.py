@@ -18,7 +18,9 @@ RULINGS_A_PAGE = 50
 
 @opens(Study)
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
+    from annotate.services.studies.advisers import model_rates_of
     from annotate.services.studies.dashboard import agreement_of
+    from simcore.runs.report import row_of
 
     found, question = agreement_of(study), study.question
     columns = question.columns
@@ -30,6 +32,7 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         "kappas": _kappas([found[column.lower()].cohen for column in columns]),
         "confusions": list(zip(question.answers, answers.confusions, strict=False)),
         "most_confused": max((n for row in answers.confusions for n in row), default=0),
+        "model_rates": [row_of(rates.annotator, rates) for rates in model_rates_of(study)],
     }
     if found.with_models:
         context["model_kappas"] = _kappas([found.with_models[column.lower()] for column in columns])
