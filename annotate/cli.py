@@ -36,6 +36,7 @@ COMMANDS = {
         "study": "Show a study's progress and annotators, or change its settings",
         "annotator": "Revoke an annotator's link, or exclude their judgments",
         "extend": "Add training pairs to a study",
+        "ask": "Put a study's question to a language model",
         "agreement": "Measure how far the annotators agree",
         "import_labels": "Read labels or judgments into a study",
         "retrain": "Train the models on a study's labels, and rate them",
