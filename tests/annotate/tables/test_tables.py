@@ -54,7 +54,7 @@ def test_exported_counts_and_tables_import_unchanged(command, corpus, tmp_path):
     command("import_counts", "b", tmp_path / "counts.csv")
     command("import_table", "b", tmp_path / "table.csv", "--counts", "b")
 
-    first, second = (command("explain", name, "NA", "=1") for name in "ab")
+    first, second = (command("explain", name, "NA", "m/s") for name in "ab")
     assert first["variables"] == second["variables"]
     assert command("neighbours", "a", "007") == command("neighbours", "b", "007")
 
