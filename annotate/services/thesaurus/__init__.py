@@ -1,0 +1,1 @@
+"""A study's thesaurus: its lists, their corrections and their export."""
