@@ -1,4 +1,5 @@
 from annotate.models import tokens
+from annotate.models.corrections import Correction
 from annotate.models.evaluation import Evaluation, Gold, Sweep
 from annotate.models.imports import ImportStep, UnfinishedImport
 from annotate.models.jobs import Job
@@ -10,6 +11,7 @@ from annotate.models.studies import Guidelines, Pair, Study
 
 __all__ = [
     "Annotator",
+    "Correction",
     "Counts",
     "DrawnPairs",
     "Evaluation",
