@@ -4,6 +4,7 @@ from annotate.models.evaluation import Evaluation, Gold, Sweep
 from annotate.models.imports import ImportStep, UnfinishedImport
 from annotate.models.jobs import Job
 from annotate.models.judging import Annotator, Exclusion, Hold, Judgment, Ruling, SecondTry, Slip
+from annotate.models.precision import PrecisionEstimate
 from annotate.models.runs import Run
 from annotate.models.sampling import DrawnPairs, StudyTable
 from annotate.models.stored import Counts, Table, Vectors
@@ -23,6 +24,7 @@ __all__ = [
     "Job",
     "Judgment",
     "Pair",
+    "PrecisionEstimate",
     "Ruling",
     "Run",
     "SecondTry",
