@@ -1,0 +1,57 @@
+"""A run's thesaurus: building it once, and opening it quickly."""
+
+from functools import lru_cache, partial
+from uuid import UUID
+
+from annotate.models import Run, Study
+from annotate.models.thesaurus import StoredThesaurus
+from annotate.services.runs.predictions import predictor_of
+from annotate.services.sql import locked_study
+from annotate.services.studies.population import tables_of
+from annotate.services.studies.stored_features import packed, unpacked
+from simcore.errors import HeadtailError
+from simcore.progress import Progress, silent
+from simcore.thesaurus.building import build_thesaurus
+from simcore.thesaurus.lists import Thesaurus
+
+
+def stored_thesaurus(run: Run) -> Thesaurus | None:
+    """Return the run's thesaurus if it has been built. This is always quick."""
+    key = StoredThesaurus.objects.filter(run=run).values_list("key", flat=True).first()
+    return _opened(key) if key else None
+
+
+@lru_cache(maxsize=2)
+def _opened(key: UUID) -> Thesaurus:
+    row = StoredThesaurus.objects.get(key=key)
+    return Thesaurus(unpacked(row.heads), unpacked(row.pairs))
+
+
+def latest_built(study: Study) -> Run | None:
+    """Return the latest of the study's runs that has a thesaurus."""
+    built = StoredThesaurus.objects.filter(run__study=study).values("run")
+    return study.runs.light().filter(pk__in=built).first()
+
+
+def thesaurus_of(run: Run, progress: Progress = silent) -> Thesaurus:
+    """Return the run's thesaurus, after building it if need be. Only jobs and commands wait."""
+    if stored := stored_thesaurus(run):
+        return stored
+    study, predictor = run.study, predictor_of(run, progress)
+    thesaurus = build_thesaurus(
+        predictor.table,
+        partial(predictor.probabilities, progress=progress),
+        others=[one.table.open() for one in tables_of(study)[1:] if one.table],
+        vectors=[one.vectors for one in predictor.providers if hasattr(one, "vectors")],
+        labels=unpacked(run.labels, ["Head", "Tail", "Sense", "Kind"]),
+        sampled_rank=run.report.sampled_rank,
+        names=study.recipe.get("names", "auto"),
+        progress=progress,
+    )
+    progress("Saving", 0)
+    frames = {"heads": packed(thesaurus.heads), "pairs": packed(thesaurus.pairs)}
+    with locked_study(study.pk):
+        if not Run.objects.filter(pk=run.pk).exists():
+            raise HeadtailError(f"{study} was deleted while its thesaurus was being built.")
+        StoredThesaurus.objects.get_or_create(run=run, defaults=frames)
+    return thesaurus
