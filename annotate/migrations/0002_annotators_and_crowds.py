@@ -6,109 +6,140 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotate', '0001_initial'),
+        ("annotate", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SecondTry',
+            name="SecondTry",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('sense', models.CharField(choices=[('bad', 'bad'), ('good', 'good')], max_length=4)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "sense",
+                    models.CharField(choices=[("bad", "bad"), ("good", "good")], max_length=4),
+                ),
             ],
         ),
         migrations.RemoveIndex(
-            model_name='annotator',
-            name='annotators_seen',
+            model_name="annotator",
+            name="annotators_seen",
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='completed',
+            model_name="annotator",
+            name="completed",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='comprehension',
-            field=models.CharField(blank=True, choices=[('passed', 'Passed'), ('failed', 'Failed')], max_length=6),
+            model_name="annotator",
+            name="comprehension",
+            field=models.CharField(
+                blank=True, choices=[("passed", "Passed"), ("failed", "Failed")], max_length=6
+            ),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='crowd_token',
+            model_name="annotator",
+            name="crowd_token",
             field=models.CharField(blank=True, db_index=True, max_length=43),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='earned_code',
+            model_name="annotator",
+            name="earned_code",
             field=models.CharField(blank=True, max_length=100),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='researcher',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="annotator",
+            name="researcher",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='started',
+            model_name="annotator",
+            name="started",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='hold',
-            name='reserved',
+            model_name="hold",
+            name="reserved",
             field=models.BooleanField(db_default=True),
         ),
         migrations.AddField(
-            model_name='judgment',
-            name='revoked',
+            model_name="judgment",
+            name="revoked",
             field=models.BooleanField(db_default=False),
         ),
         migrations.AddField(
-            model_name='pair',
-            name='retired',
+            model_name="pair",
+            name="retired",
             field=models.BooleanField(db_default=False),
         ),
         migrations.AddField(
-            model_name='ruling',
-            name='votes',
+            model_name="ruling",
+            name="votes",
             field=models.JSONField(null=True),
         ),
         migrations.AddField(
-            model_name='study',
-            name='pass_mark',
+            model_name="study",
+            name="pass_mark",
             field=models.PositiveIntegerField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='study',
-            name='screened_out_code',
+            model_name="study",
+            name="screened_out_code",
             field=models.CharField(blank=True, max_length=100),
         ),
         migrations.AlterField(
-            model_name='ruling',
-            name='sense',
-            field=models.CharField(blank=True, choices=[('bad', 'bad'), ('good', 'good')], max_length=4),
+            model_name="ruling",
+            name="sense",
+            field=models.CharField(
+                blank=True, choices=[("bad", "bad"), ("good", "good")], max_length=4
+            ),
         ),
         migrations.AddIndex(
-            model_name='pair',
-            index=models.Index(condition=models.Q(('given_kind__gt', '')), fields=['study', 'given_kind'], name='ready_made'),
+            model_name="pair",
+            index=models.Index(
+                condition=models.Q(("given_kind__gt", "")),
+                fields=["study", "given_kind"],
+                name="ready_made",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='annotator',
-            constraint=models.UniqueConstraint(fields=('study', 'researcher'), name='one_for_a_researcher'),
+            model_name="annotator",
+            constraint=models.UniqueConstraint(
+                fields=("study", "researcher"), name="one_for_a_researcher"
+            ),
         ),
         migrations.AddField(
-            model_name='secondtry',
-            name='annotator',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='second_tries', to='annotate.annotator'),
+            model_name="secondtry",
+            name="annotator",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="second_tries",
+                to="annotate.annotator",
+            ),
         ),
         migrations.AddField(
-            model_name='secondtry',
-            name='pair',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotate.pair'),
+            model_name="secondtry",
+            name="pair",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.pair",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='secondtry',
-            constraint=models.UniqueConstraint(fields=('pair', 'annotator'), name='one_second_try'),
+            model_name="secondtry",
+            constraint=models.UniqueConstraint(fields=("pair", "annotator"), name="one_second_try"),
         ),
     ]

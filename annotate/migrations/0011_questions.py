@@ -4,49 +4,50 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotate', '0010_answers'),
+        ("annotate", "0010_answers"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='pair',
-            name='examples',
+            model_name="pair",
+            name="examples",
             field=models.JSONField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='study',
-            name='offers_skip',
+            model_name="study",
+            name="offers_skip",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='study',
-            name='question_data',
+            model_name="study",
+            name="question_data",
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AlterField(
-            model_name='judgment',
-            name='answer',
+            model_name="judgment",
+            name="answer",
             field=models.CharField(blank=True, max_length=40),
         ),
         migrations.AlterField(
-            model_name='pair',
-            name='given_answer',
+            model_name="pair",
+            name="given_answer",
             field=models.CharField(blank=True, max_length=40),
         ),
         migrations.AlterField(
-            model_name='ruling',
-            name='answer',
+            model_name="ruling",
+            name="answer",
             field=models.CharField(blank=True, max_length=40),
         ),
         migrations.AlterField(
-            model_name='secondtry',
-            name='answer',
+            model_name="secondtry",
+            name="answer",
             field=models.CharField(max_length=40),
         ),
         migrations.AddConstraint(
-            model_name='judgment',
-            constraint=models.CheckConstraint(condition=models.Q(('ease__in', ('sure', 'unsure', ''))), name='known_ease'),
+            model_name="judgment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("ease__in", ("sure", "unsure", ""))), name="known_ease"
+            ),
         ),
     ]

@@ -5,25 +5,26 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotate', '0011_questions'),
+        ("annotate", "0011_questions"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='guidelines',
-            name='replaces_standard',
+            model_name="guidelines",
+            name="replaces_standard",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='study',
-            name='language',
-            field=models.CharField(default='en', max_length=35),
+            model_name="study",
+            name="language",
+            field=models.CharField(default="en", max_length=35),
         ),
         migrations.AddField(
-            model_name='study',
-            name='translations',
-            field=models.JSONField(blank=True, default=dict, validators=[annotate.models.studies.validate_translations]),
+            model_name="study",
+            name="translations",
+            field=models.JSONField(
+                blank=True, default=dict, validators=[annotate.models.studies.validate_translations]
+            ),
         ),
     ]

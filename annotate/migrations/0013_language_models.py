@@ -6,39 +6,60 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotate', '0012_languages'),
+        ("annotate", "0012_languages"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='annotator',
-            name='model_name',
+            model_name="annotator",
+            name="model_name",
             field=models.CharField(blank=True, max_length=300),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='model_settings',
+            model_name="annotator",
+            name="model_settings",
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AddField(
-            model_name='annotator',
-            name='prompt',
+            model_name="annotator",
+            name="prompt",
             field=models.TextField(blank=True),
         ),
         migrations.CreateModel(
-            name='UnreadableReply',
+            name="UnreadableReply",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('text', models.TextField(blank=True)),
-                ('time', models.DateTimeField(default=django.utils.timezone.now)),
-                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='unreadable_replies', to='annotate.annotator')),
-                ('pair', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotate.pair')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(blank=True)),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="unreadable_replies",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "pair",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.pair",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['time'],
-                'constraints': [models.UniqueConstraint(fields=('pair', 'annotator'), name='one_reply_each')],
+                "ordering": ["time"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("pair", "annotator"), name="one_reply_each")
+                ],
             },
         ),
     ]

@@ -7,31 +7,73 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotate', '0014_draws'),
+        ("annotate", "0014_draws"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Correction',
+            name="Correction",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('head', models.TextField()),
-                ('tail', models.TextField()),
-                ('verdict', models.CharField(blank=True, choices=[('accepted', 'Accepted'), ('rejected', 'Rejected')], max_length=8)),
-                ('relation', models.CharField(blank=True, choices=[('synonym', 'synonym'), ('antonym', 'antonym'), ('broader', 'broader'), ('narrower', 'narrower'), ('sibling', 'sibling'), ('related', 'related'), ('unrelated', 'unrelated')], max_length=40)),
-                ('is_undo', models.BooleanField(default=False)),
-                ('author', models.CharField(max_length=150)),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='annotate.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("head", models.TextField()),
+                ("tail", models.TextField()),
+                (
+                    "verdict",
+                    models.CharField(
+                        blank=True,
+                        choices=[("accepted", "Accepted"), ("rejected", "Rejected")],
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "relation",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("synonym", "synonym"),
+                            ("antonym", "antonym"),
+                            ("broader", "broader"),
+                            ("narrower", "narrower"),
+                            ("sibling", "sibling"),
+                            ("related", "related"),
+                            ("unrelated", "unrelated"),
+                        ],
+                        max_length=40,
+                    ),
+                ),
+                ("is_undo", models.BooleanField(default=False)),
+                ("author", models.CharField(max_length=150)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="corrections",
+                        to="annotate.study",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
-                'abstract': False,
-                'indexes': [models.Index(fields=['study', 'head'], name='corrections_of_an_entry')],
+                "ordering": ["id"],
+                "abstract": False,
+                "indexes": [models.Index(fields=["study", "head"], name="corrections_of_an_entry")],
             },
         ),
     ]
