@@ -9,6 +9,7 @@ from annotate.models.runs import Run
 from annotate.models.sampling import DrawnPairs, StudyTable
 from annotate.models.stored import Counts, Table, Vectors
 from annotate.models.studies import Guidelines, Pair, Study
+from annotate.models.thesaurus import StoredThesaurus
 
 __all__ = [
     "Annotator",
@@ -29,6 +30,7 @@ __all__ = [
     "Run",
     "SecondTry",
     "Slip",
+    "StoredThesaurus",
     "Study",
     "StudyTable",
     "Sweep",
