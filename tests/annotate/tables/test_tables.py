@@ -47,14 +47,14 @@ def test_a_malformed_corpus_gets_file_line_and_cause_and_stores_nothing(
 
 
 def test_exported_counts_and_tables_import_unchanged(command, corpus, tmp_path):
-    command("count", "a", corpus)
+    command("count", "a", corpus, "--context", "window", "--stop-words", 0)
     command("rank", "a", "--counts", "a")
     for kind in ("counts", "table"):
         command("export", kind, "a", "--out", tmp_path / f"{kind}.csv")
     command("import_counts", "b", tmp_path / "counts.csv")
     command("import_table", "b", tmp_path / "table.csv", "--counts", "b")
 
-    first, second = (command("explain", name, "NA", "m/s") for name in "ab")
+    first, second = (command("explain", name, "NA", "=1") for name in "ab")
     assert first["variables"] == second["variables"]
     assert command("neighbours", "a", "007") == command("neighbours", "b", "007")
 
