@@ -10,15 +10,17 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 
 from annotate.api import bodies, shapes
-from annotate.models import Counts, Job, Run, Study, Table
+from annotate.models import Counts, Job, PrecisionEstimate, Run, Study, Table
 from annotate.services.jobs import queue
+from annotate.services.precision import stored as estimates
 from annotate.services.runs import export_jobs
 from annotate.services.runs.label_changes import outdated_runs, result_of
 from annotate.services.studies import dashboard
 from annotate.services.studies.progress import with_progress
+from annotate.views import precision
 from annotate.views.access import researcher
 from annotate.views.runs.exports import download, prepared_file
-from simcore.errors import require_choice
+from simcore.errors import HeadtailError, require_choice
 from simcore.files.export import FORMATS
 
 router = Router()
@@ -114,6 +116,33 @@ def read_latest_run(request: HttpRequest, name: str) -> dict[str, Any]:
 
 def _shown(run: Run) -> dict[str, Any]:
     return {**result_of(run), "run": run.number, "created": run.created, "settings": run.settings}
+
+
+@router.post("/studies/{name}/precision", response={202: shapes.JobOut}, tags=["Precision"])
+def estimate_precision(request: HttpRequest, name: str) -> Status:
+    """Queue an estimate from today's labels. Once the job is done, GET this address."""
+    return Status(202, estimates.start(_study(request, name), researcher(request)))
+
+
+@router.get("/studies/{name}/precision", response=shapes.PrecisionOut, tags=["Precision"])
+def read_precision(request: HttpRequest, name: str) -> dict[str, Any]:
+    """The latest estimate, as from `headtail precision --json`."""
+    estimate = _estimate(request, name)
+    return {**estimates.result_of(estimate), "created": estimate.created}
+
+
+@router.get("/studies/{name}/precision.{ending}", tags=["Precision"], openapi_extra=_FILE)
+def export_precision(request: HttpRequest, name: str, ending: str) -> FileResponse:
+    """The latest estimate as `tsv`, `csv`, `xlsx`, `jsonl`, `parquet` or `tex`."""
+    estimate = _estimate(request, name)
+    require_choice("format", ending, [*FORMATS, "tex"])
+    return precision.file_of(estimate, ending)
+
+
+def _estimate(request: HttpRequest, name: str) -> PrecisionEstimate:
+    if estimate := PrecisionEstimate.objects.filter(study=_study(request, name)).first():
+        return estimate
+    raise HeadtailError(f"{name} has no estimate yet. POST to /api/studies/{name}/precision.")
 
 
 @router.get("/studies/{name}/export/{what}.{ending}", tags=["Exports"], openapi_extra=_FILE)

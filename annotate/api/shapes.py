@@ -93,6 +93,26 @@ class JobOut(Schema):
 _LABELS_CHANGED = "Whether the study's labels have changed since the run."
 
 
+class PrecisionOut(Schema):
+    summary: str = Field(description="The result in one sentence.")
+    created: datetime
+    tables: dict[str, dict[str, Any]] = Field(
+        description="By table: `precision`, its 95% `interval`, `n` and `labels_only`, and the "
+        "same `by_rank` and `by_frequency`."
+    )
+    differences: list[dict[str, Any]] = Field(
+        description="`a`, `b`, their `difference` (a minus b) and its `interval`."
+    )
+    pairs: dict[str, int] = Field(description="The pairs used, and those left out by cause.")
+    model_labelled: bool = Field(description="Whether the labels are a model's, not people's.")
+    max_rank: int | None
+    population: int | None = Field(description="The pairs that the study could have drawn.")
+    scored: int = Field(description="How many of them the model predicted.")
+    sources: list[str] = Field(description="What the model learnt from, besides the tables.")
+    labels_changed: bool = Field(description="Whether the labels have changed since the estimate.")
+    notes: list[str]
+
+
 class RunBrief(Schema):
     run: int
     created: datetime

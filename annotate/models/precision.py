@@ -13,7 +13,9 @@ from simcore.precision.result import StudyPrecision
 class PrecisionEstimate(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
     created = models.DateTimeField(default=timezone.now)
-    result = models.TextField()  # `report` as JSON. In a JSON column, PostgreSQL would sort the keys.
+    result = (
+        models.TextField()
+    )  # `report` as JSON. In a JSON column, PostgreSQL would sort the keys.
     labels_digest = models.CharField(max_length=64)  # to compare with today's labels
 
     def get_absolute_url(self) -> str:

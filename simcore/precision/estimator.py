@@ -72,7 +72,7 @@ class Evidence:
         return Estimate(share, int(members.sum()), float(effective_n), 0.0, influence, unused)
 
     def assisted(self, members: np.ndarray, population_members: np.ndarray) -> Estimate:
-        """Correct the labels' mean by how far the sample's predictions lie from the population's."""
+        """Correct the labels' mean by how far the sample's predictions are from the others."""
         alone, good = self.labels_only(members), int(self.good[members].sum())
         if min(good, alone.n - good) < FEWEST_OF_A_CLASS or population_members.sum() < 2:
             return alone

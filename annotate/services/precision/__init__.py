@@ -1,0 +1,1 @@
+"""Estimating the precision of a study's tables, and keeping the latest estimate."""

@@ -1,0 +1,165 @@
+"""A study's precision in words, as a table and as a figure."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from simcore import figures
+from simcore.files import latex
+from simcore.precision.result import Difference, PairsUsed, Precision, StudyPrecision
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
+STOPPING = (
+    "Decide how many labels to add, and look again only when they are all in. Stopping at the "
+    "first look that shows a difference makes a false one far more likely than 5%."
+)
+_LEFT_OUT = {
+    "unjudged": "not judged yet",
+    "tied": "tied",
+    "skipped": "skipped",
+    "not_random": "not drawn at random",
+    "outside": "not among the pairs that could be drawn",
+    "model_labelled": "labelled only by a model",
+}
+
+
+class Row(NamedTuple):
+    table: str
+    group: str
+    found: Precision
+
+
+def rows_of(result: StudyPrecision) -> Iterator[Row]:
+    for name, table in result.tables.items():
+        yield Row(name, "all", table)
+        for ranks, found in table.by_rank.items():
+            yield Row(name, f"rank {ranks}", found)
+        for band, found in table.by_frequency.items():
+            yield Row(name, f"{band} frequency", found)
+
+
+def headline(result: StudyPrecision) -> str:
+    """One sentence: a single table's precision, or how the two leading tables compare."""
+    shares = {name: t.precision for name, t in result.tables.items() if t.precision is not None}
+    leading = sorted(shares, key=lambda name: -shares[name])[:2]
+    if len(leading) == 1:
+        table = result.tables[leading[0]]
+        low, high = table.interval or (0, 1)
+        said = f"{table.precision:.0%} of the pairs of {leading[0]} are good"
+        said += f" ({low:.0%} to {high:.0%})"
+    else:
+        said = verdict(next(d for d in result.differences if {d.a, d.b} == {*leading}))
+        if len(shares) > 2:
+            said = f"Of the two leading tables, {said}"
+    return said + (", going by a model's labels." if result.model_labelled else ".")
+
+
+def verdict(found: Difference) -> str:
+    ahead, behind, (low, high) = found.a, found.b, found.interval
+    if found.difference < 0:
+        ahead, behind, low, high = behind, ahead, -high, -low
+    gap = _points(abs(found.difference))
+    by = f"{gap} {'point' if gap == '1' else 'points'} ({_points(low)} to {_points(high)})"
+    if low > 0:
+        return f"{ahead} is better than {behind} by {by}"
+    return f"{ahead} and {behind} cannot be told apart yet: {ahead} leads by {by}"
+
+
+def _points(share: float) -> str:
+    """Whole points, except near 0, where rounding would hide on which side an interval ends."""
+    points = 100 * share
+    return (f"{points:.1g}" if 0.001 < abs(points) < 1 else str(round(points))).replace("-", "−")
+
+
+def advice(result: StudyPrecision) -> list[str]:
+    """Say what would settle each comparison that is still open."""
+    return [
+        f"If the gap between {found.a} and {found.b} is really "
+        f"{max(100 * abs(found.difference), 1):.1f} points, about "
+        f"{10 * ceil(found.more_labels / 10):,} more labels would probably show it."
+        for found in result.differences
+        if found.more_labels
+    ]
+
+
+def pairs_in_words(pairs: PairsUsed) -> str:
+    left_out = ", ".join(f"{pairs[key]:,} {why}" for key, why in _LEFT_OUT.items() if pairs[key])
+    return f"Labelled pairs used: {pairs.used:,}. Left out: {left_out or 'none'}."
+
+
+def _ends(interval: list[float] | None) -> list[Any]:
+    return interval or [None, None]
+
+
+def frame_of(result: StudyPrecision, labels_changed: bool) -> "pl.DataFrame":
+    """A row for each table and each of its groups, and then one for each difference."""
+    import polars as pl
+
+    rows = []
+    for table, group, found in rows_of(result):
+        alone = [found.labels_only.precision, *_ends(found.labels_only.interval)]
+        rows.append([table, None, group, found.n, found.precision, *_ends(found.interval), *alone])
+    for one in result.differences:
+        rows.append([one.a, one.b, "all", None, one.difference, *one.interval, None, None, None])
+    numbers = ["Estimate", "Low", "High", "LabelsOnly", "LabelsOnlyLow", "LabelsOnlyHigh"]
+    schema: dict[str, Any] = dict.fromkeys(["Table", "Minus", "Group"], pl.String)
+    schema |= {"Labels": pl.Int64} | dict.fromkeys(numbers, pl.Float64)
+    frame = pl.DataFrame(rows, schema, orient="row")
+    return frame.with_columns(ModelLabelled=result.model_labelled, LabelsChanged=labels_changed)
+
+
+def with_interval(share: float | None, interval: list[float] | None) -> str:
+    return f"{share:.3f} ({interval[0]:.3f} to {interval[1]:.3f})" if interval else "–"
+
+
+HEADER = ["Table", "Pairs", "Labels", "Precision", "From the labels alone"]
+
+
+def cells_of(result: StudyPrecision) -> Iterator[list[Any]]:
+    """The rows under `HEADER`."""
+    for table, group, found in rows_of(result):
+        both = (with_interval(one.precision, one.interval) for one in (found, found.labels_only))
+        yield [table, group, found.n, *both]
+
+
+def latex_of(result: StudyPrecision, labels_changed: bool) -> str:
+    marks = " The labels are model-labelled." if result.model_labelled else ""
+    if labels_changed:
+        marks += " The labels have changed since this estimate."
+    caption = f"Precision, with 95% intervals. {pairs_in_words(result.pairs)}{marks}"
+    parts = [latex.table(caption, HEADER, cells_of(result), left=2)]
+    if result.differences:
+        rows = [
+            (d.a, d.b, latex.Markup(with_interval(d.difference, d.interval).replace("-", "$-$")))
+            for d in result.differences
+        ]
+        caption = f"Differences in precision, with simultaneous 95% intervals.{marks}"
+        parts.append(latex.table(caption, ["Table", "Minus", "Difference"], rows, left=2))
+    return "\n".join(parts)
+
+
+def figure_of(result: StudyPrecision, ending: str) -> bytes:
+    """Each table's precision as a point with its interval, above that from the labels alone."""
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        for place, table in enumerate(result.tables.values()):
+            for found, shift, colour, title in (
+                (table, -0.12, figures.GOOD, "Estimate"),
+                (table.labels_only, 0.12, figures.QUIET, "From the labels alone"),
+            ):
+                if found["interval"]:
+                    height, width = place + shift, 2.5 if found is table else 1
+                    axes.plot(found["interval"], [height] * 2, color=colour, linewidth=width)
+                    axes.plot(found["precision"], height, "o", color=colour, label=title)
+        axes.set_yticks(range(len(result.tables)), list(result.tables))
+        marked = " (model-labelled)" if result.model_labelled else ""
+        axes.set(xlabel=f"Share of good pairs{marked}", ylim=(len(result.tables) - 0.5, -0.5))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        points, titles = axes.get_legend_handles_labels()
+        figure.legend(points[:2], titles[:2], loc="outside upper right", ncols=2)
+
+    return figures.drawn(draw, ending, (5.4, 1.1 + 0.5 * len(result.tables)))
