@@ -40,6 +40,7 @@ COMMANDS = {
         "agreement": "Measure how far the annotators agree",
         "import_labels": "Read labels or judgments into a study",
         "retrain": "Train the models on a study's labels, and rate them",
+        "precision": "Estimate the share of good pairs in a study's tables, and compare them",
         "export": "Write labels, rates, predictions, a bundle and more to a file",
     },
     "Keeping data": {

@@ -7,7 +7,7 @@ from django.urls import path, re_path
 
 from annotate.api import entry as api
 from annotate.models import Study
-from annotate.views import accounts, errors, home, jobs
+from annotate.views import accounts, errors, home, jobs, precision
 from annotate.views.access import opens
 from annotate.views.counts import overview as counts
 from annotate.views.counts import pictures
@@ -112,6 +112,10 @@ urlpatterns = [
         name="run_figure",
     ),
     path("studies/<name>/variables/", results.variables, name="variables"),
+    # Precision
+    path("studies/<name>/precision/", precision.precision, name="precision"),
+    path("studies/<name>/precision/figure.<ending>", precision.figure, name="precision_figure"),
+    path("studies/<name>/precision/table.<ending>", precision.download, name="precision_file"),
     # Exports
     path("counts/<name>/export.<ending>", exports.counts_file, name="counts_file"),
     path("tables/<name>/export.<ending>", exports.table_file, name="table_file"),

@@ -32,6 +32,7 @@ class Job(models.Model):
         IMPORT_CONTROL_PAIRS = auto()
         RETRAIN = auto()
         ADD_LEAST_SURE = auto()
+        PRECISION = auto()
         EXPORT_PREDICTIONS = auto()
         EXPORT_BUNDLE = auto()
         DELETE = auto()

@@ -17,6 +17,7 @@ from annotate.services.evaluation import golds, sweeps
 from annotate.services.jobs.attempts import Cancelled, Outcome
 from annotate.services.jobs.queue import arguments_of
 from annotate.services.maintenance import deleting
+from annotate.services.precision import estimating
 from annotate.services.runs import export_jobs, predictions, training
 from annotate.services.studies import control_pairs, importing, sampling
 from simcore.errors import HeadtailError
@@ -40,6 +41,7 @@ FUNCTIONS: dict[Job.Task, Callable[..., Any]] = {
     Job.Task.IMPORT_CONTROL_PAIRS: control_pairs.import_control_pairs,
     Job.Task.RETRAIN: training.retrain,
     Job.Task.ADD_LEAST_SURE: predictions.add_least_sure,
+    Job.Task.PRECISION: estimating.estimate,
     Job.Task.EXPORT_PREDICTIONS: export_jobs.predictions,
     Job.Task.EXPORT_BUNDLE: export_jobs.bundle,
     Job.Task.DELETE: deleting.delete,

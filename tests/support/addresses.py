@@ -13,6 +13,7 @@ from annotate.services import accounts, tables
 from annotate.services.counts import save_counts
 from annotate.services.evaluation import golds, sweeps
 from annotate.services.jobs import queue
+from annotate.services.precision import estimating
 from annotate.services.runs import export_jobs, training
 from annotate.services.studies import (
     annotators,
@@ -56,8 +57,10 @@ RULES = {
     "agreement": SHARED,
     "annotator": SHARED,
     "api:cancel_job": OWNER,
+    "api:estimate_precision": SHARED,
     "api:export_bundle": SHARED,
     "api:export_counts": SHARED,
+    "api:export_precision": SHARED,
     "api:export_predictions": SHARED,
     "api:export_study": SHARED(what="labels"),
     "api:export_table": SHARED,
@@ -70,6 +73,7 @@ RULES = {
     "api:read_agreement": SHARED,
     "api:read_job": OWNER,
     "api:read_latest_run": SHARED,
+    "api:read_precision": SHARED,
     "api:read_progress": SHARED,
     "api:read_run": SHARED,
     "api:read_study": SHARED,
@@ -116,6 +120,9 @@ RULES = {
     "new_sweep": RESEARCHER,
     "pair": SHARED(head=WORD, tail=OTHER),
     "pairs": SHARED,
+    "precision": SHARED,
+    "precision_figure": SHARED(ending="svg"),
+    "precision_file": SHARED(ending="tex"),
     "prepared_file": SHARED(file="bundle.zip"),
     "question": SHARED,
     "question_file": SHARED,
@@ -209,6 +216,7 @@ class Lab:
         self.check = study.pairs.get(role="check")
         rulings.rule(pair=self.pair, answer="good", by=owner)
         self.run = training.retrain(study=study)
+        estimating.estimate(study=study)
         export_jobs.bundle(study=study)
         rated = [f"{p.head}\t{p.tail}\t{p.serial % 7}\n" for p in study.pairs.all()]
         (ratings := folder / "ratings.tsv").write_text("".join(["Word1\tWord2\tScore\n", *rated]))
