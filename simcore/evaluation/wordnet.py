@@ -119,6 +119,12 @@ class Wordnet(Gold):
         notes = self._notes([classes[row] for row in np.flatnonzero(has_list)])
         if table.counts is None:
             notes.append("The table has no counts, so it has no frequency bands of its own.")
+        if learnt_from := table.recipe.get("wordnets"):
+            names = ", ".join(learnt_from)
+            notes.append(
+                f"These lists come from a model that learnt from the wordnet {names}. Scores on "
+                "that wordnet, or on one derived from it, are not independent."
+            )
         sizes = np.bincount(self.parts_of(heads), minlength=len(self.spans)).tolist()
         parts = {p: n for p, n in zip(self.spans, sizes, strict=True) if n}
         match = self.coverage(len(rows), int(has_list.sum()), notes, parts_of_speech=parts)

@@ -33,7 +33,7 @@ LAYOUT = Layout(
         "tail": ("word2", "neighbour", "neighbor", "entry2", "jo2"),
         "score": (*_SIMILARITIES, *_DISTANCES),
     },
-    {"rank": (), "better": ()},
+    {"rank": (), "better": (), "wordnet": ()},
     header_is_optional=True,
     may_be_compact=True,
 )
@@ -126,6 +126,8 @@ def _table_of(rows: Rows, counts: Counts | None, better: str | None, top: int | 
         "top": top,
         "smaller_is_better": better == "smaller",
         "word_tags": sorted(set(split_tags(listed).tags) - {""}) or None,
+        # Predictions and thesauri name the wordnets that their model learnt from.
+        "wordnets": sorted(set(rows.frame["wordnet"].unique()) - {""}) or None,
         "rows_dropped": len(rows.frame) - int(kept.sum()),
         "words_without_counts": len(words) - len(counts.words) if counts else None,
     }

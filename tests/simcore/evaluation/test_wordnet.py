@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from simcore import HeadtailError, evaluate, read_wordnet
+from simcore import HeadtailError, evaluate, read_table, read_wordnet
 from simcore.evaluation import lmf as reader
 from simcore.evaluation.scores import RELATIONS
 from tests.support.gold import ANIMALS, HEADER, lmf, table_of
@@ -29,6 +29,14 @@ def animals(written):
 
 def related(wordnet, pairs):
     return wordnet.related(*map(wordnet.vocabulary.numbers, zip(*pairs, strict=True)))
+
+
+def test_lists_from_a_model_that_used_a_wordnet_are_scored_with_a_warning(animals, written):
+    def notes(text):
+        return " ".join(evaluate(read_table(written(text, "lists.csv")), animals)["notes"])
+
+    assert "wordnet toy" in notes("Head,Tail,Sim,Wordnet\ncat,dog,0.9,toy\ncat,car,0.1,toy\n")
+    assert "independent" not in notes("Head,Tail,Sim\ncat,dog,0.9\ncat,car,0.1\n")
 
 
 def tar(members):
