@@ -13,3 +13,7 @@ TOP = 100
 # A study has this many pairs to train on, and this many to test on.
 TRAIN_PAIRS = 400
 TEST_PAIRS = 100
+
+# An entry of a thesaurus keeps at most this many tails, out of this many candidates.
+TAILS = 10
+MOST_TAILS = 30

@@ -13,6 +13,7 @@ from simcore.features.neighbours import BATCH
 from simcore.features.providers import Provider, source_columns
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress, silent
+from simcore.runs.decisions import keeps, rounded_down, with_labels
 from simcore.runs.model import Model
 from simcore.studies.sampling import eligible, pair_frame, untaken
 from simcore.tables.table import Table
@@ -89,24 +90,15 @@ def decisions(
             "Tail": words.gather(tails),
             "Rank": ranks,
             "Sim": table.lists.scores_at(heads, ranks),
-            # Rounded down, so that what is shown stays on its side of any threshold.
-            "Probability": np.floor(probabilities * 1e6) / 1e6,
+            "Probability": rounded_down(probabilities),
         }
     ).fill_nan(None)
-    own = labels.select("Head", "Tail", "Kind", Label="Sense").drop_nulls("Label")
-    label, probability = pl.col("Label"), pl.col("Probability")
-    keep = pl.coalesce(label == "good", probability >= threshold)
-    source = (
-        pl.when(label.is_not_null() & (pl.col("Kind") == "model")).then(pl.lit("model-labelled"))
-        .when(label.is_not_null()).then(pl.lit("label"))
-        .when(probability.is_not_null()).then(pl.lit("prediction"))
-    )  # fmt: skip
-    return pairs.join(own, on=["Head", "Tail"], how="left", maintain_order="left").select(
+    return with_labels(pairs, labels).select(
         *pairs.columns,
-        Decision=keep.replace_strict({True: "keep", False: "drop"}, default=None),
-        Source=source,
-        Label=label,
-        Validated=(pl.col("Rank") <= sampled_rank) & probability.is_not_null(),
+        Decision=keeps(threshold).replace_strict({True: "keep", False: "drop"}, default=None),
+        Source="Source",
+        Label="Label",
+        Validated=(pl.col("Rank") <= sampled_rank) & pl.col("Probability").is_not_null(),
     )
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
-from simcore.defaults import MAX_RANK
+from simcore.defaults import MAX_RANK, MOST_TAILS
 from simcore.evaluation.matching import frequencies
 from simcore.progress import Progress, silent
 from simcore.runs.decisions import rounded_down, with_labels
 from simcore.studies.population import name_marks
 from simcore.tables.table import Table
 from simcore.thesaurus.candidates import listed_pairs, neighbour_pairs
-from simcore.thesaurus.lists import MOST_TAILS, Thesaurus
+from simcore.thesaurus.lists import Thesaurus
 from simcore.vectors.matrix import Vectors
 
 _NO_LABELS = pl.DataFrame(schema=dict.fromkeys(["Head", "Tail", "Sense", "Kind"], pl.String))

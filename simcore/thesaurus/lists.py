@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from simcore.defaults import THRESHOLD
+from simcore.defaults import TAILS, THRESHOLD
 from simcore.runs.decisions import keeps
-
-TAILS = 10  # An entry has at most this many tails, unless more are asked for.
-MOST_TAILS = 30  # A thesaurus holds this many candidates for each head, besides labelled ones.
 
 
 class Candidate(NamedTuple):
