@@ -1,4 +1,4 @@
-"""The demo: a real table, a finished study and a fresh one."""
+"""The demo: two real tables, a finished study, a fresh one and a comparison."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from simcore.progress import Progress, silent
 
 DATA = Path(__file__).resolve().parent.parent / "demo"
 NAME, FINISHED, FRESH = "demo", "demo-finished", "demo-fresh"
+SECOND_TABLE, COMPARISON = "demo-cosine", "demo-comparison"
 
 
 def prepare(*, owner: User, progress: Progress = silent) -> None:
@@ -28,6 +29,9 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
     table = Table.objects.filter(name=NAME).first() or tables.rank(
         owner=owner, name=NAME, counts=counts, progress=progress
     )
+    second = Table.objects.filter(name=SECOND_TABLE).first() or tables.rank(
+        owner=owner, name=SECOND_TABLE, counts=counts, measure="cosine", progress=progress
+    )
     finished = importing.import_labels(
         owner=owner, name=FINISHED, path=DATA / "judgments.tsv", table=table
     ).study
@@ -35,4 +39,6 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
         training.retrain(study=finished, progress=progress)
     if not Study.objects.filter(name=FRESH).exists():
         sampling.sample(owner=owner, name=FRESH, table=table, seed=1)
+    if not Study.objects.filter(name=COMPARISON).exists():
+        sampling.sample(owner=owner, name=COMPARISON, table=table, others=[second], seed=2)
     ready.touch()

@@ -10,6 +10,7 @@ from simcore.files.cells import BLANKS, ungrouped
 from simcore.files.rows import LINE, Layout, Rows, read_rows
 from simcore.studies.answers import FALSE, TRUE, answer_column, read_answers, read_values
 from simcore.studies.bundle import Bundle
+from simcore.studies.draw_columns import read_draw_columns
 from simcore.studies.example_columns import EXAMPLE_COLUMNS, check_examples
 from simcore.studies.feature_columns import read_feature_columns
 from simcore.studies.labels import MARKS, PAIR, VOTES, Records, as_labels, labelled
@@ -85,6 +86,7 @@ def check_labels(rows: Rows, question: Question) -> Rows:
     rows.require(*WORDS)
     _forbid_doubtful_na(rows)
     read_feature_columns(rows)
+    read_draw_columns(rows)
     if not question.ease and rows.fills("Ease"):
         rows.ignored = [*rows.ignored, "Ease, which the question does not ask"]
         rows.frame = rows.frame.with_columns(Ease=pl.lit(""))

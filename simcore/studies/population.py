@@ -10,13 +10,10 @@ import polars as pl
 
 from simcore.defaults import MAX_RANK
 from simcore.errors import HeadtailError, require_choice
+from simcore.studies.draw_columns import CHANCE, MOST_TABLES, RANK_IN
 from simcore.tables.table import Table, untagged_rows
 from simcore.terms import NAME_RULES
 from simcore.words import capitalised, compound_marks, compound_parts, lower_case, split_tags
-
-MOST_TABLES = 10
-CHANCE = "Chance"
-RANK_IN = "Rank:"  # A table's name follows, to name the column of the pairs' ranks in that table.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +59,13 @@ class Population:
         )
         heads, tails = words.gather(self.heads[chosen]), words.gather(self.tails[chosen])
         return pl.DataFrame([heads.alias("Head"), tails.alias("Tail"), *ranks])
+
+    def ranks_and_chances(
+        self, table_names: Sequence[str], places: np.ndarray, chances: np.ndarray
+    ) -> pl.DataFrame:
+        """Return the rank in each table and the Chance of the pairs at `places`."""
+        ranks = self.frame(table_names, places).drop("Head", "Tail")
+        return ranks.with_columns(pl.Series(CHANCE, chances[places]))
 
 
 def ordered(source: Table | Population, heads: np.ndarray, tails: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Drawing the pairs of a study from one table or several."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -8,16 +8,16 @@ import polars as pl
 from simcore.defaults import MAX_RANK, TEST_PAIRS, TRAIN_PAIRS
 from simcore.errors import HeadtailError
 from simcore.studies.population import (
-    CHANCE,
     Population,
     chances,
+    common_spellings,
     name_marks,
     ordered,
     population_of,
     unordered,
 )
 from simcore.tables.table import Table
-from simcore.terms import VARIABLES
+from simcore.terms import ABSENT, VARIABLES, WHOLE_VARIABLES
 
 _TOO_LITTLE = "Ask for at least one pair and a rank of at least 1; nothing negative."
 
@@ -127,13 +127,11 @@ def sample(
         raise HeadtailError(_TOO_LITTLE)
     tables = list(table.values()) if isinstance(table, Mapping) else [table]
     population = population_of(tables, max_rank, names)
-    pairs = with_variables(draw(population, train, test, seed, taken, directed), tables[0])
+    pairs = describe(draw(population, train, test, seed, taken, directed), population, tables)
     if not isinstance(table, Mapping):
         return pairs
-    places = population.places_of(pairs)
-    ranks = population.frame(list(table), places).drop("Head", "Tail")
-    chance = pl.Series(CHANCE, chances(population, len(pairs), directed)[places])
-    return pairs.hstack(ranks).with_columns(chance)
+    places, chance = population.places_of(pairs), chances(population, len(pairs), directed)
+    return pairs.hstack(population.ranks_and_chances(list(table), places, chance))
 
 
 def draw(
@@ -161,6 +159,37 @@ def draw(
     splits = pl.Series(["train", "test"]).gather(is_test.astype(int))
     words = pl.Series(population.words, dtype=pl.String)
     return pl.DataFrame({"Head": words.gather(heads), "Tail": words.gather(tails), "Split": splits})
+
+
+def describe(pairs: pl.DataFrame, population: Population, tables: Sequence[Table]) -> pl.DataFrame:
+    """Add the first table's variables to pairs that were drawn from the population.
+
+    Training leaves out a pair that lacks a variable, which would drop the other tables' pairs. So
+    in a comparison a word that the first table lacks counts as one without attributes or a list,
+    and a pair that it cannot score gets its worst score.
+    """
+    table = tables[0]
+    if len(tables) == 1:
+        return with_variables(pairs, table)
+    spelt = common_spellings(tables)[0]
+    rows = {word: row for row, word in enumerate(spelt)}
+    rows |= {word: row for row, word in enumerate(spelt) if word == table.words[row]}
+    heads = np.array([rows[word] for word in pairs["Head"]])
+    tails = np.array([rows.get(word, -1) for word in pairs["Tail"]])
+    # Several words may share a spelling, so a listed tail is found by its rank.
+    ranks = population.ranks[population.places_of(pairs), 0]
+    tails[ranks > 0] = table.lists.tails[(table.lists.starts[heads] + ranks - 1)[ranks > 0]]
+    found = pair_frame(table, heads, np.where(tails < 0, heads, tails)).drop("Head", "Tail")
+    worst = np.nanmax if table.recipe["smaller_is_better"] else np.nanmin
+    fills = {"Sim": float(worst(table.lists.scores)), "Rank": ABSENT, "Knar": ABSENT}
+    variables = (
+        pl.when(pl.Series(tails >= 0) | (name == "NHead"))
+        .then(name)
+        .fill_null(fills.get(name, 0))
+        .cast(pl.Int64 if name in WHOLE_VARIABLES else pl.Float64)
+        for name in found.columns
+    )
+    return pairs.hstack(found.select(variables))
 
 
 def pair_frame(table: Table, heads: np.ndarray, tails: np.ndarray) -> pl.DataFrame:

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.db.models import Q
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 
 from annotate.models import Counts, Gold, Job, Judgment, Ruling, Study, Sweep, Table, Vectors
 from annotate.models.stored import Stored
+from annotate.models.studies import HIDDEN
 from annotate.models.work import Work
 from annotate.services.evaluation.sweeps import inputs_of
 from annotate.services.jobs import queue
@@ -125,12 +127,20 @@ def _loss_of_stored(work: Stored) -> Loss:
             "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "
             "server. Studies outlive their table."
         )
-    if isinstance(work, Table) and (studies := work.studies.select_related("owner")):
+    if isinstance(work, Table) and (studies := _studies_of(work)):
         loss.stays = (
             f"What stays, with every pair, variable and judgment: {_listed(studies)}. Labelling "
-            "and retraining go on, but adding pairs and predicting the whole table need the table."
+            "and retraining go on, but adding pairs, predicting the whole table and a model's "
+            "help in estimating precision need the table."
         )
     return loss
+
+
+def _studies_of(table: Table) -> list[Study]:
+    """Those that take their variables from the table, and those that compare it with others."""
+    uses = Q(table=table) | Q(pk__in=table.draws.values("study"))
+    studies = Study.objects.filter(uses).exclude(name__startswith=HIDDEN)
+    return list(studies.select_related("owner"))
 
 
 def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> Deleted:

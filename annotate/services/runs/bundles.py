@@ -12,9 +12,11 @@ from django.template.loader import render_to_string
 from annotate.models import Run, Study
 from annotate.services.runs import training
 from annotate.services.runs.exports import rates_frame
-from annotate.services.studies.bundle_contents import describe
+from annotate.services.studies.bundle_contents import describe, describe_corrections
 from annotate.services.studies.examples import with_example_columns
+from annotate.services.studies.population import stored_pairs, with_draw_columns
 from annotate.services.studies.records import records_of
+from annotate.services.studies.stepwise import consistent_read
 from annotate.services.studies.stored_features import with_features
 from simcore import figures
 from simcore.errors import HeadtailError
@@ -52,7 +54,8 @@ def save(
     if path.suffix.lower() != ".zip":
         raise HeadtailError(f"A bundle is a zip archive. Name it {path.stem}.zip.")
     progress("Reading labels", 0)
-    records = records_of(study, notes=True)
+    with consistent_read(study):
+        records, drawn = records_of(study, notes=True), stored_pairs(study)
     with writing(path) as stream:
         found, note = _run_on(study, records, run, progress)
         names = {} if real_names else _pseudonyms(study)
@@ -64,7 +67,7 @@ def save(
             "README.md": _card(study, found, records, labels, about).encode(),
             "question.toml": as_toml(records.question).encode(),
             "labels.tsv": _tsv(labels),
-            PAIRS: _tsv(pairs_frame(records, also=["Ruling"])),
+            PAIRS: _tsv(with_draw_columns(pairs_frame(records, also=["Ruling"]), drawn)),
             JUDGMENTS: _tsv(judgments_frame(records)),
         }
         write_bundle(stream, about, files | (_files_of(found, names, progress) if found else {}))
@@ -110,6 +113,7 @@ def _about(
         "pseudonymised": not real_names,
         "recipe": recipe | {"overlap": study.overlap, "overlap_share": study.overlap_share},
         **describe(study, names),
+        "corrections": describe_corrections(study, real_names),
         "run": run and {"number": run.number, "created": run.created.isoformat(), **run.settings},
     }
 
@@ -143,6 +147,7 @@ def _card(
         "skips": records.judgments["Skipped"].sum(),
         "run": run,
         "about": about,
+        "tables": list(about["eligible_pairs"].items()),
         "splits": splits,
         "model_labelled": sum(split["model_labelled"] for split in splits.values()),
         "labels": len(labels),

@@ -12,7 +12,16 @@ from django.db import models
 from django.db.models import F
 
 from annotate.limits import MOST_CONTROL_PAIRS, MOST_OVERLAP
-from annotate.models import Annotator, Exclusion, Guidelines, Judgment, Pair, Slip, Study
+from annotate.models import (
+    Annotator,
+    Correction,
+    Exclusion,
+    Guidelines,
+    Judgment,
+    Pair,
+    Slip,
+    Study,
+)
 from annotate.services.studies.pairs import new_ids
 from simcore.studies.answers import SKIP
 from simcore.studies.bundle import Bundle, damaged
@@ -43,6 +52,7 @@ _FIELDS: dict[type[models.Model], tuple[str, ...]] = {
     ),
     Pair: ("role", "serial", "head", "tail", "given_answer", "feedback", "examples", "retired"),
     Judgment: ("answer", "ease", "ms", "sequence", "guidelines", "late", "revoked", "time"),
+    Correction: ("head", "tail", "verdict", "relation", "is_undo", "author", "created"),
 }
 
 
@@ -63,10 +73,19 @@ def describe(study: Study, pseudonyms: Mapping[str, str]) -> dict[str, Any]:
     return {
         "question": study.question.as_dict(),
         "settings": Study.objects.values(*_FIELDS[Study]).get(pk=study.pk),
+        "eligible_pairs": dict(study.drawn_from.values_list("name", "pairs")),
         "guidelines": list(study.guidelines.order_by("version").values(*_FIELDS[Guidelines])),
         "annotators": annotators,
         "practice_and_check_pairs": list(pairs.values()),
     }
+
+
+def describe_corrections(study: Study, real_names: bool) -> list[dict[str, Any]]:
+    """The whole record, oldest first. Editors are numbered in order of their first correction."""
+    rows = list(study.corrections.values(*_FIELDS[Correction]))
+    authors = dict.fromkeys(row["author"] for row in rows)
+    pseudonyms = {name: f"editor-{number}" for number, name in enumerate(authors, 1)}
+    return [row | ({} if real_names else {"author": pseudonyms[row["author"]]}) for row in rows]
 
 
 @dataclass
@@ -75,6 +94,7 @@ class BundleRows:
 
     study: Study
     rows: list[Sequence[models.Model]]  # a list for each model, in the order to save them
+    eligible_pairs: dict[str, int | None]  # in each table that the study was drawn from
 
 
 def read_description(bundle: Bundle) -> BundleRows:
@@ -103,7 +123,11 @@ def _read(about: dict[str, Any], file: str) -> BundleRows:
             exclusions.append(Exclusion(annotator=annotator, excluded=True, reason=reason))
     _require_distinct([annotator.name for annotator in annotators])
     controls = _read_control_pairs(study, annotators, about.get("practice_and_check_pairs", []))
-    return BundleRows(study, [guidelines, annotators, exclusions, *controls])
+    corrections = [_row(Correction, row, study=study) for row in about.get("corrections", [])]
+    _require(all(row.head and row.tail and row.author for row in corrections))
+    sizes = about.get("eligible_pairs", {})
+    _require(all(n is None or (type(n) is int and 0 < n < 2**53) for n in sizes.values()))
+    return BundleRows(study, [guidelines, annotators, exclusions, *controls, corrections], sizes)
 
 
 def _read_control_pairs(
@@ -135,7 +159,8 @@ def _recipe(about: dict[str, Any]) -> dict[str, Any]:
     if about["run"] and "sources" in about["run"]:
         recipe["run_sources"] = about["run"]["sources"]
     recipe["bundle_of"] = about.get("study")
-    numbers = [recipe.get(key, 0) for key in ("run_seed", "seed", "max_rank", "sentences")]
+    whole = ("run_seed", "seed", "max_rank", "sentences", "train", "test")
+    numbers = [recipe.get(key, 0) for key in whole]
     _require(all(type(number) is int for number in numbers) and 0 <= recipe["run_seed"] < 2**32)
     _require(recipe.get("max_rank", 1) > 0 and recipe.get("names", "auto") in NAME_RULES)
     _require(all(isinstance(recipe.get(key) or {}, dict) for key in ("table", "counts", "vectors")))

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from annotate.models import Pair, Study, Table
 from annotate.services.sql import read_frame
 from simcore.errors import HeadtailError, quoted
-from simcore.studies.example_columns import SIDES, as_columns, as_json
+from simcore.studies.example_columns import SIDES, WordExamples, as_columns, as_json
 from simcore.studies.examples import corpus_examples
 
 _PAIRS_TO_COMPARE = 200  # with a check pair, to tell how the study's pairs usually look
@@ -34,7 +34,10 @@ def with_examples(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
         return pairs
     words = {*pairs["Head"], *pairs["Tail"]}
     found = corpus_examples(counts.open(), words, most, study.recipe.get("seed", 0))
-    drawn = (as_json(found[head], found[tail]) for head, tail in pairs.select(SIDES).iter_rows())
+    of_tails = found
+    if study.recipe.get("sentences_for") == "heads":
+        of_tails = dict.fromkeys(words, WordExamples(tag="", sentences=[]))
+    drawn = (as_json(found[head], of_tails[tail]) for head, tail in pairs.select(SIDES).iter_rows())
     return pairs.with_columns(pl.coalesce("Examples", pl.Series("drawn", drawn, pl.String)))
 
 

@@ -13,7 +13,7 @@ from django.db import IntegrityError
 from annotate.models import Annotator, Judgment, Pair, Ruling, Slip, Study, Table
 from annotate.models.runs import WiderVariables
 from annotate.options.studies import ImportLabels
-from annotate.services.studies import stepwise
+from annotate.services.studies import population, stepwise
 from annotate.services.studies.annotators import record_exclusion
 from annotate.services.studies.bundle_contents import BundleRows, read_description
 from annotate.services.studies.examples import note_on_stored_checks, with_examples
@@ -86,7 +86,10 @@ def import_labels(
                 steps.create(batch)
         new = additions(rows, study, options.table or study.table, options.seed)
         _store(steps, new, rows)
+        drawn = population.imported_draw(rows.frame, bundled.eligible_pairs if bundled else {})
         with steps.commit():
+            if drawn and not known:
+                population.store(study, drawn)
             _exclude(study, set(new.annotators.filter("Excluded")["Annotator"]), path.name)
             if (table := options.table) and not study.table:
                 change_study(study, table=table, recipe=study.recipe | table.provenance)

@@ -1,6 +1,7 @@
 """What a study could have drawn from its tables, and how its own pairs were drawn."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,10 +11,9 @@ from annotate.services.studies.records import pairs_of
 from annotate.services.studies.stepwise import consistent_read
 from annotate.services.studies.stored_features import packed, unpacked
 from simcore.defaults import MAX_RANK
+from simcore.studies.draw_columns import CHANCE, RANK_IN, draw_columns_in
 from simcore.studies.files import WORDS
 from simcore.studies.population import (
-    CHANCE,
-    RANK_IN,
     Population,
     chances,
     common_spellings,
@@ -29,8 +29,8 @@ class Draw:
     """A study's tables, and its pairs with Head, Tail, Rank:NAME for each table, and Chance.
 
     A rank is null where the pair could not have been drawn from that table. Chance is null for a
-    pair that was not drawn at random. If a table's number of pairs is unknown, Chance is 1, which
-    says only that the chances are equal.
+    pair that was not drawn at random. In a study with neither a table nor a record of its draw,
+    Chance is 1, which says only that the chances are equal.
     """
 
     tables: list[StudyTable]
@@ -87,6 +87,33 @@ def stored_pairs(study: Study) -> pl.DataFrame | None:
     return unpacked(row.pairs) if row else None
 
 
+def with_draw_columns(pairs: pl.DataFrame, stored: pl.DataFrame | None) -> pl.DataFrame:
+    """Add `stored_pairs` to the rows of an export."""
+    if stored is None:
+        return pairs
+    return pairs.join(stored, on=WORDS, how="left", maintain_order="left")
+
+
+def of_first_table(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Leave out the pairs that a comparison drew from its other tables alone."""
+    if (stored := stored_pairs(study)) is None:
+        return pairs
+    others = stored.filter(pl.col(RANK_IN + tables_of(study)[0].name).is_null())
+    return pairs.join(others, on=WORDS, how="anti", maintain_order="left")
+
+
+def imported_draw(rows: pl.DataFrame, sizes: Mapping[str, int | None]) -> Draw | None:
+    """Return the draw that a file's rows describe, if any. A bundle knows the tables' `sizes`."""
+    if not (columns := draw_columns_in(rows.columns)):
+        return None
+    names = [name.removeprefix(RANK_IN) for name in columns if name != CHANCE]
+    tables = [StudyTable(position=k, name=n, pairs=sizes.get(n)) for k, n in enumerate(names)]
+    drawn = (
+        rows.filter("Random").drop_nulls(CHANCE).unique(WORDS, keep="first", maintain_order=True)
+    )
+    return Draw(tables, drawn.select(*WORDS, *columns))
+
+
 def with_frequencies(pairs: pl.DataFrame, tables: Sequence[StudyTable]) -> pl.DataFrame:
     """Add the sum of each word's counts, from the first table that has counts. Else it is null."""
     opened = [one.table.open() for one in tables if one.table]
@@ -111,8 +138,8 @@ def describe_draw(
         StudyTable(position=position, table=table, name=table.name, pairs=size)
         for position, (table, size) in enumerate(zip(tables, eligible.sizes, strict=True))
     ]
-    ranks = eligible.frame([table.name for table in tables], places)
-    return Draw(rows, ranks.with_columns(*words, pl.Series(CHANCE, chance[places])))
+    names = [table.name for table in tables]
+    return Draw(rows, words.hstack(eligible.ranks_and_chances(names, places, chance)))
 
 
 def store(study: Study, draw: Draw) -> None:
@@ -135,7 +162,7 @@ def _sampled_population(study: Study) -> Population | None:
 def _reconstruct(study: Study, only: StudyTable, pairs: pl.DataFrame) -> Draw:
     """Describe a study that has no record of its draw: an imported one, or one of release 0.1."""
     pairs, recipe = pairs.filter("Random"), study.recipe
-    extensions = [str(note).split()[0] for note in recipe.get("extended", []) if "random" in note]
+    extensions = re.findall(r"(\d+) random", str(recipe.get("extended")))
     drawn = recipe.get("train", 0) + recipe.get("test", 0) + sum(map(int, extensions))
     is_assumed = len(pairs) != drawn
     if only.table and (eligible := _sampled_population(study)):

@@ -13,10 +13,11 @@ from annotate.services.studies.pairs import check_pair_count, pair_rows
 from annotate.services.studies.study_settings import change_study
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
+from simcore.studies.draw_columns import CHANCE
 from simcore.studies.population import population_of
 from simcore.studies.question_files import question_from
 from simcore.studies.questions import SENSE
-from simcore.studies.sampling import draw, with_variables
+from simcore.studies.sampling import describe, draw
 
 
 def sample(*, owner: User, name: str, progress: Progress = silent, **given: Any) -> Study:
@@ -29,22 +30,24 @@ def sample(*, owner: User, name: str, progress: Progress = silent, **given: Any)
     recipe = {key: getattr(options, key) for key in ("train", "test", "max_rank", "seed", "names")}
     question = question_from(options.question or SENSE.name)
     progress("Sampling", 0)
-    eligible = population_of([one.open() for one in tables], options.max_rank, options.names)
+    opened = [one.open() for one in tables]
+    eligible = population_of(opened, options.max_rank, options.names)
     for one, size in zip(tables, eligible.sizes, strict=True):
         if options.others and not size:
             raise HeadtailError(
                 f"The table {one} has no eligible pairs on the common heads. Try keeping names."
             )
     pairs = draw(eligible, options.train, options.test, options.seed, directed=question.directed)
-    pairs = with_variables(pairs, table.open())
+    pairs = describe(pairs, eligible, opened)
     if options.sentences:
         require_sentences(table)
         recipe["sentences"] = options.sentences
-        if any(other.open().words != table.open().words for other in options.others):
+        if any(other.words != opened[0].words for other in opened[1:]):
             # A tail without sentences would show that it came from another table.
             recipe["sentences_for"] = "heads"
     if options.others:
-        recipe["compared_with"] = [other.provenance for other in options.others]
+        recipe["compared_with"] = [other.name for other in options.others]
+        recipe["other_tables"] = {other.name: other.provenance for other in options.others}
     study = Study(owner=owner, name=name, table=table, recipe=recipe | table.provenance)
     study.overlap, study.overlap_share = options.overlap, options.overlap_share
     study.question = question
@@ -72,11 +75,12 @@ def extend(*, study: Study, train: int, progress: Progress = silent) -> Study:
     pairs = draw(eligible, train, 0, study.recipe.get("seed", 0), barred, study.question.directed)
     before, drawn = population.draw_of(study), None
     if not before.is_assumed:
-        earlier = before.pairs.drop_nulls(population.CHANCE).select("Head", "Tail")
+        earlier = before.pairs.drop_nulls(CHANCE).select("Head", "Tail")
         both = pl.concat([earlier, pairs.select("Head", "Tail")])
         drawn = population.describe_draw(study, tables, eligible, both)
+    pairs = describe(pairs, eligible, [table.open() for table in tables])
     progress("Saving", 0.5)
-    add_more(study, with_variables(pairs, study.table.open()), len(taken), "random", drawn)
+    add_more(study, pairs, len(taken), "random", drawn)
     return study
 
 
@@ -84,6 +88,8 @@ def add_more(
     study: Study, pairs: pl.DataFrame, known: int, how: str, drawn: population.Draw | None = None
 ) -> None:
     """Add pairs that were chosen while the study had `known` ones, and note it in the recipe."""
+    if not drawn and study.drawn_from.count() > 1:
+        raise HeadtailError(f"{study} compares tables, so its pairs must be drawn at random.")
     pairs = with_examples(study, pairs)
     with stepwise.changing(study) as steps:
         if study.pairs.count() != known:

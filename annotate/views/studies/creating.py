@@ -8,13 +8,22 @@ from annotate.forms.studies import ImportLabelsForm, SampleForm
 from annotate.models import Job, Study, Table
 from annotate.views.access import opens, researcher
 from annotate.views.form_pages import form_page, new_work, posted
+from simcore.precision.planning import labels_needed
+
+_GAPS_IN_POINTS = (20, 15, 10, 5)
+_TABLES_COMPARED = (2, 3, 5)
 
 
 @opens(Table)
 def sample(request: HttpRequest, table: Table) -> HttpResponse:
     form = SampleForm(researcher(request), table, **posted(request))
     start = new_work(request, "Sample", Job.Task.SAMPLE, table=table)
-    return form_page(request, "studies/sample.html", form, start, table=table)
+    needed = {
+        points: [labels_needed(points / 100, tables) for tables in _TABLES_COMPARED]
+        for points in _GAPS_IN_POINTS
+    }
+    context = {"table": table, "tables_compared": _TABLES_COMPARED, "labels_needed": needed}
+    return form_page(request, "studies/sample.html", form, start, **context)
 
 
 def import_labels(request: HttpRequest, study: Study | None = None) -> HttpResponse:

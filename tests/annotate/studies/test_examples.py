@@ -87,3 +87,17 @@ def test_a_file_brings_its_own_sentences(command, tmp_path):
 def test_sentences_need_a_corpus(table, command):
     with pytest.raises(CommandError, match="no corpus sentences"):
         command("sample", "s", "--table", "toy", "--sentences", 1)
+
+
+def test_a_comparison_shows_no_sentences_for_tails_if_some_would_lack_them(animals, tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "head,tail,score\n" + "".join(f"{noun},quagga,1\n" for noun in NOUNS)
+    )
+    other = tables.import_table(owner=animals.owner, name="other", path=path, better="larger")
+    given = {"table": animals.table, "others": [other], "sentences": 1}
+    study = sampling.sample(owner=animals.owner, name="both", train=8, test=2, **given)
+    sampling.extend(study=study, train=2)
+
+    for pair in study.pairs.all():
+        assert pair.examples["head"]["sentences"]
+        assert pair.examples["tail"] == {"tag": "", "sentences": []}
