@@ -9,6 +9,7 @@ from simcore.studies.questions import Question
 from simcore.terms import EASES
 from simcore.words import normal
 
+PAIR = "{pair}"  # the place of the two words in a prompt
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 # Emphasis, quotation marks and punctuation. A point before a digit belongs to a number.
 _DECORATION = re.compile(r"""[*`"'“”‘’(),;!]|\.(?!\d)""")
@@ -20,26 +21,28 @@ class Advice(NamedTuple):
 
 
 def prompt_for(question: Question, guide: str) -> str:
-    """Write what the model reads before each pair."""
+    """Write the prompt. How to reply comes last, since a small model otherwise rambles."""
     choices = [
         f"- {a.value}" if a.value.lower() == a.label.lower() else f"- {a.value} ({a.label})"
         for a in question.answers
     ]
     ease = ' After it, write "sure" or "unsure".' if question.ease else ""
     reply = f"Reply with exactly one of these answers.{ease} Write nothing else."
-    return "\n\n".join([guide, question.prompt, "\n".join([reply, *choices])])
+    asked = guide if question.prompt in guide else f"{guide}\n\n{question.prompt}"
+    return "\n".join([asked, "", PAIR, "", reply, *choices])
 
 
 def message_for(prompt: str, head: str, tail: str, examples: Mapping[str, Any] | None) -> str:
-    """Add a pair to the prompt, with all that annotators see of it and nothing more."""
-    lines = [prompt, ""]
+    """Put a pair into the prompt, with all that annotators see of it and nothing more."""
+    lines = []
     for title, side, word in (("First word", "head", head), ("Second word", "tail", tail)):
         shown = (examples or {}).get(side) or {}
         lines.append(
             f"{title}: {word} ({shown['tag']})" if shown.get("tag") else f"{title}: {word}"
         )
         lines += [f"Example: {''.join(parts)}" for parts in shown.get("sentences", [])]
-    return "\n".join(lines)
+    before, _, after = prompt.rpartition(PAIR)
+    return before + "\n".join(lines) + after
 
 
 def read_reply(reply: str, question: Question) -> Advice | None:

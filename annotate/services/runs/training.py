@@ -17,6 +17,7 @@ from annotate.services.studies.records import pairs_of, records_of
 from annotate.services.studies.stored_features import packed, unpacked, with_features
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
+from simcore.runs.advisers import model_labelled_notes
 from simcore.runs.assessment import annotators_against_others, sampled_rank_of
 from simcore.runs.digest import labels_digest
 from simcore.studies.files import WORDS
@@ -55,7 +56,8 @@ def _train(study: Study, records: Records, options: Retrain, progress: Progress)
     labels = choice.without_others(labels)
     result, model, used = train(labels, seed, progress)
     covered = [replace(one, words_lacking=lacking.get(one.source)) for one in result.sources]
-    result = replace(result, sources=covered, notes=result.notes + left_out)
+    notes = model_labelled_notes(used) + result.notes + left_out
+    result = replace(result, sources=covered, notes=notes)
     annotators = annotators_against_others(records.judgments)
     rank = study.recipe.get("max_rank") or sampled_rank_of(used)
     result = replace(result, pairs=count_by_split(pairs), annotators=annotators, sampled_rank=rank)

@@ -54,7 +54,8 @@ def test_answers_are_stored_with_the_model_and_the_prompt(study, server, ask, si
     who = study.annotators.get(kind="model")
     assert set(who.judgments.values_list("answer", "ease", "guidelines")) == {("good", "sure", 2)}
     assert set(map(words_in, server.requests)) == set(study.pairs.values_list("head", "tail"))
-    assert all(request.message.startswith(who.prompt) for request in server.requests)
+    before, after = who.prompt.split("{pair}")
+    assert all(r.message.startswith(before) and r.message.endswith(after) for r in server.requests)
     assert "\nGood: Synonyms, opposites" in who.prompt
     assert "Mind &lt;b&gt;names" in text_of(
         signed_in.get(reverse("annotator", args=["pilot", who.pk]))
@@ -207,7 +208,7 @@ def test_models_are_rated_against_people_alone(study, server, ask, command, sign
     )
 
 
-def test_a_models_labels_are_marked_wherever_they_go(new_study, ask, command, tmp_path):
+def test_a_models_labels_are_marked_wherever_they_go(new_study, ask, command, tmp_path, signed_in):
     study = new_study(train=40, test=10)
     person = Judge(study, "person")
     person.answer(study.pairs.filter(split="train").values_list("pk", flat=True)[:20], "bad")
@@ -217,5 +218,6 @@ def test_a_models_labels_are_marked_wherever_they_go(new_study, ask, command, tm
 
     assert (path.read_text().count("\tmodel\t"), path.read_text().count("\tperson\t")) == (30, 20)
     assert command("evaluate", "toy", "--labels", "pilot")["labels"]["model_labelled"] == 30
-    (note,) = model_labelled_notes(labelled(votes_of(study)))
-    assert "20 of 40 training pairs and 10 of 10 test pairs are model-labelled" in note
+    note = "20 of 40 training pairs and 10 of 10 test pairs are model-labelled"
+    assert note in command("retrain", "pilot", text=True)
+    assert note in text_of(signed_in.get(reverse("run", args=["pilot", 1])))

@@ -46,13 +46,12 @@ def is_listening(port):
 
 
 def test_each_reply_of_a_real_model_is_stored_or_counted(url, new_study, command):
-    study = new_study(train=2, test=0)
+    study = new_study(train=3, test=0)
 
     asked = command("ask", "pilot", "--url", url, "--model", MODEL, "--retries", 0)
 
     who = study.annotators.get(name=MODEL, kind="model")
     rambles = list(who.unreadable_replies.values_list("text", flat=True))
     assert (asked["answered"], asked["unreadable"]) == (who.judgments.count(), len(rambles))
-    assert asked["answered"] + asked["unreadable"] == 2
-    # So small a model may well ramble. A raw response here would mean that its text was not found.
-    assert all(text and not text.startswith(("{", "data:")) for text in rambles)
+    assert asked["answered"] + asked["unreadable"] == 3
+    assert asked["answered"], rambles  # So small a model may ramble at times, and is often wrong.

@@ -50,7 +50,7 @@ def test_no_answer_is_guessed(question, replies):
 def test_the_model_sees_the_tags_and_sentences_that_annotators_see():
     examples = {"head": {"tag": "noun", "sentences": [["Two ", "cups", " fell."]]}}
 
-    assert message_for("Prompt", "cup", "mug", examples).splitlines()[2:] == [
+    assert message_for("{pair}", "cup", "mug", examples).splitlines() == [
         "First word: cup (noun)",
         "Example: Two cups fell.",
         "Second word: mug",
