@@ -100,7 +100,8 @@ def ask(*, study: Study, progress: Progress = silent, **given: Any) -> Asked:
     options = Ask(**given)
     adviser = _adviser(study, options)
     waiting = _waiting(adviser, options.labelled_only)[: options.limit]
-    answered, unreadable = 0, []
+    answered = 0
+    unreadable: list[str] = []
     server = ChatServer(options.url, _key(options.key_env), options.timeout, options.retries)
     with closing(server):
         for done, pair_id in enumerate(waiting):
