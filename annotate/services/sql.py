@@ -72,15 +72,17 @@ def batches(items: Sequence[T], size: int | None = None) -> list[Sequence[T]]:
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Read one state of the database. Unlike `atomic` on SQLite, this blocks no writer."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or _in_snapshot.get():
         yield
         return
     how = "DEFERRED" if connection.vendor == "sqlite" else "ISOLATION LEVEL REPEATABLE READ"
     with connection.cursor() as cursor:
         cursor.execute(f"BEGIN {how}")
+        token = _in_snapshot.set(True)
         try:
             yield
         finally:
+            _in_snapshot.reset(token)
             cursor.execute("ROLLBACK")
 
 
