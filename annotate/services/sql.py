@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import connection, models, transaction
@@ -17,6 +18,7 @@ _sqlite_writer = threading.RLock()
 BATCH = 20_000
 STEP = 3000  # the number of rows that long work writes in one short transaction
 LARGER_CACHE_KILOBYTES = 600_000
+_in_snapshot = ContextVar("in_snapshot", default=False)
 _LONGEST_RETRY_SECONDS = 0.11  # A writer that waits for SQLite tries again at least this often.
 
 
