@@ -11,6 +11,7 @@ from annotate.models import Counts, Run, Study, Table
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.training import run_of
 from annotate.services.studies.examples import with_example_columns
+from annotate.services.studies.population import stored_pairs, with_draw_columns
 from annotate.services.studies.records import records_in_parts
 from annotate.services.studies.stepwise import consistent_read
 from annotate.services.studies.stored_features import features_of
@@ -20,6 +21,7 @@ from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
 from simcore.results import Result
 from simcore.runs.report import as_latex, changed_since, rate_records
+from simcore.studies.draw_columns import draw_columns_in
 from simcore.studies.files import PAIR_COLUMNS, WORDS, pairs_frame
 from simcore.studies.labels import (
     JUDGMENT_COLUMNS,
@@ -50,13 +52,16 @@ def rows_of(
         yield rates_frame(found := run_of(source, run), labels_changed(found)).lazy()
     else:
         frame_of, columns = _OF_A_STUDY[what]
-        parts = map(frame_of, _parts(source, what))
         with ExitStack() as kept:
             with consistent_read(source):
+                # With one table, Rank says the same, and the chances are all but equal.
+                drawn = stored_pairs(source) if source.drawn_from.count() > 1 else None
+                parts = (with_draw_columns(frame_of(part), drawn) for part in _parts(source, what))
                 rows = kept.enter_context(spooled(parts))
             names = rows.collect_schema().names()
             usual = [name for name in columns if name in names]
-            yield rows.select(*usual, *(name for name in features_in(names) if name not in usual))
+            features = [name for name in features_in(names) if name not in usual]
+            yield rows.select(*usual, *features, *draw_columns_in(names))
 
 
 def _parts(study: Study, what: str) -> Iterator[Records]:
