@@ -66,17 +66,3 @@ class FileFormat(Options):
     """For forms and the API. A command tells the format from the name of its file."""
 
     ending: str = option("tsv", label="Format", choices=FORMATS)
-
-
-# What can be exported, and the options that each takes.
-EXPORTS: dict[str, type[Options]] = {
-    "pairs": Options,
-    "labels": Options,
-    "judgments": Options,
-    "rates": FromRun,
-    "predictions": Predictions,
-    "bundle": Bundle,
-    "counts": Options,
-    "vectors": Options,
-    "table": Options,
-}

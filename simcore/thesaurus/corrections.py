@@ -2,19 +2,27 @@
 
 import polars as pl
 
+from simcore.runs.decisions import keeps
+
 PAIR = ["Head", "Tail"]
 COLUMNS = [*PAIR, "Correction", "Relation"]
+IS_ACCEPTED = pl.col("Correction").eq_missing("accepted")
 
 
 def corrected(candidates: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
     """Add the columns Correction ("accepted", "rejected" or null) and Relation to the candidates.
 
-    An accepted or marked pair that is no candidate gets a row at the end, with nulls in the
-    candidates' other columns.
+    A corrected pair that is no candidate gets a row at the end, with nulls in the other columns.
     """
     words = candidates.with_columns(pl.col(PAIR).cast(pl.String))
-    known = words.join(corrections, on=PAIR, how="left", maintain_order="left")
-    others = corrections.join(words, on=PAIR, how="anti", maintain_order="left").filter(
-        (pl.col("Correction") == "accepted") | pl.col("Relation").is_not_null()
-    )
-    return pl.concat([known, others], how="diagonal")
+    return words.join(corrections, on=PAIR, how="full", coalesce=True, maintain_order="left_right")
+
+
+def is_in_entry(top: int, threshold: float) -> pl.Expr:
+    """Mark each head's `top` tails among corrected candidates. The accepted ones go in first."""
+    passes = pl.col("Correction").is_null() & keeps(threshold).fill_null(False)
+    place = (
+        pl.when(IS_ACCEPTED).then(IS_ACCEPTED.cum_sum())
+        .when(passes).then(IS_ACCEPTED.sum() + passes.cum_sum())
+    )  # fmt: skip
+    return (place.over("Head") <= top).fill_null(False)

@@ -16,7 +16,7 @@ class Command(HeadtailCommand):
         parser.add_argument(
             "--with-judgments",
             action="store_true",
-            help="delete a study even if it has judgments, labels or rulings",
+            help="delete a study even if it has judgments, labels, rulings or corrections",
         )
 
     def run(self, kind: str, name: str, yes: bool, with_judgments: bool) -> dict[str, Any]:

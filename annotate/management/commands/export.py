@@ -6,7 +6,7 @@ from typing import Any
 from annotate.management.arguments import flag_of
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Study, Table, Vectors
-from annotate.options.runs import EXPORTS
+from annotate.options.exports import EXPORTS
 from annotate.services.runs.export_paths import check_destination
 from simcore.errors import HeadtailError
 from simcore.options import options_of
@@ -20,14 +20,15 @@ class Command(HeadtailCommand):
         add("what", choices=EXPORTS)
         add("name", metavar="NAME", help="the study, or the counts, vectors or table")
         formats = (
-            "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle; vec for vectors"
+            "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle; vec for vectors; "
+            "ttl (SKOS) or txt (Solr) for a thesaurus too"
         )
         add("--out", required=True, type=Path, metavar="FILE", help=f"ending in {formats}")
 
     def run(self, what: str, name: str, out: Path, **given: Any) -> dict[str, Any]:
-        applicable = options_of(EXPORTS[what])
+        applicable = [option.name for option in options_of(EXPORTS[what])]
         for option in self.options:
-            if option.name in given and option not in applicable:
+            if option.name in given and option.name not in applicable:
                 raise HeadtailError(f"{flag_of(option)} does not apply to {what}.")
         check_destination(out)
         done: Mapping[str, Any]
@@ -35,6 +36,10 @@ class Command(HeadtailCommand):
             from annotate.services.runs import predictions
 
             done = predictions.save(Study.named(name), out, progress=self.progress, **given)
+        elif what == "thesaurus":
+            from annotate.services.thesaurus.exports import save
+
+            done = save(Study.named(name), out, self.progress, **given)
         elif what == "bundle":
             from annotate.services.runs import bundles
 

@@ -37,7 +37,7 @@ def files_of(study: Study) -> list[File]:
     return sorted(files, reverse=True)
 
 
-def _prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Finished:
+def prepare(study: Study, name: str, save: Callable[[Path], Result]) -> Finished:
     folder_of(study).mkdir(parents=True, exist_ok=True)
     note = save(folder_of(study) / name)["note"]
     for file in files_of(study)[MOST_FILES:]:
@@ -61,11 +61,11 @@ def predictions(
     found = run_of(study, run)
     name = f"predictions-run{found.number}-top{max_rank or found.max_rank}-at{threshold:g}.{ending}"
     options = found.number, threshold, max_rank, progress
-    return _prepare(study, name, lambda path: save(study, path, *options))
+    return prepare(study, name, lambda path: save(study, path, *options))
 
 
 def bundle(*, study: Study, real_names: bool = False, progress: Progress = silent) -> Finished:
     from annotate.services.runs.bundles import save
 
     name = "bundle-with-names.zip" if real_names else "bundle.zip"
-    return _prepare(study, name, lambda path: save(study, path, None, real_names, progress))
+    return prepare(study, name, lambda path: save(study, path, None, real_names, progress))

@@ -62,7 +62,7 @@ def correct(
         state = State.of(latest).after(action)
         if state == State.of(latest):
             return latest
-        if latest and latest.pk != seen:
+        if latest and latest.verdict and latest.pk != seen:
             raise Conflict(latest)
         return _record(study, head, tail, state, by)
 

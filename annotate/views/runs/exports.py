@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 
+from annotate.forms.exports import ThesaurusExportForm
 from annotate.forms.runs import BundleForm, PredictionsForm
 from annotate.models import Counts, Job, Study, Table
 from annotate.services.jobs import queue
@@ -60,6 +61,9 @@ def exports(request: HttpRequest, study: Study) -> HttpResponse:
     if run and study.table_id:
         act = partial(start, Job.Task.EXPORT_PREDICTIONS, "predictions", run=run.number)
         sections["predictions"] = Section(PredictionsForm, act, {"max_rank": run.max_rank})
+    if run:
+        act = partial(start, Job.Task.EXPORT_THESAURUS, "thesaurus", run=run.number)
+        sections["thesaurus"] = Section(ThesaurusExportForm, act)
     outdated, files = run and labels_changed(run), export_jobs.files_of(study)
     context = {"study": study, "run": run, "labels_changed": outdated, "files": files}
     return sections_page(request, "runs/exports.html", sections, **context)
