@@ -6,15 +6,18 @@ from urllib.parse import urlencode
 
 import polars as pl
 import pytest
+from django.core.management import CommandError
 
-from annotate.models import Study
+from annotate.models import Study, Table
 from annotate.services.accounts import researcher_named
 from annotate.services.maintenance.deleting import loss_of
 from annotate.services.runs import training
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.thesaurus import corrections
+from annotate.services.thesaurus.entry import queue
 from annotate.services.thesaurus.lists import thesaurus_of
 from simcore.errors import HeadtailError
+from simcore.thesaurus.lists import Thesaurus
 
 
 def correct(study, by, tail, action, head="w001", seen=0):
@@ -75,7 +78,7 @@ def test_corrections_reach_every_export_and_no_label(judged_study, owner, comman
     def export(name, *options):
         return command("export", "thesaurus", study.name, "--out", tmp_path / name, *options)
 
-    with pytest.raises(Exception, match="Mark some as Synonym"):
+    with pytest.raises(CommandError, match="Mark some as Synonym"):
         export("none.txt")
     assert not (tmp_path / "none.txt").exists()
     good = thesaurus_of(run).pairs.filter(Label="good").row(0, named=True)
@@ -92,7 +95,7 @@ def test_corrections_reach_every_export_and_no_label(judged_study, owner, comman
     assert (done["run"], done["corrections"], done["rows"]) == (2, 2, len(rows))
     assert rows["rank"].max() == 3 and rows.select("Run", "ModelLabelled").row(0) == (2, False)
     command("import_table", "again", tmp_path / "table.tsv")
-    assert study.table.__class__.named("again").open().neighbours(head)[0].tail == "new, word"
+    assert Table.named("again").open().neighbours(head)[0].tail == "new, word"
 
     export("synonyms.txt")
     text = (tmp_path / "synonyms.txt").read_text()
@@ -108,7 +111,7 @@ def test_corrections_reach_every_export_and_no_label(judged_study, owner, comman
     study.save()
     assert export("a.ttl")["language"] == "fi"
     assert export("a.ttl", "--language", "pt-BR")["language"] == "pt-BR"
-    with pytest.raises(Exception, match="not a language tag"):
+    with pytest.raises(CommandError, match="not a language tag"):
         export("a.ttl", "--language", "in English")
 
 
@@ -131,5 +134,10 @@ def test_the_pages_build_export_and_refuse_bad_corrections(judged_study, signed_
     assert judged_study.corrections.count() == 1
     page = signed_in.get("/studies/pilot/thesaurus/correct/")
     assert page.context["entry"].head == "w001" and b"<b>new" not in page.content
-    doubtful = signed_in.get("/studies/pilot/thesaurus/correct/?order=doubt").context["entry"]
-    assert any(0.2 < tail.probability < 0.8 for tail in doubtful.tails)
+
+
+def test_the_doubtful_queue_starts_where_the_model_is_least_sure():
+    heads = ["sure", "labelled", "doubtful"]
+    pairs = {"Head": heads, "Probability": [0.9, 0.5, 0.4], "Label": [None, "good", None]}
+    thesaurus = Thesaurus(pl.DataFrame({"Head": ["empty", *heads]}), pl.DataFrame(pairs))
+    assert list(queue(thesaurus, "doubt")) == ["doubtful", "sure", "labelled", "empty"]
