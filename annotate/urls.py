@@ -26,6 +26,7 @@ from annotate.views.studies import (
 )
 from annotate.views.tables import overview as tables
 from annotate.views.tables import vectors, words
+from annotate.views.thesaurus import editor
 
 urlpatterns = [
     # Labelling. Django tries the addresses in order, and the exchange is by far the busiest.
@@ -116,6 +117,9 @@ urlpatterns = [
     path("studies/<name>/precision/", precision.precision, name="precision"),
     path("studies/<name>/precision/figure.<ending>", precision.figure, name="precision_figure"),
     path("studies/<name>/precision/table.<ending>", precision.download, name="precision_file"),
+    path("studies/<name>/thesaurus/correct/", editor.editor, name="entry_editor"),
+    path("studies/<name>/thesaurus/entry/", editor.entry, name="entry"),
+    path("studies/<name>/thesaurus/examples/", editor.examples, name="entry_examples"),
     # Exports
     path("counts/<name>/export.<ending>", exports.counts_file, name="counts_file"),
     path("tables/<name>/export.<ending>", exports.table_file, name="table_file"),

@@ -34,6 +34,7 @@ class Job(models.Model):
         ADD_LEAST_SURE = auto()
         PRECISION = auto()
         EXPORT_PREDICTIONS = auto()
+        EXPORT_THESAURUS = auto()
         EXPORT_BUNDLE = auto()
         DELETE = auto()
 

@@ -20,6 +20,7 @@ from annotate.services.maintenance import deleting
 from annotate.services.precision import estimating
 from annotate.services.runs import export_jobs, predictions, training
 from annotate.services.studies import control_pairs, importing, sampling
+from annotate.services.thesaurus import exports
 from simcore.errors import HeadtailError
 from simcore.progress import Progress
 
@@ -43,6 +44,7 @@ FUNCTIONS: dict[Job.Task, Callable[..., Any]] = {
     Job.Task.ADD_LEAST_SURE: predictions.add_least_sure,
     Job.Task.PRECISION: estimating.estimate,
     Job.Task.EXPORT_PREDICTIONS: export_jobs.predictions,
+    Job.Task.EXPORT_THESAURUS: exports.save_as_job,
     Job.Task.EXPORT_BUNDLE: export_jobs.bundle,
     Job.Task.DELETE: deleting.delete,
 }
