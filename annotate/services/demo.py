@@ -26,6 +26,8 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
     counts = Counts.objects.filter(name=NAME).first() or import_counts(
         owner=owner, name=NAME, path=DATA / "counts.tsv.xz", progress=progress
     )
+    counts.recipe["word_language"] = "en"
+    counts.save(update_fields=["recipe"])
     table = Table.objects.filter(name=NAME).first() or tables.rank(
         owner=owner, name=NAME, counts=counts, progress=progress
     )

@@ -37,7 +37,7 @@ class Loss:
     goes: list[str] = field(default_factory=list)
     stays: str = ""
     obstacle: str = ""
-    labour: int = 0  # judgments, imported labels and rulings: what cannot be computed again
+    labour: int = 0  # judgments, imported labels, rulings and corrections: people's work
 
 
 @dataclass
@@ -98,6 +98,7 @@ def _count_answers(study: Study) -> dict[str, int]:
         "judgment": Judgment.objects.filter(annotator__study=study).count(),
         "imported label": study.pairs.filter(given_kind__gt="").count(),
         "ruling": Ruling.of_study(study).count(),
+        "thesaurus correction": study.corrections.count(),
     }
 
 
@@ -144,7 +145,7 @@ def _studies_of(table: Table) -> list[Study]:
 
 
 def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> Deleted:
-    """`labour` is how many judgments, labels and rulings the researcher has agreed to lose."""
+    """`labour` is how much of people's work, as `Loss` counts it, the researcher agrees to lose."""
     if obstacle := loss_of(work).obstacle:
         raise HeadtailError(obstacle)
     if isinstance(work, Study):
@@ -170,8 +171,8 @@ def delete(*, work: Deletable, labour: int = 0, progress: Progress = silent) -> 
 def _refuse_new_answers(study: Study, agreed: int) -> None:
     if sum(_count_answers(study).values()) > agreed:
         raise HeadtailError(
-            f"{study} has gained judgments since you were asked, so nothing was deleted. Close the "
-            "study, look at them, and ask to delete it again."
+            f"{study} has gained judgments or corrections since you were asked, so nothing was "
+            "deleted. Close the study, look at them, and ask to delete it again."
         )
 
 
