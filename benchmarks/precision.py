@@ -7,6 +7,7 @@ and needs the extra `embeddings`.
 """
 
 import argparse
+import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -95,9 +96,9 @@ def worth(pairs: pl.DataFrame) -> Iterator[list[object]]:
     if every != choices["counts"]:
         choices["counts, vectors and a wordnet"] = every
     for name, variables in choices.items():
-        for size in SIZES:
+        for size in SIZES[:2]:  # The largest would leave too few pairs to measure on.
             claimed, measured = [], []
-            for seed in range(WORTH_STUDIES if size < 1000 else 3):
+            for seed in range(WORTH_STUDIES):
                 order = pairs.sample(fraction=1, shuffle=True, seed=seed)
                 good = (order["Sense"] == "good").to_numpy()
                 learner = Learner(variables, kernel_ridge)
@@ -140,9 +141,9 @@ def speed(folder: Path) -> Iterator[list[object]]:
     pl.read_csv(file, separator="\t").with_columns(senses).write_csv(file, separator="\t")
     headtail.run("import_labels", "both", file, "--kind", "model")
     for title in ("first, which prepares the counts' features", "again"):
-        start = time.perf_counter()
+        start, used = time.perf_counter(), sum(os.times()[2:4])
         headtail.run("precision", "both")
-        yield [title, time.perf_counter() - start]
+        yield [title, time.perf_counter() - start, sum(os.times()[2:4]) - used]
 
 
 def main() -> None:
@@ -161,7 +162,7 @@ def main() -> None:
             elif part == "reference":
                 print_table(["Chances", "By", "Estimate", "Standard error"], reference())
             elif part == "speed":
-                print_table(["precision", "Seconds"], speed(Path(folder)))
+                print_table(["precision", "Seconds", "CPU seconds"], speed(Path(folder)))
             else:
                 parser.error(f"There is no part {part}.")
 

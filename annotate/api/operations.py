@@ -15,7 +15,7 @@ from annotate.services.jobs import queue
 from annotate.services.precision import stored as estimates
 from annotate.services.runs import export_jobs
 from annotate.services.runs.label_changes import outdated_runs, result_of
-from annotate.services.studies import dashboard
+from annotate.services.studies import advisers, dashboard
 from annotate.services.studies.progress import with_progress
 from annotate.views import precision
 from annotate.views.access import researcher
@@ -59,10 +59,12 @@ def read_progress(request: HttpRequest, name: str) -> dict[str, Any]:
     return dashboard.dashboard_of(_study(request, name)).as_dict()
 
 
-@router.get("/studies/{name}/agreement", response=shapes.AgreementOut, tags=["Studies"])
+@router.get(
+    "/studies/{name}/agreement", response=shapes.AgreementOut, tags=["Studies"], exclude_unset=True
+)
 def read_agreement(request: HttpRequest, name: str) -> dict[str, Any]:
     """How far the annotators agree, as from `headtail agreement --json`."""
-    return dashboard.agreement_of(_study(request, name)).as_dict()
+    return advisers.agreement_with_rates(_study(request, name))
 
 
 @router.post("/studies/{name}/retrain", response={202: shapes.JobOut}, tags=["Retraining"])

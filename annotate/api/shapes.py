@@ -61,6 +61,9 @@ class AgreementOut(Schema, extra="allow"):
     sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
     ease: dict[str, Any]
     model_labelled: bool
+    model_rates: list[dict[str, Any]] = Field(
+        default=[], description="Each model's five rates against people, if both have judged."
+    )
 
 
 class FileOut(Schema):

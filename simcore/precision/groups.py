@@ -8,7 +8,7 @@ import polars as pl
 
 from simcore.precision.estimator import Evidence
 from simcore.precision.result import Difference, Precision, TablePrecision
-from simcore.studies.population import RANK_IN
+from simcore.studies.draw_columns import RANK_IN
 
 _RANK_LIMITS = (0, 1, 5, 10, 20, 50, 100)
 

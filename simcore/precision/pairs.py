@@ -5,8 +5,8 @@ from dataclasses import fields
 import polars as pl
 
 from simcore.precision.result import PairsUsed
+from simcore.studies.draw_columns import CHANCE
 from simcore.studies.labels import BY_MODEL, Records, labelled
-from simcore.studies.population import CHANCE
 
 
 def usable_labels(records: Records, drawn: pl.DataFrame) -> tuple[pl.DataFrame, PairsUsed]:

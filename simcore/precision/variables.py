@@ -9,8 +9,9 @@ from simcore.features.from_counts import count_features
 from simcore.features.providers import Provider, with_sources
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress
+from simcore.studies.draw_columns import RANK_IN
 from simcore.studies.files import WORDS
-from simcore.studies.population import RANK_IN, common_spellings
+from simcore.studies.population import common_spellings
 from simcore.tables.table import Table, untagged_rows
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 from django.utils import timezone
+from threadpoolctl import threadpool_limits
 
 from annotate.models import PrecisionEstimate, Study, StudyTable
 from annotate.services.runs.features import spaces_of
@@ -23,9 +24,9 @@ from simcore.precision.result import StudyPrecision
 from simcore.precision.variables import variables_of
 from simcore.progress import Progress, silent
 from simcore.runs.digest import labels_digest
+from simcore.studies.draw_columns import CHANCE, RANK_IN
 from simcore.studies.files import WORDS
 from simcore.studies.labels import labelled
-from simcore.studies.population import CHANCE, RANK_IN
 
 MOST_SCORED = 20_000  # The model predicts a random sample of a larger population.
 
@@ -104,11 +105,12 @@ def _predict(
     opened = {name: table.open() for name, table in tables.items()}
     variables = variables_of(pairs, opened, main, spaces, providers, progress)
     progress("Fitting the model", 0)
-    of_labels, of_scored = cross_fitted(
-        Learner(variables.columns, kernel_ridge),
-        labels.select(*WORDS, "Sense", "Ease").hstack(variables[: len(labels)]),
-        scored.select(WORDS).hstack(variables[len(labels) :]),
-    )
+    with threadpool_limits(1):  # The matrices are too small to gain from threads.
+        of_labels, of_scored = cross_fitted(
+            Learner(variables.columns, kernel_ridge),
+            labels.select(*WORDS, "Sense", "Ease").hstack(variables[: len(labels)]),
+            scored.select(WORDS).hstack(variables[len(labels) :]),
+        )
     return Predictions(of_labels, of_scored, [provider.source for provider in providers])
 
 

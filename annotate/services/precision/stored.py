@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 
 from annotate.models import Job, PrecisionEstimate, Study
 from annotate.services.jobs import queue
+from annotate.services.runs.label_changes import outdated_digests
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
 from simcore.precision import report
@@ -17,11 +18,8 @@ def start(study: Study, by: User) -> Job:
 
 
 def labels_changed(estimate: PrecisionEstimate) -> bool:
-    from annotate.services.studies.records import records_of
-    from simcore.runs.digest import labels_digest
-    from simcore.studies.labels import labelled
-
-    return labels_digest(labelled(records_of(estimate.study, ()))) != estimate.labels_digest
+    version = f"precision-{estimate.created.timestamp()}"
+    return bool(outdated_digests(estimate.study, {estimate.labels_digest}, version))
 
 
 def result_of(estimate: PrecisionEstimate) -> dict[str, Any]:

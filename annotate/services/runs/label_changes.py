@@ -1,4 +1,4 @@
-"""Whether a study's labels have changed since a run.
+"""Whether a study's labels have changed since a run or an estimate of precision.
 
 A run stores a digest of its labels, which is compared with that of today's. Working today's out
 means reading the whole study, so it is cached for as long as nothing has been added to the study.
@@ -29,19 +29,26 @@ def outdated_runs(study: Study, runs: Collection[Run]) -> set[int]:
     """Return the numbers of those runs whose labels are no longer the study's."""
     if not runs:
         return set()
+    digests = {run.labels_digest for run in runs}
+    outdated = outdated_digests(study, digests, version=str(study.runs.count()))
+    return {run.number for run in runs if run.labels_digest in outdated}
+
+
+def outdated_digests(study: Study, digests: set[str], version: str) -> set[str]:
+    """Return those that are not today's. `version` must change whenever a new digest is stored."""
     good = hashlib.sha256(repr(study.question.good).encode()).hexdigest()[:16]
-    key = f"labels-{study.pk}-{study.created.timestamp()}-{study.runs.count()}-{good}"
+    key = f"labels-{study.pk}-{study.created.timestamp()}-{version}-{good}"
     reading: _Reading | None = cache.get(key)
     judgments = Judgment.objects.filter(annotator__study=study).count()
     decisions = _count_decisions(study)
-    if reading is None or _needs_renewal(reading, study, runs, judgments, decisions):
+    if reading is None or _needs_renewal(reading, study, digests, judgments, decisions):
         reading = _Reading(_digest_of(study), judgments, decisions)
         cache.set(key, reading, CACHED_SECONDS)
-    return {run.number for run in runs if run.labels_digest != reading.digest}
+    return digests - {reading.digest}
 
 
 def _needs_renewal(
-    reading: _Reading, study: Study, runs: Collection[Run], judgments: int, decisions: list[int]
+    reading: _Reading, study: Study, digests: set[str], judgments: int, decisions: list[int]
 ) -> bool:
     if UnfinishedImport.objects.filter(study=study, is_stored=False).exists():
         return False  # Its rows do not count yet, and reading the study would wait for it.
@@ -49,8 +56,7 @@ def _needs_renewal(
         return True
     # New judgments can outdate a run, but hardly ever bring its labels back. So while annotators
     # work, a study whose runs are all outdated is not read again for every page.
-    is_any_current = any(run.labels_digest == reading.digest for run in runs)
-    return is_any_current and judgments != reading.judgments
+    return reading.digest in digests and judgments != reading.judgments
 
 
 def labels_changed(run: Run) -> bool:

@@ -9,6 +9,7 @@ from annotate.models import Table
 from annotate.server.worker import work_once
 from annotate.services.studies.population import population_frame
 from annotate.services.tables import save_table
+from annotate.services.vectors import save_vectors
 from simcore.progress import silent
 from tests.support.work import Judge, text_of, topic_of
 
@@ -79,6 +80,7 @@ def test_a_models_labels_are_marked_and_never_mixed_with_peoples(study, command,
     assert (found["tables"]["toy"]["precision"], found["tables"]["toy"]["n"]) == (0, 5)
 
 
+@pytest.mark.django_db(transaction=True)  # as in real use, where no transaction is open
 def test_imported_pairs_without_a_table_say_what_is_assumed(owner, command, tmp_path):
     (file := tmp_path / "labels.tsv").write_text("Head\tTail\tSense\na\tb\tgood\nc\td\tbad\n")
     command("import_labels", "old", file)
@@ -113,3 +115,11 @@ def test_the_api_gives_what_the_command_does(judged_study, owner, client, comman
     found = client.get(address, headers=headers).json()
     assert found.pop("created") and found == command("precision", "pilot")
     assert client.get(f"{address}.csv", headers=headers).status_code == 200
+
+
+def test_the_model_learns_from_the_latest_runs_sources(judged_study, owner, table, command):
+    counts = table.counts.open()
+    dense = simcore.Vectors(counts.matrix.toarray(), counts.words)
+    save_vectors(owner, "dense", dense, table.counts, silent)
+    command("retrain", "pilot", "--vectors", "dense")
+    assert command("precision", "pilot")["sources"] == ["vectors:dense"]
