@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from simcore.evaluation.report import sweep_frame as sweep_frame
     from simcore.evaluation.sweeps import sweep as sweep
     from simcore.evaluation.taxonomy import read_wordnet as read_wordnet
+    from simcore.precision.estimator import estimate_precision as estimate_precision
     from simcore.runs.rates import success_rates as success_rates
     from simcore.runs.tree import PrunedTree as PrunedTree
     from simcore.studies.sampling import sample as sample
@@ -45,6 +46,7 @@ _MODULES = {
     "count_corpus": "counts.counting",
     "deciles": "evaluation.distributions",
     "embed": "vectors.encoders",
+    "estimate_precision": "precision.estimator",
     "evaluate": "evaluation.gold",
     "grid": "evaluation.grid",
     "labels_as_gold": "evaluation.pairs",
