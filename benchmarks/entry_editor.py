@@ -5,13 +5,15 @@ python -m benchmarks.entry_editor
 
 import shutil
 import tempfile
+from collections.abc import Iterator
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.installation import ROOT, Installation
 
-MOVES = 100
+MOVES = 40
+PAUSES = {"after a second's reading": 1000, "without a pause": 0}  # in milliseconds
 _SIGN_IN = (
     "from annotate.services.accounts import *; print(one_time_path(first_researcher(), 'demo'))"
 )
@@ -34,14 +36,19 @@ def prepare(headtail: Installation) -> None:
     headtail.run("export", "thesaurus", "demo", "--out", headtail.home / "thesaurus.tsv")
 
 
-def milliseconds(headtail: Installation) -> list[float]:
+def milliseconds(headtail: Installation) -> Iterator[tuple[str, list[float]]]:
     """Move through the most frequent words, which have the most contexts to compare."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(base_url=headtail.url)
         page.goto(headtail.attempt("shell", "-v0", "-c", _SIGN_IN).stdout.strip())
         page.goto("/studies/demo/thesaurus/correct/")
-        return [page.evaluate(_TIMED_MOVE) for _ in range(MOVES)]
+        for name, pause in PAUSES.items():
+            times = []
+            for _ in range(MOVES):
+                page.wait_for_timeout(pause)
+                times.append(page.evaluate(_TIMED_MOVE))
+            yield name, times
 
 
 def main() -> None:
@@ -49,10 +56,11 @@ def main() -> None:
         prepare(headtail := Installation(home))
         headtail.start()
         try:
-            median, slow = np.percentile(milliseconds(headtail), [50, 95])
+            for name, times in milliseconds(headtail):
+                median, slow = np.percentile(times, [50, 95])
+                print(f"Next entry {name}: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
         finally:
             headtail.kill()
-    print(f"Next entry, {MOVES} times: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
 
 
 if __name__ == "__main__":

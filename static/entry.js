@@ -4,6 +4,7 @@
 const [editor, entry, order, said, error] = ["editor", "entry", "order", "said", "error"].map((id) => document.getElementById(id));
 const UNREACHABLE = "The server did not answer, so your last step may not be saved. Try it again.";
 const SIGNED_OUT = "Not saved: you have been signed out. Reload the page to sign in.";
+const FRESH_MS = 60000; // An entry that was fetched ahead is used for this long.
 
 const about = () => entry.querySelector("[data-head]").dataset;
 const rows = () => [...entry.querySelectorAll("[data-tail]")];
@@ -15,6 +16,7 @@ const sentences = new Map();
 
 let steps = Promise.resolve();
 let failures = 0;
+let ahead = null;
 
 // A failure drops the steps behind it, which were meant for another tail or entry.
 function enqueue(step) {
@@ -52,19 +54,33 @@ async function showExamples(row) {
 
 const move = (by) => choose(rows()[rows().indexOf(chosen()) + by]);
 
-// Fetch an entry, or post to it, and show it as the server now has it.
-async function exchange(query, fields) {
+// Fetch an entry, or post to it. The answer has the entry as it now is, an error, or both.
+async function ask(query, fields) {
   const post = fields && { method: "POST", body: new URLSearchParams(fields), headers: { "X-CSRFToken": editor.dataset.token } };
   const address = `${editor.dataset.entry}?${new URLSearchParams({ order: order.value, ...query })}`;
   const reply = await fetch(address, { redirect: "manual", cache: "no-store", signal: AbortSignal.timeout(20000), ...post }).catch(() => null);
-  if (reply?.type === "opaqueredirect" || reply?.status === 403) throw new Error(SIGNED_OUT);
-  const answer = (await reply?.json().catch(() => null)) ?? { error: UNREACHABLE };
+  if (reply?.type === "opaqueredirect" || reply?.status === 403) return { error: SIGNED_OUT };
+  return (await reply?.json().catch(() => null)) ?? { error: UNREACHABLE };
+}
+
+// Fetch the next entry before it is wanted, and again if the progress that it shows has changed.
+function fetchAhead() {
+  const key = JSON.stringify([about().next, order.value, entry.querySelector("progress").value]);
+  if (key === ahead?.key) return;
+  ahead = about().next ? { key, head: about().next, answer: ask({ head: about().next }), time: Date.now() } : null;
+}
+
+async function exchange(query, fields) {
+  const isFetched = !fields && ahead && ahead.head === query.head && Date.now() - ahead.time < FRESH_MS;
+  const early = isFetched && (await ahead.answer);
+  const answer = early?.html ? early : await ask(query, fields);
   if (answer.html) {
     const tail = fields && (answer.tail ?? chosen()?.dataset.tail);
     entry.innerHTML = answer.html;
     if (!fields) scrollTo(0, 0);
     choose(rowOf(tail) ?? rows()[0]);
     rememberPlace();
+    fetchAhead();
   }
   if (answer.error) throw new Error(answer.error);
   [said.textContent, error.hidden] = [answer.said ?? `Entry: ${about().head}`, true];
@@ -131,3 +147,4 @@ addEventListener("keydown", (event) => {
 
 choose(rows()[0]);
 rememberPlace();
+fetchAhead();

@@ -74,21 +74,31 @@ def score(
 
 
 def shared_attributes(
-    counts: Counts, measure: Measure | None, weight: str | None, head_row: int, tail_row: int
+    counts: Counts,
+    measure: Measure | None,
+    weight: str | None,
+    head_row: int,
+    tail_row: int,
+    most: int | None = None,
 ) -> list[Shared]:
     """List what two words share: by contribution, or without a measure by the smaller count."""
     head, tail = Cells(counts, np.array([head_row])), Cells(counts, np.array([tail_row]))
     _, head_cell, tail_cell = _shared_cells(head.matrix, tail.matrix)
-    terms = [None] * len(head_cell)
     if measure:
-        terms = _terms(measure, weight, head, tail, head_cell, tail_cell)[0].tolist()
+        sizes = _terms(measure, weight, head, tail, head_cell, tail_cell)[0]
+    else:
+        sizes = np.minimum(head.count[head_cell], tail.count[tail_cell])
+    if most and most < len(sizes):  # Frequent words share thousands, which are slow to spell out.
+        largest = sizes >= np.sort(sizes)[-most]
+        head_cell, tail_cell, sizes = head_cell[largest], tail_cell[largest], sizes[largest]
+    terms = sizes.tolist() if measure else [None] * len(sizes)
     attributes = [counts.attributes[a] for a in head.matrix.indices[head_cell].tolist()]
     head_counts = map(_plain, head.count[head_cell].tolist())
     tail_counts = map(_plain, tail.count[tail_cell].tolist())
     return sorted(
         map(Shared, attributes, head_counts, tail_counts, terms),
         key=lambda s: (-(s.contribution or 0), -min(s.head_count, s.tail_count), s.attribute),
-    )
+    )[:most]
 
 
 def _plain(count: float) -> float:

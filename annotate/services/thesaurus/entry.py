@@ -111,8 +111,10 @@ def _shared_contexts(table: Table | None, head: str, tail: str) -> list[str]:
     if max(head_row, tail_row) >= counted:
         return []
     weight = table.recipe.get("weight")
-    shared = shared_attributes(table.counts, table.measure, weight, head_row, tail_row)
-    return [one.attribute for one in shared[:SHOWN_CONTEXTS]]
+    shared = shared_attributes(
+        table.counts, table.measure, weight, head_row, tail_row, most=SHOWN_CONTEXTS
+    )
+    return [one.attribute for one in shared]
 
 
 def examples_of(study: Study, head: str, tail: str) -> list[Example]:

@@ -4,6 +4,7 @@ from scipy import sparse
 
 from simcore import Counts, HeadtailError, Table, rank, read_counts
 from simcore.tables.overview import warning_if_too_small
+from simcore.tables.variables import shared_attributes
 
 
 def table_of(rows, words, **options):
@@ -82,3 +83,9 @@ def test_saved_counts_and_tables_answer_the_same(reference, tmp_path):
 
     assert Table.load(tmp_path / "table", counts).explain("w0", "w1") == table.explain("w0", "w1")
     assert np.array_equal(rank(counts, "cosine").tails, table.tails)
+
+
+def test_asking_for_few_shared_attributes_gives_the_first_of_all(toy_table):
+    for measure in (toy_table.measure, None):
+        asked = toy_table.counts, measure, toy_table.recipe.get("weight"), 1, 31
+        assert shared_attributes(*asked, most=4) == shared_attributes(*asked)[:4]
