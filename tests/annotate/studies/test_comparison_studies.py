@@ -10,6 +10,7 @@ from annotate.services.runs.training import held_out_of
 from annotate.services.studies.population import draw_of, population_frame
 from annotate.services.studies.sampling import add_more, extend, sample
 from annotate.services.tables import save_table
+from annotate.services.vectors import save_vectors
 from simcore.errors import HeadtailError
 from simcore.progress import silent
 from tests.support.work import TOPICS, Judge, text_of
@@ -128,3 +129,12 @@ def test_the_form_offers_the_other_tables_and_says_how_many_labels(signed_in, fi
     values |= {"name": "s", "others": "other", "seed": 0}
     finish(signed_in.post("/tables/toy/sample/", values))
     assert [one.table for one in draw_of(Study.named("s")).tables] == [table, other]
+
+
+def test_a_table_of_vectors_can_give_the_variables(command, owner, table, ranked):
+    vectors = save_vectors(owner, "vectors", ranked.vectors, None, silent)
+    first = save_table(owner, "cosines", None, ranked, silent, vectors)
+    study = sample(owner=owner, name="s", table=first, others=[table], train=60, test=20)
+    Judge(study, "first").answer_all()
+    command("retrain", "s")
+    assert len(held_out_of(study.runs.get())) == 80
