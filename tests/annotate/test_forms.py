@@ -68,7 +68,7 @@ def test_a_form_that_is_filled_in_differently_acts_again(signed_in, study):
     for sense in ("good", "good", "bad", "good"):
         signed_in.post(address, {"form_id": "same", "sense": sense})
 
-    assert [ruling.sense for ruling in Ruling.objects.order_by("id")] == ["good", "bad", "good"]
+    assert [ruling.answer for ruling in Ruling.objects.order_by("id")] == ["good", "bad", "good"]
 
 
 def test_an_upload_is_told_apart_by_its_content(signed_in):
