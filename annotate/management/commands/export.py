@@ -20,8 +20,8 @@ class Command(HeadtailCommand):
         add("what", choices=EXPORTS)
         add("name", metavar="NAME", help="the study, or the counts, vectors or table")
         formats = (
-            "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle; vec for vectors; "
-            "ttl (SKOS) or txt (Solr) for a thesaurus too"
+            "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle; "
+            "vec for vectors; ttl (SKOS) or txt (Solr) for a thesaurus too"
         )
         add("--out", required=True, type=Path, metavar="FILE", help=f"ending in {formats}")
 

@@ -8,8 +8,11 @@ import polars as pl
 import pytest
 from django.core.management import CommandError
 
+import simcore
 from annotate.models import Study, Table
+from annotate.services import tables
 from annotate.services.accounts import researcher_named
+from annotate.services.counts import save_counts
 from annotate.services.maintenance.deleting import loss_of
 from annotate.services.runs import training
 from annotate.services.runs.label_changes import labels_changed
@@ -17,7 +20,9 @@ from annotate.services.thesaurus import corrections
 from annotate.services.thesaurus.entry import queue
 from annotate.services.thesaurus.lists import thesaurus_of
 from simcore.errors import HeadtailError
+from simcore.progress import silent
 from simcore.thesaurus.lists import Thesaurus
+from tests.support.work import text_of, topic_of
 
 
 def correct(study, by, tail, action, head="w001", seen=0):
@@ -141,3 +146,35 @@ def test_the_doubtful_queue_starts_where_the_model_is_least_sure():
     pairs = {"Head": heads, "Probability": [0.9, 0.5, 0.4], "Label": [None, "good", None]}
     thesaurus = Thesaurus(pl.DataFrame({"Head": ["empty", *heads]}), pl.DataFrame(pairs))
     assert list(queue(thesaurus, "doubt")) == ["doubtful", "sure", "labelled", "empty"]
+
+
+def test_a_tail_comes_with_sentences_of_both_words(owner, signed_in, tmp_path):
+    (corpus := tmp_path / "pets.txt").write_text("The cat sleeps.\nThe dog sleeps.\nA hen lays.\n")
+    cutoffs = {"min_frequency": 1, "min_cell": 1, "stop_words": 0}
+    counts = simcore.count_corpus([corpus], context="window", keep_sentences=True, **cutoffs)
+    table = tables.rank(owner=owner, name="t", counts=save_counts(owner, "c", counts, silent))
+    Study.objects.create(owner=owner, name="pets", table=table)
+    shown = text_of(signed_in.get("/studies/pets/thesaurus/examples/?head=cat&tail=dog"))
+    assert "<mark>cat</mark> <mark>sleeps</mark>" in shown and "<mark>dog</mark>" in shown
+    assert not text_of(signed_in.get("/studies/pets/thesaurus/examples/?head=cat&tail=added"))
+
+
+def test_synonyms_come_from_labels_or_a_run_that_predicts_only_them(study, command, tmp_path):
+    rows = [
+        (
+            pair.head,
+            pair.tail,
+            "synonym" if topic_of(pair.head) == topic_of(pair.tail) else "related",
+        )
+        for pair in study.pairs.all()
+    ]
+    labels, out = tmp_path / "labels.tsv", tmp_path / "synonyms.txt"
+    labels.write_text("\n".join(map("\t".join, [("Head", "Tail", "Answer"), *rows])))
+    command("import_labels", "rel", labels, "--table", "toy", "--question", "relation")
+    command("retrain", "rel")
+    marked = {pair for a, b, answer in rows if answer == "synonym" for pair in [(a, b), (b, a)]}
+    assert command("export", "thesaurus", "rel", "--out", out)["rows"] == len(marked)
+    command("study", "rel", "--good", "synonym")
+    command("retrain", "rel")
+    assert command("export", "thesaurus", "rel", "--out", out)["rows"] > len(marked)
+    assert "that the run predicted" in out.read_text()
