@@ -45,9 +45,9 @@ def related_shares(headtail: Installation, wordnet: Path) -> Iterator[tuple[obje
         headtail.run("thesaurus", "demo", "--threshold", threshold, "--as-table", name)
         tables[f"The thesaurus, threshold {threshold}"] = name
     for title, table in tables.items():
-        found = headtail.run("evaluate", table, "--wordnet", wordnet)["wordnet"]["all"]
+        found = headtail.run("evaluate", table, "--wordnet", wordnet)["wordnet"]["bands"]["all"]
         first_five = found["5"]
-        yield title, found["heads"], sum(first_five[name] for name in RELATIONS[1:])
+        yield title, found["heads"], sum(first_five[name] for name in RELATIONS if name != "wu_palmer")
 
 
 def prepare_thesis(headtail: Installation, folder: Path) -> None:

@@ -16,4 +16,4 @@ TEST_PAIRS = 100
 
 # An entry of a thesaurus keeps at most this many tails, out of this many candidates.
 TAILS = 10
-MOST_TAILS = 30
+MOST_TAILS = 20

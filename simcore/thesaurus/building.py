@@ -5,17 +5,19 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
-from simcore.defaults import MAX_RANK, MOST_TAILS
+from simcore.defaults import MAX_RANK
 from simcore.evaluation.matching import frequencies
+from simcore.features.spaces import Spaces
 from simcore.progress import Progress, silent
 from simcore.runs.decisions import rounded_down, with_labels
-from simcore.studies.population import name_marks
+from simcore.studies.files import WORDS
+from simcore.studies.population import common_spellings, name_marks, population_of
 from simcore.tables.table import Table
-from simcore.thesaurus.candidates import listed_pairs, neighbour_pairs
+from simcore.thesaurus.candidates import shortlist
 from simcore.thesaurus.lists import Thesaurus
 from simcore.vectors.matrix import Vectors
 
-_NO_LABELS = pl.DataFrame(schema=dict.fromkeys(["Head", "Tail", "Sense", "Kind"], pl.String))
+_NO_LABELS = pl.DataFrame(schema=dict.fromkeys([*WORDS, "Sense", "Kind"], pl.String))
 
 
 def build_thesaurus(
@@ -24,39 +26,92 @@ def build_thesaurus(
     *,
     others: Sequence[Table] = (),
     vectors: Sequence[Vectors] = (),
+    spaces: Spaces | None = None,
     labels: pl.DataFrame | None = None,
     sampled_rank: int = MAX_RANK,
     names: str = "auto",
     progress: Progress = silent,
 ) -> Thesaurus:
-    """Build."""
+    """Give each head its best candidates, in the order of a model's probability.
+
+    The candidates are a head's first 100 tails in each table, and its 100 nearest neighbours in
+    each set of vectors. Each of those lists gives a pair, and its reverse, a vote of
+    1 / (60 + rank). The model rates the 20 candidates of each head that have the most votes.
+
+    Parameters
+    ----------
+    table : Table
+        The table that supplies the words and their frequencies.
+    probabilities : callable
+        Takes the heads and the tails as two arrays of rows in `table`, and returns the probability
+        that each pair is good, or NaN if it cannot tell.
+    others : sequence of Table
+        More tables to take candidates from.
+    vectors : sequence of Vectors
+        Vectors whose neighbours among the table's words are candidates too.
+    spaces : Spaces, optional
+        The spaces that retraining prepares from the table's counts. They share the table's vote.
+    labels : polars.DataFrame, optional
+        Head, Tail, Sense and Kind. A labelled pair is always listed, and its label overrides the
+        model. It has a probability only if it would have been a candidate without its label.
+    sampled_rank : int
+        The highest rank that the labels were sampled from. Pairs past it are marked.
+    names : {"auto", "capitals", "keep"}
+        Which words are left out as proper names, as in `sample`.
+    progress : callable, optional
+        Called with a stage's name and the share done.
+
+    Returns
+    -------
+    Thesaurus
+        The heads and their candidates.
+
+    References
+    ----------
+    Cormack, G. V., Clarke, C. L. A. and Büttcher, S. (2009). Reciprocal rank fusion outperforms
+    Condorcet and individual rank learning methods. SIGIR.
+
+    Examples
+    --------
+    >>> vectors = simcore.Vectors(np.array([[1, 0], [4, 3], [0, 1]]), ["cat", "dog", "car"])
+    >>> table = simcore.rank(vectors)
+    >>> thesaurus = simcore.build_thesaurus(table, table.pair_scores)
+    >>> [one.tail for one in thesaurus.candidates("dog")]
+    ['cat', 'car']
+    """
     progress("Finding candidates", 0)
-    listed = listed_pairs([table, *others])
-    lists = [*listed, *(neighbour_pairs(table, one) for one in vectors)]
-    is_name = name_marks(table, names)
-    pairs = pl.concat(lists).group_by("head", "tail").agg().sort("head", "tail")
-    pairs = pairs.filter(~is_name[pairs["head"].to_numpy()] & ~is_name[pairs["tail"].to_numpy()])
-    in_range = pl.concat(listed).filter(pl.col("rank") <= sampled_rank).unique(["head", "tail"])
-    pairs = pairs.join(in_range, on=["head", "tail"], how="left", maintain_order="left")
-    heads, tails = (pairs[side].to_numpy().astype(np.int64) for side in ("head", "tail"))
+    tables, is_name = [table, *others], name_marks(table, names)
+    labels = _NO_LABELS if labels is None else labels.drop_nulls("Sense")
+    heads, tails = shortlist(tables, vectors, spaces, is_name)
     words = pl.Series(table.words, dtype=pl.String)
     rated = pl.DataFrame(
         {
             "Head": words.gather(heads),
             "Tail": words.gather(tails),
             "Probability": rounded_down(probabilities(heads, tails)),
-            "Sampled": pairs["rank"].is_not_null(),
         }
     ).fill_nan(None)
-    rated = with_labels(rated, _NO_LABELS if labels is None else labels).drop_nulls("Source")
-    rated = rated.sort(
-        "Head", "Probability", "Tail", descending=[False, True, False], nulls_last=True
-    )
-    is_best = pl.int_range(pl.len()).over("Head") < MOST_TAILS
-    is_head = ~is_name & ((table.lists.lengths > 0) | table.is_ranked)
-    is_head[heads] = True
+    unrated = labels.select(WORDS).join(rated, on=WORDS, how="anti")
+    unrated = unrated.filter(pl.col(WORDS).is_in(words.filter(~is_name).implode()))
+    pairs = pl.concat([rated, unrated], how="diagonal")
+    pairs = pairs.with_columns(Sampled=_could_be_drawn(pairs, tables, sampled_rank, names))
+    pairs = with_labels(pairs, labels).drop_nulls("Source")
+
     entries = pl.DataFrame({"Head": words, "Frequency": frequencies(table)}).fill_nan(None)
-    entries = entries.filter(is_head).sort(
-        "Frequency", "Head", descending=[True, False], nulls_last=True
+    # An imported table may know a word only as a tail. In a ranked one, an empty list is a result.
+    has_list = pl.Series(~is_name & ((table.lists.lengths > 0) | table.is_ranked))
+    entries = entries.filter(has_list | words.is_in(pairs["Head"].unique().implode()))
+    return Thesaurus(
+        entries.sort("Frequency", "Head", descending=[True, False], nulls_last=True),
+        pairs.sort("Head", "Probability", "Tail", descending=[False, True, False], nulls_last=True),
     )
-    return Thesaurus(entries, rated.filter(is_best | pl.col("Label").is_not_null()))
+
+
+def _could_be_drawn(
+    pairs: pl.DataFrame, tables: Sequence[Table], sampled_rank: int, names: str
+) -> np.ndarray:
+    if not sampled_rank:
+        return np.zeros(len(pairs), bool)
+    shown = dict(zip(tables[0].words, common_spellings(tables)[0], strict=True))
+    respelt = pairs.select(pl.col(WORDS).replace(shown))
+    return population_of(tables, sampled_rank, names).places_of(respelt) >= 0

@@ -11,7 +11,7 @@ from simcore.runs.decisions import keeps
 
 class Candidate(NamedTuple):
     tail: str
-    probability: float | None  # None for a labelled pair that the model cannot rate
+    probability: float | None  # None for a labelled pair that the model has not rated
     source: str  # prediction, label or model-labelled
     label: str | None  # good or bad
     sampled: bool  # whether the pair lies in the range that the study was sampled from

@@ -3,14 +3,20 @@
 from functools import lru_cache, partial
 from uuid import UUID
 
-from annotate.models import Run, Study
-from annotate.models.thesaurus import StoredThesaurus
+import polars as pl
+from django.urls import reverse
+
+from annotate.models import Run, StoredThesaurus, Study
+from annotate.services.jobs.attempts import Finished
 from annotate.services.runs.predictions import predictor_of
+from annotate.services.runs.training import run_of
 from annotate.services.sql import locked_study
 from annotate.services.studies.population import tables_of
 from annotate.services.studies.stored_features import packed, unpacked
 from simcore.errors import HeadtailError
+from simcore.features.from_vectors import VectorFeatures
 from simcore.progress import Progress, silent
+from simcore.studies.population import common_spellings
 from simcore.thesaurus.building import build_thesaurus
 from simcore.thesaurus.lists import Thesaurus
 
@@ -42,8 +48,9 @@ def thesaurus_of(run: Run, progress: Progress = silent) -> Thesaurus:
         predictor.table,
         partial(predictor.probabilities, progress=progress),
         others=[one.table.open() for one in tables_of(study)[1:] if one.table],
-        vectors=[one.vectors for one in predictor.providers if hasattr(one, "vectors")],
-        labels=unpacked(run.labels, ["Head", "Tail", "Sense", "Kind"]),
+        vectors=[one.vectors for one in predictor.providers if isinstance(one, VectorFeatures)],
+        spaces=predictor.spaces,
+        labels=spelt_as_table(study, unpacked(run.labels, ["Head", "Tail", "Sense", "Kind"])),
         sampled_rank=run.report.sampled_rank,
         names=study.recipe.get("names", "auto"),
         progress=progress,
@@ -55,3 +62,21 @@ def thesaurus_of(run: Run, progress: Progress = silent) -> Thesaurus:
             raise HeadtailError(f"{study} was deleted while its thesaurus was being built.")
         StoredThesaurus.objects.get_or_create(run=run, defaults=frames)
     return thesaurus
+
+
+def build(*, study: Study, run: int | None = None, progress: Progress = silent) -> Finished:
+    found = run_of(study, run)
+    heads = len(thesaurus_of(found, progress).heads)
+    address = f"{reverse('thesaurus', args=[study.name])}?run={found.number}"
+    return Finished(f"The thesaurus of run {found.number} has {heads:,} words.", address)
+
+
+def spelt_as_table(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Spell a study's pairs as its first table does. With several tables they may differ."""
+    tables = [one.table for one in tables_of(study) if one.table]
+    if len(tables) < 2 or tables[0] != study.table:
+        return pairs
+    opened = [table.open() for table in tables]
+    own, shown = opened[0].words, common_spellings(opened)[0]
+    spellings = dict(zip(shown, own, strict=True)) | dict(zip(own, own, strict=True))
+    return pairs.with_columns(pl.col("Head", "Tail").replace(spellings))
