@@ -47,7 +47,11 @@ def related_shares(headtail: Installation, wordnet: Path) -> Iterator[tuple[obje
     for title, table in tables.items():
         found = headtail.run("evaluate", table, "--wordnet", wordnet)["wordnet"]["bands"]["all"]
         first_five = found["5"]
-        yield title, found["heads"], sum(first_five[name] for name in RELATIONS if name != "wu_palmer")
+        yield (
+            title,
+            found["heads"],
+            sum(first_five[name] for name in RELATIONS if name != "wu_palmer"),
+        )
 
 
 def prepare_thesis(headtail: Installation, folder: Path) -> None:
@@ -82,7 +86,9 @@ def main() -> None:
             case ["speed"]:
                 prepare_thesis(headtail, Path(folder))
                 os.environ.update(headtail.environment)
-                print_table(["Command, with its start-up", "Time", "Peak GB"], build_times(headtail))
+                print_table(
+                    ["Command, with its start-up", "Time", "Peak GB"], build_times(headtail)
+                )
             case _:
                 sys.exit(__doc__)
 

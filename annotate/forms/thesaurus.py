@@ -1,4 +1,4 @@
-"""Cutting a thesaurus's lists, and checking them."""
+"""Cutting a thesaurus's lists."""
 
 from annotate.forms.fields import Form
 from annotate.options.thesaurus import Lists

@@ -31,7 +31,15 @@ from simcore.thesaurus.as_table import as_table
 from simcore.thesaurus.lists import Thesaurus
 
 # Annotators of a check get the same question, in the same words, as those of the study did.
-_INHERITED = ("question_data", "language", "translations", "consent", "offers_skip", "overlap")
+_INHERITED = (
+    "question_data",
+    "language",
+    "translations",
+    "consent",
+    "offers_skip",
+    "overlap",
+    "overlap_share",
+)
 
 
 def save_as_table(
@@ -71,7 +79,7 @@ def draw_check(*, study: Study, owner: User, progress: Progress = silent, **give
     recipe = {"train": 0, "test": size, "max_rank": options.top, "seed": number, "names": "keep"}
     recipe |= {key: study.recipe[key] for key in ["sentences"] if key in study.recipe}
     recipe |= {"checks": _mark_of(run), **table.provenance}
-    inherited = {field: getattr(study, field) for field in (*_INHERITED, "overlap_share")}
+    inherited = {field: getattr(study, field) for field in _INHERITED}
     check = Study(owner=owner, name=name, table=table, recipe=recipe, **inherited)
     guide = study.guidelines.first()
     check.guidelines_version = guide.version if guide else 1
@@ -120,7 +128,7 @@ class Checked(Result):
     model_labelled: bool
 
 
-def checks_of(run: Run, thesaurus: Thesaurus, user: User | None = None) -> list[Checked]:
+def checks_of(run: Run, thesaurus: Thesaurus, user: User) -> list[Checked]:
     studies = Study.visible_to(user).filter(recipe__checks=_mark_of(run))
     return [_checked(check, thesaurus) for check in studies.order_by("created")]
 

@@ -13,8 +13,8 @@ from annotate.services.thesaurus.checks import Checked, checks_of
 from annotate.services.thesaurus.corrections import with_corrections
 from annotate.services.thesaurus.lists import spelt_as_table
 from simcore.results import Result
-from simcore.runs.decisions import keeps
 from simcore.runs.report import wordnet_warning
+from simcore.thesaurus.corrections import is_in_entry
 from simcore.thesaurus.lists import Candidate, Thesaurus, is_kept
 from simcore.thesaurus.quality import Band, Quality, frequency_bands, quality_of
 
@@ -38,10 +38,10 @@ class Overview(Result):
     notes: list[str]
 
 
-def overview_of(run: Run, thesaurus: Thesaurus, lists: Lists, user: User | None = None) -> Overview:
+def overview_of(run: Run, thesaurus: Thesaurus, lists: Lists, user: User) -> Overview:
     """`user` sees only the checks that are theirs or shared with them."""
     study = run.study
-    stays = pl.coalesce(pl.col("Correction") == "accepted", keeps(lists.threshold))
+    stays = is_in_entry(lists.top, lists.threshold)
     with_neighbour = with_corrections(study, thesaurus.pairs).filter(stays)["Head"].unique()
     bands = frequency_bands(thesaurus.heads, with_neighbour)
     held_out = spelt_as_table(study, held_out_of(run))
