@@ -92,8 +92,8 @@ def build_thesaurus(
         }
     ).fill_nan(None)
     unrated = labels.select(WORDS).join(rated, on=WORDS, how="anti")
-    unrated = unrated.filter(pl.col(WORDS).is_in(words.filter(~is_name).implode()))
-    pairs = pl.concat([rated, unrated], how="diagonal")
+    are_words = pl.all_horizontal(pl.col(WORDS).is_in(words.filter(~is_name).implode()))
+    pairs = pl.concat([rated, unrated.filter(are_words)], how="diagonal")
     pairs = pairs.with_columns(Sampled=_could_be_drawn(pairs, tables, sampled_rank, names))
     pairs = with_labels(pairs, labels).drop_nulls("Source")
 

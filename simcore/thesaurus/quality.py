@@ -35,7 +35,7 @@ class Quality(Result):
 def quality_of(
     thesaurus: Thesaurus, held_out: pl.DataFrame, top: int = TAILS, threshold: float = THRESHOLD
 ) -> Quality:
-    """Estimate precision and recall from a run's pairs, each with its Probability as an unseen pair.
+    """Estimate precision and recall from a run's pairs, each with its held-out Probability.
 
     A labelled pair counts as kept if the model alone would have kept it: it is a candidate, its
     probability reaches the threshold, and fewer than `top` other candidates come before it.

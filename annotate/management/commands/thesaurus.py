@@ -46,9 +46,9 @@ class Command(HeadtailCommand):
             f"Up to rank {result['sampled_rank']}, by the {pairs} pairs, precision is "
             f"{_share(quality['precision'])} and recall is {_share(quality['recall'])}.",
         ]
-        if quality["outside"]:
+        if outside := quality["outside"]:
             lines.append(
-                f"{quality['outside']:,} of the kept pairs ({quality['outside'] / quality['kept']:.0%})"
+                f"{outside:,} of the kept pairs ({outside / quality['kept']:.0%})"
                 " lie outside that range. Only a fresh sample (--check) can tell how good they are."
             )
         lines += [*map(_check_in_words, result["checks"]), *result["notes"]]
@@ -73,5 +73,6 @@ def _check_in_words(check: Mapping[str, Any]) -> str:
     kind = "model-labelled sample" if check["model_labelled"] else "sample"
     return (
         f"By the {kind} {check['study']} (threshold {check['threshold']:g}, {check['top']} tails), "
-        f"precision is {_share(check['precision'])}, and {_share(check['outside'])} outside the range."
+        f"precision is {_share(check['precision'])}, "
+        f"and {_share(check['outside'])} outside the range."
     )
