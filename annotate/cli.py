@@ -41,6 +41,7 @@ COMMANDS = {
         "import_labels": "Read labels or judgments into a study",
         "retrain": "Train the models on a study's labels, and rate them",
         "precision": "Estimate the share of good pairs in a study's tables, and compare them",
+        "thesaurus": "Build a run's thesaurus, and say how good it is",
         "export": "Write labels, rates, predictions, a bundle and more to a file",
     },
     "Keeping data": {

@@ -27,6 +27,7 @@ from annotate.views.studies import (
 from annotate.views.tables import overview as tables
 from annotate.views.tables import vectors, words
 from annotate.views.thesaurus import editor
+from annotate.views.thesaurus import overview as thesaurus
 
 urlpatterns = [
     # Labelling. Django tries the addresses in order, and the exchange is by far the busiest.
@@ -123,6 +124,9 @@ urlpatterns = [
     # Exports
     path("counts/<name>/export.<ending>", exports.counts_file, name="counts_file"),
     path("tables/<name>/export.<ending>", exports.table_file, name="table_file"),
+    path("studies/<name>/thesaurus/", thesaurus.thesaurus, name="thesaurus"),
+    path("studies/<name>/thesaurus/build/", thesaurus.build, name="build_thesaurus"),
+    path("studies/<name>/thesaurus/check/", thesaurus.check, name="check_thesaurus"),
     path("studies/<name>/export/", exports.exports, name="exports"),
     path("studies/<name>/export/<what>.<ending>", exports.study_file, name="study_file"),
     path("studies/<name>/export/ready/<file>", exports.prepared_file, name="prepared_file"),

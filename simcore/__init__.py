@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from simcore.tables.files import read_table as read_table
     from simcore.tables.ranking import rank as rank
     from simcore.tables.table import Table as Table
+    from simcore.thesaurus.building import build_thesaurus as build_thesaurus
+    from simcore.thesaurus.lists import Thesaurus as Thesaurus
     from simcore.vectors.encoders import embed as embed
     from simcore.vectors.files import read_vectors as read_vectors
     from simcore.vectors.matrix import Vectors as Vectors
@@ -41,7 +43,9 @@ _MODULES = {
     "PrunedTree": "runs.tree",
     "Setting": "evaluation.grid",
     "Table": "tables.table",
+    "Thesaurus": "thesaurus.lists",
     "Vectors": "vectors.matrix",
+    "build_thesaurus": "thesaurus.building",
     "compare": "evaluation.comparison",
     "count_corpus": "counts.counting",
     "deciles": "evaluation.distributions",

@@ -33,6 +33,8 @@ class Job(models.Model):
         RETRAIN = auto()
         ADD_LEAST_SURE = auto()
         PRECISION = auto()
+        THESAURUS = auto()
+        CHECK_THESAURUS = auto()
         EXPORT_PREDICTIONS = auto()
         EXPORT_THESAURUS = auto()
         EXPORT_BUNDLE = auto()

@@ -20,7 +20,7 @@ from annotate.services.maintenance import deleting
 from annotate.services.precision import estimating
 from annotate.services.runs import export_jobs, predictions, training
 from annotate.services.studies import control_pairs, importing, sampling
-from annotate.services.thesaurus import exports
+from annotate.services.thesaurus import checks, exports, lists
 from simcore.errors import HeadtailError
 from simcore.progress import Progress
 
@@ -43,6 +43,8 @@ FUNCTIONS: dict[Job.Task, Callable[..., Any]] = {
     Job.Task.RETRAIN: training.retrain,
     Job.Task.ADD_LEAST_SURE: predictions.add_least_sure,
     Job.Task.PRECISION: estimating.estimate,
+    Job.Task.THESAURUS: lists.build,
+    Job.Task.CHECK_THESAURUS: checks.draw_check,
     Job.Task.EXPORT_PREDICTIONS: export_jobs.predictions,
     Job.Task.EXPORT_THESAURUS: exports.save_as_job,
     Job.Task.EXPORT_BUNDLE: export_jobs.bundle,

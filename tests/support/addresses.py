@@ -23,6 +23,7 @@ from annotate.services.studies import (
     sampling,
     study_settings,
 )
+from annotate.services.thesaurus.lists import thesaurus_of
 from annotate.services.vectors import save_vectors
 from simcore.progress import silent
 from tests.support.work import Judge
@@ -83,6 +84,8 @@ RULES = {
     "audit": SHARED,
     "catalogue_file": SHARED,
     "compare": SHARED,
+    "build_thesaurus": SHARED,
+    "check_thesaurus": SHARED,
     "compare_runs": SHARED(first=1, second=1),
     "count": RESEARCHER,
     "counts": SHARED,
@@ -154,6 +157,7 @@ RULES = {
     "table": SHARED,
     "table_file": SHARED,
     "team": SHARED,
+    "thesaurus": SHARED,
     "variables": SHARED,
     "vectors": SHARED,
     "vectors_file": SHARED,
@@ -219,6 +223,7 @@ class Lab:
         self.check = study.pairs.get(role="check")
         rulings.rule(pair=self.pair, answer="good", by=owner)
         self.run = training.retrain(study=study)
+        thesaurus_of(self.run)
         estimating.estimate(study=study)
         export_jobs.bundle(study=study)
         rated = [f"{p.head}\t{p.tail}\t{p.serial % 7}\n" for p in study.pairs.all()]
