@@ -77,7 +77,9 @@ def coverage() -> Iterator[list[object]]:
                     chances=sample["chance"],
                     scored_share=SCORED / POPULATION,
                 )
-                intervals = [one.interval for one in (*found.tables.values(), *found.differences)]
+                intervals = [
+                    one["interval"] for one in (*found.tables.values(), *found.differences)
+                ]
                 lows, highs = np.array(intervals).T
                 sought = [*truth, truth[0] - truth[1]]
                 held.append((lows <= sought) & (sought <= highs))
@@ -112,7 +114,7 @@ def worth(pairs: pl.DataFrame) -> Iterator[list[object]]:
 
 def reference() -> Iterator[list[object]]:
     """The same data through ppi-python. tests/simcore/precision keeps these numbers."""
-    from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
+    from ppi_py import ppi_mean_ci, ppi_mean_pointestimate  # type: ignore[import-not-found]
 
     rng = np.random.default_rng(0)
     predicted, population = rng.beta(0.6, 0.4, 400), rng.beta(0.6, 0.4, 5000)

@@ -9,6 +9,7 @@ from ninja import Field, Schema
 from pydantic import create_model
 
 from annotate.models.work import Work
+from annotate.options.exports import ThesaurusExport
 from annotate.options.runs import Bundle, FileFormat, Predictions, Retrain
 from annotate.options.values import values_of
 from simcore.options import Option, options_of
@@ -55,3 +56,4 @@ def _field(option: Option) -> Any:
 RetrainIn: Any = body_of("RetrainIn", options_of(Retrain))
 PredictionsIn: Any = body_of("PredictionsIn", options_of(Predictions, FileFormat))
 BundleIn: Any = body_of("BundleIn", options_of(Bundle, without=["run"]))
+ThesaurusIn: Any = body_of("ThesaurusIn", options_of(ThesaurusExport, FileFormat))

@@ -174,6 +174,20 @@ def export_predictions(
     )
 
 
+@router.post("/studies/{name}/export/thesaurus", response={202: shapes.JobOut}, tags=["Exports"])
+def export_thesaurus(
+    request: HttpRequest, name: str, options: bodies.ThesaurusIn | None = None
+) -> Status:
+    """Queue the corrected thesaurus: a table, unless `format` is skos or solr. See `ready`."""
+    from annotate.services.runs.training import run_of
+
+    study = _study(request, name)
+    given = (options or bodies.ThesaurusIn()).values_for(request.user)
+    given["run"] = run_of(study, given["run"]).number
+    title = f"Export the thesaurus of {study}"
+    return _queued(request, title, Job.Task.EXPORT_THESAURUS, study, given)
+
+
 @router.post("/studies/{name}/export/bundle", response={202: shapes.JobOut}, tags=["Exports"])
 def export_bundle(
     request: HttpRequest, name: str, options: bodies.BundleIn | None = None
