@@ -65,6 +65,7 @@ RULES = {
     "api:export_predictions": SHARED,
     "api:export_study": SHARED(what="labels"),
     "api:export_table": SHARED,
+    "api:export_thesaurus": SHARED,
     "api:fetch_ready": SHARED(file="bundle.zip"),
     "api:list_counts": RESEARCHER,
     "api:list_ready": SHARED,
