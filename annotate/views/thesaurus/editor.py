@@ -48,7 +48,7 @@ def editor(request: HttpRequest, study: Study) -> HttpResponse:
     from annotate.services.thesaurus.lists import latest_built
 
     if not (run := latest_built(study)):
-        return redirect("../")
+        return redirect("thesaurus", study.name)
     context = {"study": study, "run": run, "entry": _entry(request, study)}
     choices = {"orders": ORDERS, "order": _order(request), "relations": RELATION.answers}
     return render(request, "thesaurus/editor.html", context | choices)
