@@ -61,6 +61,8 @@ class AgreementOut(Schema, extra="allow"):
     sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
     ease: dict[str, Any]
     model_labelled: bool
+    models: dict[str, Any] = Field(default={}, description="Among models, if people judged too.")
+    with_models: dict[str, Any] = Field(default={}, description="Each person with each model.")
     model_rates: list[dict[str, Any]] = Field(
         default=[], description="Each model's five rates against people, if both have judged."
     )
