@@ -16,6 +16,7 @@ from annotate.services.runs.features import prepared_spaces, spaces_of
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.sources import choice_of, providers_of
 from annotate.services.runs.training import held_out_of, run_of
+from annotate.services.studies.population import of_first_table
 from annotate.services.studies.records import records_of
 from annotate.services.studies.sampling import add_more
 from simcore.errors import HeadtailError
@@ -157,7 +158,7 @@ def save(
         labelled=frame["Label"].count(),
         not_validated=int((~frame["Validated"]).sum()),
         sampled_rank=sampled,
-        precision=precision_at(held_out_of(found), threshold),
+        precision=precision_at(of_first_table(study, held_out_of(found)), threshold),
         model_labelled=bool(found.model_labelled),
         labels_changed=labels_digest(labels) != found.labels_digest,
         wordnets=wordnets,

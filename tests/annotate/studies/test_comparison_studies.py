@@ -59,13 +59,18 @@ def test_the_command_stores_ranks_and_chances_which_extend_keeps_right(command, 
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_retraining_uses_every_pair_whichever_table_is_first(command, owner, table, other, order):
+def test_retraining_uses_every_pair_whichever_table_is_first(
+    command, owner, table, other, order, tmp_path
+):
     first, second = [table, other][::order]
     study = sample(owner=owner, name="s", table=first, others=[second], train=60, test=20)
     assert set(study.pairs.values_list("tail", flat=True)) - set(first.open().words)
     Judge(study, "first").answer_all()
     command("retrain", "s")
     assert len(held_out_of(study.runs.get())) == 80
+    saved = command("export", "predictions", "s", "--out", tmp_path / "kept.tsv")
+    tested = study.pairs.filter(split="test", variables__Rank__lte=20).count()
+    assert saved["precision"]["before"]["n"] == tested < 20
 
 
 @pytest.mark.parametrize(("what", "file"), [("bundle", "b.zip"), ("pairs", "p.csv")])
