@@ -37,13 +37,10 @@ def prepare_demo(headtail: Installation) -> None:
 
 
 def related_shares(headtail: Installation, wordnet: Path) -> Iterator[tuple[object, ...]]:
-    """Score the first five tails of every head, and then those that the default threshold keeps."""
+    """Score the first five tails of every head."""
     headtail.run("rank", "encoder", "--vectors", "minilm", "--counts", "demo")
-    tables = {"The demo's table": "demo", "The encoder alone": "encoder"}
-    for threshold in (0, 0.5):
-        name = f"thesaurus-{threshold}"
-        headtail.run("thesaurus", "demo", "--threshold", threshold, "--as-table", name)
-        tables[f"The thesaurus, threshold {threshold}"] = name
+    headtail.run("thesaurus", "demo", "--threshold", 0, "--as-table", "lists")
+    tables = {"The demo's table": "demo", "The encoder alone": "encoder", "The thesaurus": "lists"}
     for title, table in tables.items():
         found = headtail.run("evaluate", table, "--wordnet", wordnet)["wordnet"]["bands"]["all"]
         first_five = found["5"]

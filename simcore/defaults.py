@@ -14,6 +14,6 @@ TOP = 100
 TRAIN_PAIRS = 400
 TEST_PAIRS = 100
 
-# An entry of a thesaurus keeps at most this many tails, out of this many candidates.
+# An entry of a thesaurus keeps this many tails by default, and this many at the most.
 TAILS = 10
 MOST_TAILS = 20

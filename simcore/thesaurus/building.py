@@ -36,7 +36,8 @@ def build_thesaurus(
 
     The candidates are a head's first 100 tails in each table, and its 100 nearest neighbours in
     each set of vectors. Each of those lists gives a pair, and its reverse, a vote of
-    1 / (60 + rank). The model rates the 20 candidates of each head that have the most votes.
+    1 / (60 + rank). The model rates the 20 candidates of each head that have the most votes, and
+    its first 10 tails in each table.
 
     Parameters
     ----------

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from simcore.defaults import MOST_TAILS, TOP
+from simcore.defaults import MOST_TAILS, TAILS, TOP
 from simcore.features.from_vectors import most_frequent
 from simcore.features.linear_algebra import MOST_CANDIDATES, centred, nearest_among
 from simcore.features.spaces import Spaces
@@ -26,11 +26,12 @@ def shortlist(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the heads and tails of each head's `MOST_TAILS` candidates with the most votes.
 
+    A table's first `TAILS` tails are always added, so that poor vectors cannot crowd them out.
     Each table and each set of vectors has one vote. The first table shares its vote with the spaces
     of its counts, which propose no candidates of their own.
     """
-    table = tables[0]
-    first, *rest = [*_table_lists(tables), *(_vector_lists(table, one) for one in vectors)]
+    table, listed = tables[0], _table_lists(tables)
+    first, *rest = [*listed, *(_vector_lists(table, one) for one in vectors)]
     of_counts = [first, *_space_lists(table, spaces)]
     votes = sum(map(_votes, rest), sum(map(_votes, of_counts[1:]), _votes(first)) / len(of_counts))
     found = (votes + votes.T).multiply(sum(rest, first) > 0).tocoo()
@@ -39,6 +40,9 @@ def shortlist(
     order = np.lexsort((tails, -scores, heads))
     heads, tails = heads[order].astype(np.int64), tails[order].astype(np.int64)
     is_best = np.arange(len(heads)) - np.searchsorted(heads, heads) < MOST_TAILS
+    for ranks in listed:
+        rank = ranks[heads, tails] if len(heads) else np.empty(0)
+        is_best |= (rank > 0) & (rank <= TAILS)
     return heads[is_best], tails[is_best]
 
 

@@ -81,3 +81,12 @@ def test_the_kept_pairs_make_a_table():
     assert [one.tail for one in table.neighbours("cat")] == ["cow", "dog"]
     with pytest.raises(simcore.HeadtailError, match="Lower the threshold"):
         as_table(built(), 10, 0.95, None, {})
+
+
+def test_poor_vectors_do_not_crowd_out_the_first_tails_of_the_table(toy_table):
+    noise = np.random.default_rng(0).normal(size=(3, len(toy_table.words), 8))
+    vectors = [simcore.Vectors(matrix, toy_table.words) for matrix in noise]
+    thesaurus = simcore.build_thesaurus(toy_table, toy_table.pair_scores, vectors=vectors)
+    rated = {one.tail for one in thesaurus.candidates("w000")}
+    assert {one.tail for one in toy_table.neighbours("w000")[:10]} < rated
+    assert len(rated) <= 30
