@@ -46,17 +46,20 @@ class StudyOut(Schema):
         return vars(study)["has_models"]
 
 
-class ProgressOut(Schema, extra="allow"):
+class ProgressOut(Schema):
     state: Literal["open", "paused", "closed"]
     wanted: int = Field(description="Judgments that the study asks for.")
     given: int = Field(description="How many of those it has.")
     total: dict[str, int] = Field(description="Pairs: labelled, unjudged, tied and so on.")
     pairs: dict[str, dict[str, int]] = Field(description="The same for each split.")
     labels: dict[str, dict[str, int]] = Field(description="Labels by Sense, then Ease.")
+    answers: dict[str, int] = Field(description="Labels by their answer.")
+    skipped: int = Field(description="Pairs whose words someone did not know.")
+    gathered: dict[str, int] = Field(description="Its pairs, judgments and ready-made labels.")
     annotators: list[dict[str, Any]] = Field(description="Each one's count, pace and checks.")
 
 
-class AgreementOut(Schema, extra="allow"):
+class AgreementOut(Schema):
     answer: dict[str, Any] = Field(description="On the answers, at the question's `level`.")
     sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
     ease: dict[str, Any]
@@ -125,7 +128,7 @@ class RunBrief(Schema):
     labels_changed: bool = Field(description=_LABELS_CHANGED)
 
 
-class RunOut(Schema, extra="allow"):
+class RunOut(Schema):
     run: int
     created: datetime
     settings: dict[str, Any] = Field(description="The seed, and the libraries' versions.")
@@ -135,6 +138,11 @@ class RunOut(Schema, extra="allow"):
         "rates. An undefined rate is null."
     )
     pairs: dict[str, dict[str, int]] = Field(description="Where the labels stood, by split.")
+    sources: list[dict[str, Any]] = Field(default=[], description="Vectors, wordnets and columns.")
+    trials: list[dict[str, Any]] = Field(default=[], description="What each source added.")
+    not_in_wordnet: dict[str, Any] = Field(
+        default={}, description="The rates on test pairs with a word that the wordnet lacks."
+    )
     notes: list[str]
     labels_changed: bool = Field(description=_LABELS_CHANGED)
 

@@ -22,7 +22,7 @@ def _catalogue(context: template.Context) -> Catalogue:
 
 
 @register.simple_tag(takes_context=True)
-def gettext(context: template.Context, text: str, **values: object) -> SafeString:
+def gettext(context: template.Context, text: str, **values: str) -> SafeString:
     """A text of the catalogue. Markup in a translation is shown as it is written."""
     escaped = {name: conditional_escape(value) for name, value in values.items()}
     return mark_safe(fill(escape(_catalogue(context).gettext(text)), escaped))
