@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 
-from annotate.models import Guidelines, Run, Study, Table
+from annotate.models import Counts, Guidelines, Run, Study, Table
 from annotate.options.thesaurus import Check, Lists
 from annotate.services.runs.training import run_of
 from annotate.services.studies import population, stepwise
@@ -23,9 +23,10 @@ from simcore.precision.estimator import Evidence
 from simcore.progress import Progress, silent
 from simcore.results import Result
 from simcore.runs.rates import Share
+from simcore.studies.draw_columns import CHANCE
 from simcore.studies.files import WORDS
 from simcore.studies.labels import labelled
-from simcore.studies.population import CHANCE, population_of
+from simcore.studies.population import population_of
 from simcore.studies.sampling import draw, untaken, with_variables
 from simcore.thesaurus.as_table import as_table
 from simcore.thesaurus.lists import Thesaurus
@@ -46,16 +47,22 @@ def save_as_table(
     *, run: Run, lists: Lists, owner: User, name: str, progress: Progress = silent
 ) -> Table:
     """Store the lists that the model and the labels give. Corrections have no part in them."""
-    name, counts = Table.free_name(name), run.study.table and run.study.table.counts
+    name, counts = Table.free_name(name), _counts_of(run.study)
     return save_table(owner, name, counts, _table_of(run, lists, progress), progress)
 
 
+def _counts_of(study: Study) -> Counts | None:
+    return study.table.counts if study.table else None
+
+
 def _table_of(run: Run, lists: Lists, progress: Progress) -> OpenedTable:
-    counts = run.study.table and run.study.table.counts
+    counts = _counts_of(run.study)
     recipe = {"thesaurus_of": run.study.name, "run": run.number, "wordnets": run.report.wordnets}
     recipe["model_labelled"] = bool(run.model_labelled)
     thesaurus = thesaurus_of(run, progress)
-    return as_table(thesaurus, lists.top, lists.threshold, counts and counts.open(), recipe)
+    return as_table(
+        thesaurus, lists.top, lists.threshold, counts.open() if counts else None, recipe
+    )
 
 
 def draw_check(*, study: Study, owner: User, progress: Progress = silent, **given: Any) -> Study:
@@ -75,7 +82,7 @@ def draw_check(*, study: Study, owner: User, progress: Progress = silent, **give
     size = min(options.pairs, fresh)
     pairs = with_variables(draw(eligible, 0, size, number, taken, question.directed), opened)
 
-    table = save_table(owner, name, study.table and study.table.counts, opened, progress)
+    table = save_table(owner, name, _counts_of(study), opened, progress)
     recipe = {"train": 0, "test": size, "max_rank": options.top, "seed": number, "names": "keep"}
     recipe |= {key: study.recipe[key] for key in ["sentences"] if key in study.recipe}
     recipe |= {"checks": _mark_of(run), **table.provenance}

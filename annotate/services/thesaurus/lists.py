@@ -60,8 +60,8 @@ def thesaurus_of(run: Run, progress: Progress = silent) -> Thesaurus:
     with locked_study(study.pk):
         if not Run.objects.filter(pk=run.pk).exists():
             raise HeadtailError(f"{study} was deleted while its thesaurus was being built.")
-        StoredThesaurus.objects.get_or_create(run=run, defaults=frames)
-    return thesaurus
+        row, _ = StoredThesaurus.objects.get_or_create(run=run, defaults=frames)
+    return _opened(row.key)
 
 
 def build(*, study: Study, run: int | None = None, progress: Progress = silent) -> Finished:
