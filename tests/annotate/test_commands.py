@@ -75,9 +75,9 @@ def test_no_option_drops_a_repeated_value(name):
             assert "first" in str(getattr(parsed, action.dest)), action.option_strings
 
 
-def test_a_second_table_is_refused_by_name(command, table):
-    with pytest.raises(CommandError, match=r"--table: given more than once \(other, then toy\)"):
-        command("sample", "pilot", "--table", "other", "--table", "toy")
+def test_a_second_value_is_refused_by_name(command, table):
+    with pytest.raises(CommandError, match=r"--seed: given more than once \(1, then 2\)"):
+        command("sample", "pilot", "--table", "toy", "--seed", 1, "--seed", 2)
 
 
 @pytest.mark.parametrize(

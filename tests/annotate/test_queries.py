@@ -1,5 +1,6 @@
 """A page's number of queries does not grow with what it shows."""
 
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -45,6 +46,7 @@ def test_every_address_takes_a_fixed_number_of_queries(signed_in, owner, toy_tab
     addresses = [lab.address(r, name) for r, name in routes() if "link" not in RULES[name].admits]
 
     def queries(address):
+        cache.clear()  # Otherwise the number would depend on the pages that were opened before.
         with CaptureQueriesContext(connection) as made:
             status = signed_in.get(address, headers=headers).status_code
         # 405 is for addresses that take only a POST, and 403 for the annotators' own page.

@@ -114,8 +114,8 @@ def test_an_old_job_gives_a_former_colleague_no_way_back_in(study):
     assert study.pairs.count() == 100
 
 
-def test_a_fault_is_logged_and_not_shown(owner, caplog):
-    job = queue.start("Broken", Job.Task.RETRAIN, owner, nonsense=1)
+def test_a_fault_is_logged_and_not_shown(owner, study, caplog):
+    job = queue.start("Broken", Job.Task.RETRAIN, owner, study=study, nonsense=1)
 
     work_once()
 
