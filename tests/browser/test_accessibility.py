@@ -44,7 +44,8 @@ def test_every_page_is_accessible(page, owner, toy_table, tmp_path):
     for route, name in routes():
         if RULES[name].admits != "annotator" and route.endswith("/"):
             reply = page.request.get(address := lab.address(route, name))
-            if reply.ok and "html" in reply.headers["content-type"]:
+            # Some addresses give only a part of a page, for a script to put in.
+            if reply.ok and reply.body().lower().lstrip().startswith(b"<!doctype html"):
                 page.goto(address)
                 page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
                 faults += faults_of(page)

@@ -41,7 +41,7 @@ def test_a_kept_draft_does_not_overwrite_what_another_tab_saved(researcher_page,
     press(page, "Save the guidelines")
     press(page, "Save the consent text")
 
-    expect(page.get_by_text("Their text")).to_be_visible()
+    expect(page.locator(".lines", has_text="Their text")).to_be_visible()
     expect(page.get_by_label("Consent text")).to_have_value("My text")
     assert Study.objects.get().consent == "Their text"
 
