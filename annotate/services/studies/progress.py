@@ -1,9 +1,9 @@
 """How far studies have come. The home page, the dashboard and the API all count in this way."""
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from annotate.models import Annotator, Pair, Slip, Study
+from annotate.models import Annotator, Judgment, Pair, Slip, Study
 from annotate.services.studies.running_totals import number_of
 
 GATHERED = ("size", "judged", "judged_by_models", "ready_made", "ready_made_by_models")
@@ -32,9 +32,15 @@ def with_progress(studies: QuerySet[Study]) -> QuerySet[Study]:
 
 def _valid_judgments(annotators: QuerySet[Annotator]) -> Coalesce:
     done = annotators.filter(study=OuterRef("pk")).values("study").annotate(n=Sum("done"))
-    slips = Slip.objects.filter(
-        judgment__annotator__in=annotators,
-        judgment__pair__role=Pair.Role.SAMPLE,
-        judgment__revoked=False,
-    ).exclude(judgment__answer="")
-    return Coalesce(Subquery(done.values("n")) - number_of(slips, "judgment__annotator__study"), 0)
+    done_by_them = Judgment.objects.filter(
+        pk=OuterRef("judgment"),
+        annotator__in=annotators,
+        annotator__study=OuterRef(OuterRef("pk")),
+        pair__role=Pair.Role.SAMPLE,
+        revoked=False,
+    ).exclude(answer="")
+    # Slips are few. With a join, SQLite would look for one under each of the study's judgments.
+    slips = Slip.objects.filter(Exists(done_by_them)).values(
+        n=Func("pk", function="COUNT", output_field=IntegerField())
+    )
+    return Coalesce(Subquery(done.values("n")) - Subquery(slips), 0)
