@@ -37,22 +37,25 @@ def practice_of(who: AnnotatorState, controls: list[ControlPair]) -> Practice:
     if first_round:
         return Practice(first_round, "", blocks_real_pairs=True)
 
-    needed = who.pass_mark * len(pairs) / 100
-    passed = (
-        sum(pair.first_try in who.question.right_answers(pair.answer) for pair in pairs) >= needed
-    )
+    passed = _meets_mark(who.question, who.pass_mark, pairs, [pair.first_try for pair in pairs])
     if not passed:
-        if second_round := [
-            _sent(pair, who.question, 2) for pair in pairs if pair.second_try is None
-        ]:
+        second_round = [_sent(pair, who.question, 2) for pair in pairs if pair.second_try is None]
+        if second_round:
             return Practice(second_round, "", blocks_real_pairs=True)
-        passed = (
-            sum(pair.second_try in who.question.right_answers(pair.answer) for pair in pairs)
-            >= needed
-        )
+        tries = [pair.second_try for pair in pairs]
+        passed = _meets_mark(who.question, who.pass_mark, pairs, tries)
     result = "passed" if passed else "failed"
     sql.update_annotator(who.id, comprehension=result)
     return Practice([], result)
+
+
+def _meets_mark(
+    question: Question, pass_mark: int, pairs: list[ControlPair], tries: list[str | None]
+) -> bool:
+    """Whether enough of one round's answers are right. `pass_mark` is a percentage."""
+    answered = zip(pairs, tries, strict=True)
+    right = sum(given in question.right_answers(pair.answer) for pair, given in answered)
+    return right >= pass_mark * len(pairs) / 100
 
 
 def record_second_tries(who: AnnotatorState, answers: list[sql.SentJudgment]) -> list[int]:

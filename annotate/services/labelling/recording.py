@@ -65,12 +65,11 @@ def _answer_and_ease(given: dict[str, Any], question: Question) -> tuple[str, st
         return "", ""
     answer = given.get("answer", given.get("sense") if question.is_sense else None)
     answer = str(answer) if type(answer) is int else answer
-    ease = given.get("ease") if question.ease else ""
-    return (
-        (answer, str(ease))
-        if answer in question.values and (ease in EASES or not question.ease)
-        else None
-    )
+    if answer not in question.values:
+        return None
+    if not question.ease:
+        return answer, ""
+    return (answer, given["ease"]) if given.get("ease") in EASES else None
 
 
 def record_answers(
