@@ -11,51 +11,52 @@ ANNOTATOR_KINDS = ("person", "model", "imported")
 MOST_WORD_LENGTH = 300  # The longest word that a study accepts, in characters.
 ABSENT = 1_000_000  # the Rank or Knar of a word that is not on the other's list
 
+# Each meaning can follow its name in brackets: Knar (the head's rank in the tail's list).
 VARIABLES = {
-    "Sim": "The table's score",
-    "Rank": "Place of the tail in the head's list",
-    "Knar": "Place of the head in the tail's list",
-    "NShared": "Attributes of both words",
-    "NHead": "Attributes of the head",
-    "NTail": "Attributes of the tail",
-    "PHead": "Share of the head's counts on shared attributes",
-    "PTail": "Share of the tail's counts on shared attributes",
-    "HShared": "NShared / NHead",
-    "TShared": "NShared / NTail",
+    "Sim": "The pair's score in the table",
+    "Rank": "The tail's rank in the head's list",
+    "Knar": "The head's rank in the tail's list",
+    "NShared": "The number of attributes that the two words share",
+    "NHead": "The number of the head's attributes",
+    "NTail": "The number of the tail's attributes",
+    "PHead": "The share of the head's counts that falls on shared attributes",
+    "PTail": "The share of the tail's counts that falls on shared attributes",
+    "HShared": "The share of the head's attributes that the tail has too",
+    "TShared": "The share of the tail's attributes that the head has too",
 }
 WHOLE_VARIABLES = ("Rank", "Knar", "NShared", "NHead", "NTail")
 
 SPACES = {
-    "Pmi": "the attributes weighed by PMI",
-    "Svd": "200 SVD dimensions",
-    "Broad": "the first 30 SVD dimensions",
+    "Pmi": "the attributes, weighted by pointwise mutual information (PMI)",
+    "Svd": "the attributes, reduced to 200 dimensions by SVD",
+    "Broad": "the attributes, reduced to 30 dimensions by SVD",
     "Topic": "the attributes without their relations",
-    "Kin": "the directions on which coordinated words agree",
-    "Peer": "the vectors averaged with those of coordinated words",
+    "Kin": "the dimensions on which coordinated words (cats and dogs) agree",
+    "Peer": "each word's vector, averaged with those of the words it is coordinated with",
 }
 _IN_A_SPACE = {
-    "Cos": "Cosine of the two words, by {}",
-    "Scaled": "The words' cosine over their mean cosine with their 10 nearest, by {}",
-    "RankLow": "The better of the words' ranks among each other's neighbours, by {}",
-    "RankHigh": "The worse of the words' ranks among each other's neighbours, by {}",
-    "Common": "Overlap of the words' 50 nearest neighbours, by {}",
+    "Cos": "The cosine of the two words, using {}",
+    "Scaled": "The words' cosine, relative to that with their 10 nearest neighbours, using {}",
+    "RankLow": "The better of the words' ranks among each other's neighbours, using {}",
+    "RankHigh": "The worse of the words' ranks among each other's neighbours, using {}",
+    "Common": "The overlap of the words' 50 nearest neighbours, using {}",
 }
 LINKED_SPACES = ("Pmi", "Peer")
-_LINKED = "Log of how much the words' 20 nearest neighbours are coordinated with each other, by {}"
+_LINKED = "How much the words' 20 nearest neighbours are coordinated with each other, using {}"
 FEATURES = {
     **{s + end: text.format(by) for s, by in SPACES.items() for end, text in _IN_A_SPACE.items()},
     **{f"{space}Linked": _LINKED.format(SPACES[space]) for space in LINKED_SPACES},
     "Spelling": "How alike the words are spelt, by their sequences of 2 to 5 characters",
-    "ListCommon": "Overlap of the two words' lists in the table",
-    "TopShare": "Share of PmiCos that the largest single attribute gives",
-    "Relations": "Effective number of relations among the shared attributes",
-    "RoleCos": "How alike the words' counts are spread over the relations",
-    "Mutual": "PMI of the two words in a relation that holds both ways, such as coordination",
-    "OneWay": "PMI of the two words in any other relation, such as a compound",
-    "TotalLow": "Sum of the counts of the rarer word",
-    "TotalHigh": "Sum of the counts of the more frequent word",
-    "PeakLow": "Share of a word's counts on its commonest attribute: the lower of the two",
-    "PeakHigh": "Share of a word's counts on its commonest attribute: the higher of the two",
+    "ListCommon": "The overlap of the two words' lists in the table",
+    "TopShare": "The share of the words' cosine (PmiCos) that comes from one attribute alone",
+    "Relations": "The effective number of different relations among the shared attributes",
+    "RoleCos": "How similarly the words' counts are spread over the grammatical relations",
+    "Mutual": "How strongly the words occur together (PMI) in coordination or a relation like it",
+    "OneWay": "How strongly the words occur together (PMI) in other relations, as in a compound",
+    "TotalLow": "The sum of the counts of the rarer word",
+    "TotalHigh": "The sum of the counts of the more frequent word",
+    "PeakLow": "The share of a word's counts on its commonest attribute: the lower of the two",
+    "PeakHigh": "The share of a word's counts on its commonest attribute: the higher of the two",
 }
 EVERY_VARIABLE = VARIABLES | FEATURES
 
@@ -65,7 +66,7 @@ IMPORTED = "imported"
 KNOWN = "Known"  # the feature that says whether a source has both words
 _IN_VECTORS = {
     **_IN_A_SPACE,
-    "Broad": "Cosine of the two words in the 40 strongest dimensions, by {}",
+    "Broad": "The cosine of the two words in the 40 strongest dimensions, using {}",
     KNOWN: "1 if both words are in {}, else 0",
 }
 SOURCE_FEATURES = {
@@ -79,9 +80,9 @@ SOURCE_FEATURES = {
         "Path": "1 / (1 + the fewest steps between any two senses) in {}",
         "FirstWuPalmer": "The best Wu–Palmer similarity of the first two senses in {}",
         "FirstPath": "1 / (1 + the fewest steps between the first two senses) in {}",
-        "Specific": "How specific a class the words share in {}, with early senses counting more",
-        "Classes": "Overlap of all the classes above the words in {}, by sense order",
-        "Near": "Overlap of the classes close above the words in {}, by sense order",
+        "Specific": "How specific a hypernym the words share in {}, early senses counting more",
+        "Classes": "The overlap of all the words' hypernyms in {}, early senses counting more",
+        "Near": "The overlap of the words' closest hypernyms in {}, early senses counting more",
         KNOWN: "1 if the wordnet {} has both words, else 0",
     },
 }
@@ -151,21 +152,21 @@ FORMULAS = {
     "ratio": ("NShared", "HShared", "TShared", "PHead", "PTail"),
 }
 SIX_TREES = tuple(f"{formula}/{subset}" for subset in SUBSETS for formula in FORMULAS)
-_TREE = "The thesis's {} tree, trained on {} pairs"
+_TREE = "Piitulainen's tree with the {} variables, trained on {} pairs"
 MODELS = {
     **{name: _TREE.format(*name.split("/")) for name in SIX_TREES},
-    "tree/wide": "A tree of at most three questions, on all variables",
-    "logistic": "Logistic regression on all variables",
-    "kernel": "Kernel ridge regression on all variables",
-    "forest": "A forest of randomised trees on all variables",
+    "tree/wide": "A decision tree of at most three levels, with all variables and features",
+    "logistic": "Logistic regression with all variables and features",
+    "kernel": "Kernel ridge regression with all variables and features",
+    "forest": "A forest of randomised trees with all variables and features",
 }
 
 RATES = {
-    "overall": "Overall",
-    "expected_good": "Expected good",
-    "expected_bad": "Expected bad",
-    "predicted_good": "Predicted good",
-    "predicted_bad": "Predicted bad",
+    "overall": "Overall (accuracy)",
+    "expected_good": "Expected good (recall)",
+    "expected_bad": "Expected bad (recall)",
+    "predicted_good": "Predicted good (precision)",
+    "predicted_bad": "Predicted bad (precision)",
 }
 
 NAME_RULES = {
