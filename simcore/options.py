@@ -38,6 +38,11 @@ class Option:
         parts = [self.label, self.help, f"Default: {self.unset}" if self.unset else ""]
         return " ".join(part if part[-1] in ".?" else f"{part}." for part in parts if part)
 
+    @property
+    def command_flag(self) -> str:
+        """What a command calls the option, without the dashes. Messages point to it by this."""
+        return self.flag or self.name.replace("_", "-")
+
     def labels(self) -> dict[str, str]:
         """Return the label of each choice."""
         choices = self.choices() if callable(self.choices) else self.choices

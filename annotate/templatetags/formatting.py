@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import slugify
 
+from annotate.templatetags.glossary import MEANINGS
 from simcore.defaults import THRESHOLD
 from simcore.studies.questions import Question
 from simcore.terms import RATES
@@ -63,6 +65,20 @@ def tab(context: Any, title: str, view: str, work: Any) -> SafeString:
     current = unquote(address) == here or (address != own and here.startswith(unquote(address)))
     marker = mark_safe(' aria-current="page"') if current else ""
     return format_html('<a href="{}"{}>{}</a>', address, marker, title)
+
+
+@register.simple_tag
+def term(heading: str, text: str = "") -> SafeString:
+    """A link to a heading of the glossary. It shows `text`, or else the heading."""
+    address = f"/manual/glossary.md#{slugify(heading)}"
+    return format_html('<a class="plain" href="{}">{}</a>', address, text or heading)
+
+
+@register.simple_tag
+def explain(*headings: str) -> SafeString:
+    """A quiet paragraph that explains each term in a sentence, and links it to the glossary."""
+    sentences = format_html_join(" ", "{} {}", ((term(one), MEANINGS[one]) for one in headings))
+    return format_html('<p class="terms">{}</p>', sentences)
 
 
 @register.simple_tag
