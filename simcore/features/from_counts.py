@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from simcore.features.neighbours import (
@@ -17,10 +18,20 @@ from simcore.features.providers import rounded
 from simcore.features.relations import sum_columns
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress, silent
+from simcore.studies.sampling import known_pairs
 from simcore.tables.table import Table
 from simcore.terms import LINKED_SPACES, SPACES
 
 LINKED = 20  # Linked looks for coordination between this many neighbours of each word.
+
+
+def pair_features(
+    table: Table, spaces: Spaces | None, pairs: pl.DataFrame, progress: Progress = silent
+) -> pl.DataFrame:
+    """Return Head, Tail and the features, for the distinct pairs whose words the table has."""
+    words, heads, tails = known_pairs(table, pairs.sort("Head"))  # Sorting saves work.
+    columns = count_features(table, spaces, heads, tails, progress)
+    return pl.DataFrame(columns).fill_nan(None).with_columns(words)
 
 
 def count_features(

@@ -10,7 +10,7 @@ from annotate.models import Study, Table
 from annotate.services.sql import locked_study
 from annotate.services.studies.stored_features import new_features, with_features
 from simcore.errors import HeadtailError
-from simcore.features.from_counts import count_features
+from simcore.features.from_counts import pair_features
 from simcore.features.spaces import Spaces, prepare
 from simcore.progress import Progress, silent
 from simcore.studies.sampling import known_pairs
@@ -53,11 +53,10 @@ def complete(study: Study, pairs: pl.DataFrame, progress: Progress = silent) -> 
     if (lacking := known.filter(pl.any_horizontal(lacks))).is_empty():
         return known
     table = study.table.open()
-    words, heads, tails = known_pairs(table, lacking.sort("Head"))  # Sorting saves work.
-    if not len(heads):
-        return known
-    columns = count_features(table, spaces_of(study.table, progress), heads, tails, progress)
-    for batch in new_features(study, pl.DataFrame(columns).fill_nan(None).with_columns(words)):
+    if known_pairs(table, lacking)[0].is_empty():
+        return known  # Preparing the spaces would be slow, and of no use.
+    found = pair_features(table, spaces_of(study.table, progress), lacking, progress)
+    for batch in new_features(study, found):
         with locked_study(study.pk):
             study.wider_variables.create(pairs=batch)
     return with_features(study, pairs)
