@@ -9,9 +9,8 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.text import slugify
 
-from annotate.templatetags.glossary import MEANINGS
+from annotate.templatetags.glossary import MEANINGS, anchor_of
 from simcore.defaults import THRESHOLD
 from simcore.studies.questions import Question
 from simcore.terms import RATES
@@ -70,7 +69,7 @@ def tab(context: Any, title: str, view: str, work: Any) -> SafeString:
 @register.simple_tag
 def term(heading: str, text: str = "") -> SafeString:
     """A link to a heading of the glossary. It shows `text`, or else the heading."""
-    address = f"/manual/glossary.md#{slugify(heading)}"
+    address = f"/manual/glossary.md#{anchor_of(heading)}"
     return format_html('<a class="plain" href="{}">{}</a>', address, text or heading)
 
 

@@ -1,4 +1,6 @@
-"""The terms that pages explain where they first use them. Each is a heading in docs/glossary.md."""
+"""The terms that pages explain where they first use them."""
+
+from django.utils.text import slugify
 
 # Each text follows its term, and the two make a whole sentence.
 MEANINGS = {
@@ -15,3 +17,9 @@ MEANINGS = {
     "Rank": "is the tail's place in the head's list.",
     "Knar": "is the head's place in the tail's list.",
 }
+_RATES = ("Overall", "Expected good", "Expected bad", "Predicted good", "Predicted bad")
+
+
+def anchor_of(term: str) -> str:
+    """Name the heading of docs/glossary.md under which a term is explained."""
+    return "five-rates" if term in _RATES else slugify(term)
