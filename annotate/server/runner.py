@@ -3,6 +3,7 @@
 In: a job's id, or "cancel". Out: {"progress": [stage, share]} and, at a job's end, {"outcome": …}.
 """
 
+import gc
 import json
 import os
 import signal
@@ -23,6 +24,7 @@ _USUAL = (
     "annotate.urls",
     "annotate.services.tasks",
     "simcore.runs.training",
+    "simcore.runs.diagnostics",
     "simcore.tables.ranking",
     "simcore.counts.counting",
 )
@@ -67,6 +69,7 @@ class Runner:
             if not self.jobs.empty():
                 return
             import_module(module)
+        gc.freeze()  # The garbage collector then skips these modules, so its pauses stay short.
         # numba compiles on its first use on a machine. A thread lets jobs start meanwhile.
         threading.Thread(target=_load_kernels, daemon=True).start()
 

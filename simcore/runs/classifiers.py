@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
-from sklearn.kernel_approximation import Nystroem
+from scipy import linalg
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.tree import ExtraTreeRegressor
 
-from simcore.runs.model import Model, on_log_scale
+from simcore.runs.model import Model, bumps, on_log_scale
 from simcore.runs.nodes import Node
 from simcore.runs.tree import PrunedTree
 from simcore.terms import log_cap, source_of
 
 MOST_CENTRES = 500
+TREES = 60
 MOST_ROWS_PER_TREE = 5000
 # A source gives a few variables, which the dozens from counts would otherwise drown out.
 EMPHASIS = 2.0
@@ -62,7 +64,9 @@ class Learner:
             emphasis = np.array([EMPHASIS if source else 1 for source in sources])
             arrays["emphasis"] = emphasis / np.sqrt(np.mean(emphasis**2))
         model = Model(self.variables, arrays)
-        arrays |= self.fitting(model.standardised(X), labels.grade, seed)
+        # With a few hundred pairs, scikit-learn's checks would take as long as the fitting.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            arrays |= self.fitting(model.standardised(X), labels.grade, seed)
         return model
 
 
@@ -90,11 +94,10 @@ class TreeLearner:
 
 def _medians(X: np.ndarray) -> np.ndarray:
     """Return the median of each column's known values, or 0 if it has none."""
-    medians = np.median(X, axis=0)
-    for at in np.flatnonzero(np.isnan(medians)):
-        known = X[~np.isnan(X[:, at]), at]
-        medians[at] = np.median(known) if len(known) else 0
-    return medians
+    ordered, columns = np.sort(X, axis=0), np.arange(X.shape[1])  # NaN comes last.
+    known = np.sum(~np.isnan(X), axis=0)
+    middle = ordered[(known - 1) // 2, columns] / 2 + ordered[known // 2, columns] / 2
+    return np.where(known > 0, middle, 0)
 
 
 def logistic(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
@@ -120,33 +123,36 @@ def kernel_ridge(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
     `pulls` holds the height of each bump.
     """
     gamma, linear = 0.3 / X.shape[1], np.sqrt(0.5 / X.shape[1])
-    basis = Nystroem(gamma=gamma, n_components=min(len(X), MOST_CENTRES), random_state=seed)
-    fitted = Ridge(0.4).fit(np.hstack([linear * X, basis.fit_transform(X)]), grade)
+    centres = X[np.random.RandomState(seed).permutation(len(X))[:MOST_CENTRES]]
+    # The small addition keeps the matrix invertible when two pairs have the same variables.
+    root = np.linalg.cholesky(bumps(centres, centres, gamma) + 1e-10 * np.eye(len(centres)))
+    basis = linalg.solve_triangular(root, bumps(centres, X, gamma), lower=True).T
+    fitted = Ridge(0.4).fit(np.hstack([linear * X, basis]), grade)
     return {
         "weights": linear * fitted.coef_[: X.shape[1]],
         "bias": np.array(fitted.intercept_),
-        "centres": basis.components_,
+        "centres": centres,
         "gamma": np.array(gamma),
-        "pulls": basis.normalization_.T @ fitted.coef_[X.shape[1] :],
+        "pulls": linalg.solve_triangular(root.T, fitted.coef_[X.shape[1] :]),
     }
 
 
 def forest(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
     """Fit extremely randomised trees (Geurts et al. 2006), for labels with no smooth trend.
 
-    The trees' nodes are numbered consecutively, and returned as the arrays of `FlatTrees`.
+    These are the trees of scikit-learn's `ExtraTreesRegressor`, which takes twice as long over
+    small ones. Their nodes are numbered consecutively, and returned as the arrays of `FlatTrees`.
     """
-    sampled = len(X) > MOST_ROWS_PER_TREE
-    fitted = ExtraTreesRegressor(
-        60,
-        max_depth=12,
-        min_samples_leaf=3,
-        max_features=0.5,
-        bootstrap=sampled,
-        max_samples=MOST_ROWS_PER_TREE if sampled else None,
-        random_state=seed,
-    ).fit(X, grade)
-    trees = [estimator.tree_ for estimator in fitted.estimators_]
+    columns, trees = np.asfortranarray(X, np.float32), []
+    for own_seed in np.random.RandomState(seed).randint(2**31 - 1, size=TREES):
+        times_drawn = None
+        if len(X) > MOST_ROWS_PER_TREE:
+            drawn = np.random.RandomState(own_seed).randint(len(X), size=MOST_ROWS_PER_TREE)
+            times_drawn = np.bincount(drawn, minlength=len(X))
+        grower = ExtraTreeRegressor(
+            max_depth=12, min_samples_leaf=3, max_features=0.5, random_state=own_seed
+        )
+        trees.append(grower.fit(columns, grade, times_drawn, check_input=False).tree_)
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = []
     for root, tree in zip(roots, trees, strict=True):

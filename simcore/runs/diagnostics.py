@@ -23,8 +23,9 @@ def diagnostics_of(pairs: pl.DataFrame) -> Diagnostics:
     confidence = (pl.col("Probability") - THRESHOLD).abs()
     wrong = wrong.sort(confidence, descending=True, maintain_order=True)
     shown = wrong.select("Head", "Tail", "Split", "Sense", "Ease", "Probability")
+    groups = groups_of(training)
     variables = {
-        name: densities(training.select(name, "Sense", "Ease").drop_nulls(name), name)
+        name: densities(name, training[name].to_numpy(), groups)
         for name in variables_in(training.columns)
         if training[name].count()
     }
@@ -33,23 +34,29 @@ def diagnostics_of(pairs: pl.DataFrame) -> Diagnostics:
     return Diagnostics(variables, mistakes, [precision_at(pairs, t) for t in THRESHOLDS])
 
 
-def densities(pairs: pl.DataFrame, name: str) -> Distribution:
+def groups_of(pairs: pl.DataFrame) -> dict[str, np.ndarray]:
+    """Mark the pairs of each Sense, and of each "Sense, Ease"."""
+    groups = {sense: pairs["Sense"] == sense for sense in SENSES}
+    groups |= {f"{s}, {e}": groups[s] & (pairs["Ease"] == e) for s in SENSES for e in EASES}
+    return {group: rows.fill_null(False).to_numpy() for group, rows in groups.items()}
+
+
+def densities(name: str, column: np.ndarray, groups: dict[str, np.ndarray]) -> Distribution:
     """Estimate a variable's density curves on an even grid, and the area under its ROC curve.
 
     Each curve is a histogram with Gaussian smoothing. The curves share one bandwidth (Silverman's),
     and are reflected at the ends so that none leaves the range of the values.
     """
-    values = on_log_scale(pairs[name].to_numpy(), np.array(log_cap(name)))
+    known = ~np.isnan(column)
+    values = on_log_scale(column[known], np.array(log_cap(name)))
     low, high = float(values.min()), float(values.max())
     high = high if high > low else low + max(1, abs(low))
     step = (high - low) / POINTS
     places = np.minimum((values - low) / step, POINTS - 1).astype(np.int64)
     width = max(0.9 * places.std() * len(values) ** -0.2, 1)
-    groups = {sense: pairs["Sense"] == sense for sense in SENSES}
-    groups |= {f"{s}, {e}": groups[s] & (pairs["Ease"] == e) for s in SENSES for e in EASES}
     curves = {}
     for group, rows in groups.items():
-        if len(own := places[rows.fill_null(False).to_numpy()]):
+        if len(own := places[rows[known]]):
             smooth = gaussian_filter1d(np.bincount(own, minlength=POINTS) / len(own), width)
-            curves[group] = Curve(len(own), [float(f"{d:.3g}") for d in smooth / step])
-    return Distribution(low, high, auc(pairs[name].to_numpy(), groups["good"].to_numpy()), curves)
+            curves[group] = Curve(len(own), [float(f"{d:.3g}") for d in (smooth / step).tolist()])
+    return Distribution(low, high, auc(column[known], groups["good"][known]), curves)

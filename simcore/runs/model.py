@@ -48,9 +48,7 @@ class Model:
         if "weights" in arrays:
             scores += X @ arrays["weights"] + arrays["bias"]
         if "centres" in arrays:
-            centres = arrays["centres"]
-            squared = (X * X).sum(axis=1)[:, None] - 2 * X @ centres.T + (centres**2).sum(axis=1)
-            scores += np.exp(-arrays["gamma"] * squared) @ arrays["pulls"]
+            scores += bumps(X, arrays["centres"], arrays["gamma"]) @ arrays["pulls"]
         if "roots" in arrays:
             trees = FlatTrees(*(arrays[name] for name in FlatTrees._fields))
             scores += arrays["value"][trees.leaves(X)].mean(axis=1)
@@ -69,6 +67,12 @@ class Model:
 
 def matrix_of(columns: Any, variables: Sequence[str]) -> np.ndarray:
     return np.column_stack([np.asarray(columns[name], np.float64) for name in variables])
+
+
+def bumps(X: np.ndarray, centres: np.ndarray, gamma: float | np.ndarray) -> np.ndarray:
+    """Return exp(-gamma |x - centre|²), as rows × centres."""
+    squared = (X * X).sum(axis=1)[:, None] - 2 * X @ centres.T + (centres**2).sum(axis=1)
+    return np.exp(-gamma * squared)
 
 
 def on_log_scale(X: np.ndarray, logged: np.ndarray) -> np.ndarray:

@@ -172,22 +172,34 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
             max_depth=self.max_depth,
             random_state=0,
         )
-        grown = grower.fit(ranks, y).tree_
-        leaf_cost = Fraction(str(self.cp)) * int(len(y) - np.bincount(y).max())
+        grown = grower.fit(np.asfortranarray(ranks, np.float32), y, check_input=False).tree_
+        split = _splits_to_keep(grown, self.cp)
 
-        def pruned(at: int, rows: np.ndarray) -> tuple[Node, Fraction]:
-            leaf = Node(np.bincount(y[rows], minlength=n_classes).tolist())
-            if grown.children_left[at] < 0 or leaf.errors <= leaf_cost:
-                return leaf, leaf.errors + leaf_cost
+        def node(at: int, rows: np.ndarray) -> Node:
+            counts = np.bincount(y[rows], minlength=n_classes).tolist()
+            if not split[at]:
+                return Node(counts)
             column = grown.feature[at]
             under = ranks[rows, column] <= grown.threshold[at]
-            below, below_cost = pruned(grown.children_left[at], rows[under])
-            above, above_cost = pruned(grown.children_right[at], rows[~under])
-            if leaf.errors + leaf_cost <= below_cost + above_cost:
-                return leaf, leaf.errors + leaf_cost
+            below = node(grown.children_left[at], rows[under])
+            above = node(grown.children_right[at], rows[~under])
             low, high = X[rows[under], column].max(), X[rows[~under], column].min()
             threshold = float(max(low / 2 + high / 2, np.nextafter(low, high)))
-            split = Node(leaf.counts, variables[column], threshold, below, above)
-            return split, below_cost + above_cost
+            return Node(counts, variables[column], threshold, below, above)
 
-        return pruned(0, np.arange(len(y)))[0]
+        return node(0, np.arange(len(y)))
+
+
+def _splits_to_keep(grown: Any, cp: float) -> list[bool]:
+    """Mark each node of a scikit-learn tree that costs less with its branches than as a leaf.
+
+    The costs are multiplied up to whole numbers, so that ties are exact.
+    """
+    errors = np.rint(grown.n_node_samples * (1 - grown.value.max(axis=(1, 2)))).astype(int).tolist()
+    per_leaf, per_error = (Fraction(str(cp)) * errors[0]).as_integer_ratio()
+    costs, split = [per_leaf + per_error * n for n in errors], [False] * len(errors)
+    lefts, rights = grown.children_left.tolist(), grown.children_right.tolist()
+    for at in reversed(range(len(errors))):  # Children come after their parent.
+        if lefts[at] >= 0 and (cost := costs[lefts[at]] + costs[rights[at]]) < costs[at]:
+            costs[at], split[at] = cost, True
+    return split

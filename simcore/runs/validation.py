@@ -14,7 +14,7 @@ from simcore.threads import default_threads, in_threads
 
 CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
 FEWEST_ON_CURVE = 20
-MANY_LABELS = 5000  # From this many on, there are five folds instead of ten, fitted in parallel.
+MANY_LABELS = 5000  # From this many on, there are five folds instead of ten.
 _GRADES = {"sure": 1.0, "unsure": 0.4}
 
 
@@ -90,8 +90,7 @@ class CrossValidation:
             return self.learner.fit(self.X[rows], self.labels.at(rows), self.seed)
 
         folds = np.unique(self.fold).tolist()
-        threads = default_threads() if len(self.X) >= MANY_LABELS else 1
-        return dict(zip(folds, in_threads(without, folds, threads), strict=True))
+        return dict(zip(folds, in_threads(without, folds, default_threads()), strict=True))
 
     def _scores(self, models: dict[int, Model], X: np.ndarray) -> np.ndarray:
         scores = np.empty(len(X))

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import simcore
 from simcore.runs import classifiers
-from simcore.runs.diagnostics import densities, diagnostics_of
+from simcore.runs.diagnostics import densities, diagnostics_of, groups_of
 from simcore.runs.model import Model
 from simcore.runs.plots import density_plots, summary_plots
 from simcore.runs.report import as_latex, rate_table
@@ -155,7 +155,7 @@ def test_stored_models_predict_as_scikit_learn_does():
 
 
 def test_density_curves_have_an_area_of_one_and_the_auc_is_scikit_learns(pairs):
-    found = densities(pairs, "Rank")
+    found = densities("Rank", pairs["Rank"].to_numpy(), groups_of(pairs))
 
     assert found["auc"] == pytest.approx(roc_auc_score(pairs["Sense"] == "good", pairs["Rank"]))
     assert len(found["curves"]) == 6
