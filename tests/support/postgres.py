@@ -33,7 +33,8 @@ def postgres_server():
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "-NUheadtail", "-Apassword", "--pwfile=password", "-EUTF8", "--locale=C")
-        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
+        # -F: no test cuts the power, so the server need not wait for the disk.
+        run("pg_ctl", "start", "-l", "log", "-o", f"-F -h 127.0.0.1 -p {port} -k {folder}")
         yield f"postgresql://headtail:{password}@127.0.0.1:{port}"
         run("pg_ctl", "stop", "-m", "immediate")
 
