@@ -130,7 +130,8 @@ def _coefficients(answers: pl.DataFrame, question: Question, seed: int) -> Coeff
     alphas = alphas[~np.isnan(alphas)]
     fleiss, observed = coefficients.fleiss_kappa(votes, times)
     couples = np.tensordot(times, coefficients.couples(votes), 1)
-    compared = _within_limit(answers)
+    left_out = _annotators_left_out(answers, by_pair["size"].cast(pl.Int64))
+    compared = answers.filter(~pl.col("Annotator").is_in(left_out["Annotator"].implode()))
     return Coefficients(
         level=level,
         answers=values,
@@ -143,7 +144,7 @@ def _coefficients(answers: pl.DataFrame, question: Question, seed: int) -> Coeff
         # Two judgments that are alike were counted in both orders.
         confusions=(couples - np.diag(couples.diagonal()) / 2).astype(int).tolist(),
         cohen=cohen_kappas(compared, question),
-        cohen_left_out=answers["Annotator"].n_unique() - compared["Annotator"].n_unique(),
+        cohen_left_out=len(left_out),
     )
 
 
@@ -151,13 +152,14 @@ def _defined(value: Any) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def _within_limit(answers: pl.DataFrame) -> pl.DataFrame:
-    """Keep only the busiest annotators' answers, if all of them would give too many κ values."""
-    sizes = answers.group_by("pair").len()["len"].cast(pl.Int64)
-    if (sizes * (sizes - 1) // 2).sum() <= MOST_KAPPAS:
-        return answers
+def _annotators_left_out(answers: pl.DataFrame, sizes: pl.Series) -> pl.DataFrame:
+    """List all but the busiest annotators, if all of them would give too many κ values.
+
+    `sizes` has each pair's number of judgments.
+    """
     totals = answers.group_by("Annotator").len().sort(-pl.col("len").cast(pl.Int64), "Annotator")
-    return answers.join(totals.head(MOST_COMPARED), on="Annotator", how="semi")
+    is_too_many = (sizes * (sizes - 1) // 2).sum() > MOST_KAPPAS
+    return totals.slice(MOST_COMPARED) if is_too_many else totals.clear()
 
 
 def cohen_kappas(
