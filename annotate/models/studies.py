@@ -57,6 +57,8 @@ class Study(Work):
     open_pairs = models.IntegerField(default=0)
     open_places = models.IntegerField(default=0)  # judgments still wanted
     guidelines_version = models.PositiveIntegerField(default=1)
+    # It grows with each large change. Only those add sampled pairs, or change what labels them.
+    revision = models.PositiveIntegerField(db_default=0)
 
     @classmethod
     def visible_to(cls, user: Any) -> models.QuerySet[Self]:

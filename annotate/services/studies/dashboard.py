@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 
 from annotate.models import Judgment, Study
 from annotate.services.studies.progress import GATHERED, with_progress
-from annotate.services.studies.records import judgments_of, votes_of
+from annotate.services.studies.records import votes_of
 from simcore.results import Result
 from simcore.studies.agreement import AgreementReport, report
 from simcore.studies.labels import PairCounts, Records, count_by_split, count_pairs, labelled
@@ -122,7 +122,7 @@ def _check_scores(study: Study) -> tuple[Counter[int], Counter[int]]:
 
 
 def agreement_of(study: Study, seed: int = 0) -> AgreementReport:
-    return report(judgments_of(study), seed, study.question)
+    return report(votes_of(study).judgments, seed, study.question)
 
 
 def disputes_of(study: Study) -> pl.DataFrame:

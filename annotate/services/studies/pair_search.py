@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from annotate.models import Study
-from annotate.services.studies.records import records_of
+from annotate.services.studies.records import votes_of
 from simcore.studies.labels import VOID, labelled
 from simcore.words import normal
 
@@ -42,11 +42,13 @@ def search_pairs(
     study: Study, *, words: str = "", split: str = "", answer: str = "", status: str = ""
 ) -> FoundPairs:
     """Pairs come in the order of sampling, and skipped ones with the most skips first."""
-    records = records_of(study, ())
-    counts = records.judgments.group_by("pair").agg(
-        Skips=pl.col("Skipped").sum(), Different=pl.col("Answer").filter(~VOID).n_unique()
-    )
-    pairs = labelled(records).join(counts, on="pair", how="left", maintain_order="left")
+    records = votes_of(study)
+    pairs = labelled(records)
+    if status in ("disputed", "skipped"):
+        counts = records.judgments.group_by("pair").agg(
+            Skips=pl.col("Skipped").sum(), Different=pl.col("Answer").filter(~VOID).n_unique()
+        )
+        pairs = pairs.join(counts, on="pair", how="left", maintain_order="left")
     for word in normal(words).lower().split():
         has_word = pl.col("Head", "Tail").str.to_lowercase().str.contains(word, literal=True)
         pairs = pairs.filter(pl.any_horizontal(has_word))

@@ -1,10 +1,11 @@
 """How far studies have come. The home page, the dashboard and the API all count in this way."""
 
-from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from annotate.models import Annotator, Judgment, Pair, Slip, Study
 from annotate.services.studies.running_totals import number_of
+from simcore.studies.validity import is_withdrawn
 
 GATHERED = ("size", "judged", "judged_by_models", "ready_made", "ready_made_by_models")
 
@@ -32,13 +33,15 @@ def with_progress(studies: QuerySet[Study]) -> QuerySet[Study]:
 
 def _valid_judgments(annotators: QuerySet[Annotator]) -> Coalesce:
     done = annotators.filter(study=OuterRef("pk")).values("study").annotate(n=Sum("done"))
+    # `done` already leaves out what is withdrawn for any reason but a slip.
+    not_in_done = is_withdrawn(skipped=Q(answer=""), slip=Q(), revoked=Q(revoked=True))
     done_by_them = Judgment.objects.filter(
+        ~not_in_done,
         pk=OuterRef("judgment"),
         annotator__in=annotators,
         annotator__study=OuterRef(OuterRef("pk")),
         pair__role=Pair.Role.SAMPLE,
-        revoked=False,
-    ).exclude(answer="")
+    )
     # Slips are few. With a join, SQLite would look for one under each of the study's judgments.
     slips = Slip.objects.filter(Exists(done_by_them)).values(
         n=Func("pk", function="COUNT", output_field=IntegerField())

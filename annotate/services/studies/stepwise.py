@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any
 from django.apps import apps
 from django.conf import settings
 from django.db import connection, models, transaction
-from django.db.models import Max
+from django.db.models import F, Max
 from django.db.models.functions import Cast
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -199,6 +199,8 @@ def _finish_or_undo(study_id: int) -> None:
                     _undo(unfinished.steps.get(pk=step))
         recount(study)
     with sql.short_transaction(study_id):
+        if unfinished.is_stored:
+            Study.objects.filter(pk=study_id).update(revision=F("revision") + 1)
         sql.erase(UnfinishedImport.objects.filter(study=study))
 
 
