@@ -10,13 +10,14 @@ from typing import Any
 from benchmarks.visitor import Visitor
 
 ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = [sys.executable, str(ROOT / "manage.py")]
 
 
 class Installation:
     def __init__(self, home: Path | str, database: str = "", **environment: str) -> None:
         self.home, self.url = Path(home), ""
         self.server: subprocess.Popen[bytes] | None = None
-        self.program = [sys.executable, str(ROOT / "manage.py")]
+        self.program = PROGRAM
         own = {"HEADTAIL_HOME": str(home), "DATABASE_URL": database}
         self.environment = os.environ | own | environment
 

@@ -18,6 +18,9 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption(
+        "--database-only", action="store_true", help="run only the tests that use the database"
+    )
 
 
 @pytest.hookimpl(wrapper=True)
@@ -36,8 +39,10 @@ def pytest_make_collect_report(collector):
     return report
 
 
-def pytest_collection_modifyitems(items):
-    """Start the longest files first, so that no core is left with one of them at the end."""
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-only"):
+        items[:] = [item for item in items if "django_db_setup" in item.fixturenames]
+    # Start the longest files first, so that no core is left with one of them at the end.
     slow = ("test_postgresql.py", "installation/", "browser/", "annotate/")
     items.sort(key=lambda item: [part in item.nodeid for part in slow], reverse=True)
 

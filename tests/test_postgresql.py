@@ -11,8 +11,9 @@ from tests.support.processes import ROOT
 def test_the_database_tests_pass_on_postgresql_too(tests, postgres, request):
     if "browser" in tests:
         request.getfixturevalue("chromium")
-    strict = ["--no-skips"] * request.config.getoption("--no-skips")
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, *strict]
+    command = [sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", "--database-only", tests]
+    if request.config.getoption("--no-skips"):
+        command.append("--no-skips")
     environment = os.environ | {"HEADTAIL_TEST_DATABASE": postgres}
 
     assert subprocess.run(command, cwd=ROOT, env=environment).returncode == 0

@@ -1,10 +1,19 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.processes import beside_the_tests
+
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
+def unstarted_site(django_db_setup):
+    installation = beside_the_tests()
+    yield installation
+    installation.kill()
+
+
+@pytest.fixture(scope="package")
 def browser(chromium, django_db_setup):
     # Playwright runs an event loop in this thread, which Django would take for an async view.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:

@@ -3,14 +3,30 @@
 import os
 import shutil
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.installation import ROOT, Installation
+from benchmarks import installation as plain
+from benchmarks.installation import ROOT
+from tests.support.forking import run_forked
 
 __all__ = ["ROOT", "Installation", "free_port", "in_threads", "wait_until"]
+
+
+class Installation(plain.Installation):
+    def attempt(self, *arguments):
+        """Fork the command, unless the test has chosen how Python is to start."""
+        is_usual = self.program == plain.PROGRAM and all(
+            value == os.environ.get(name)
+            for name, value in self.environment.items()
+            if name.startswith(("PYTHON", "LANG", "LC_"))
+        )
+        if is_usual and sys.platform == "linux":
+            return run_forked(list(map(str, arguments)), self.environment)
+        return super().attempt(*arguments)
 
 
 def wait_until(holds, seconds=60):
@@ -64,7 +80,8 @@ def installation(new_installation):
     return new_installation()
 
 
-def _beside(**environment):
+def beside_the_tests(**environment):
+    """An installation that shares the tests' database and data folder."""
     from django.conf import settings
     from django.db import connection
 
@@ -79,7 +96,7 @@ def new_site(transactional_db):
     made = []
 
     def new(**environment):
-        made.append(_beside(**environment))
+        made.append(beside_the_tests(**environment))
         made[-1].start()
         return made[-1]
 
@@ -90,7 +107,7 @@ def new_site(transactional_db):
 
 @pytest.fixture(scope="module")
 def unstarted_site(django_db_setup):
-    installation = _beside()
+    installation = beside_the_tests()
     yield installation
     installation.kill()
 
