@@ -7,7 +7,7 @@ from django.urls import path, re_path
 
 from annotate.api import entry as api
 from annotate.models import Study
-from annotate.views import accounts, errors, home, jobs, precision
+from annotate.views import accounts, errors, home, jobs, manual, precision
 from annotate.views.access import opens
 from annotate.views.counts import overview as counts
 from annotate.views.counts import pictures
@@ -35,8 +35,10 @@ urlpatterns = [
     path("studies/<name>/label/", labelling.label, name="label"),
     path("join/<slug:token>/", labelling.join, name="join"),
     path("crowd/<slug:token>/", labelling.join_crowd, name="crowd"),
-    # The first page, jobs and accounts
+    # The first page, the manual, jobs and accounts
     path("", home.home, name="home"),
+    path("manual/", manual.manual, name="manual"),
+    path("manual/<path:page>", manual.manual, name="manual_page"),
     path("jobs/<uuid:key>/", jobs.job, name="job"),
     path("account/", accounts.account, name="account"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),

@@ -124,6 +124,8 @@ RULES = {
     "label": ANNOTATOR,
     "label_it": SHARED,
     "links": SHARED,
+    "manual": ANYONE,
+    "manual_page": ANYONE(page="tutorial.md"),
     "new_sweep": RESEARCHER,
     "pair": SHARED(head=WORD, tail=OTHER),
     "pairs": SHARED,
