@@ -5,8 +5,15 @@ from typing import Any, Literal
 from uuid import UUID
 
 from ninja import Field, Schema
+from pydantic import BaseModel
 
+from annotate.api.bodies import naming_fields
 from annotate.models import Job, Study
+from annotate.services.studies.importing import Imported
+
+
+class ResultOut(BaseModel, extra="allow"):
+    """A result that a command prints too. A key that is not described here is sent all the same."""
 
 
 class StudyOut(Schema):
@@ -46,7 +53,34 @@ class StudyOut(Schema):
         return vars(study)["has_models"]
 
 
-class ProgressOut(Schema):
+class ImportedOut(Schema):
+    study: str = Field(alias="study.name")
+    rows: int = Field(description="The items that were sent.")
+    pairs: int = Field(description="The pairs that were new to the study.")
+    judgments: int = Field(description="The new judgments. A repeated request gives 0.")
+    labels: int = Field(description="The new ready-made labels.")
+    without_variables: int = Field(description="Pairs that no model can be trained on.")
+    splits_drawn: int
+    ignored: list[str] = Field(description="What was sent but not stored.")
+    notes: list[str]
+
+    @staticmethod
+    def resolve_notes(imported: Imported) -> list[str]:
+        return list(map(naming_fields, imported.notes))
+
+
+class InvitationOut(Schema):
+    name: str
+    path: str
+    url: str = Field(description="The personal link to send. Whoever has it can label.")
+
+
+class InvitedOut(Schema):
+    invitations: list[InvitationOut]
+    warning: str = Field(description="Names any of them who are excluded.")
+
+
+class ProgressOut(ResultOut):
     state: Literal["open", "paused", "closed"]
     wanted: int = Field(description="Judgments that the study asks for.")
     given: int = Field(description="How many of those it has.")
@@ -59,7 +93,7 @@ class ProgressOut(Schema):
     annotators: list[dict[str, Any]] = Field(description="Each one's count, pace and checks.")
 
 
-class AgreementOut(Schema):
+class AgreementOut(ResultOut):
     answer: dict[str, Any] = Field(description="On the answers, at the question's `level`.")
     sense: dict[str, Any] = Field(description="`alpha`, `fleiss` and more. Null if undefined.")
     ease: dict[str, Any]
@@ -89,6 +123,10 @@ class JobOut(Schema):
     run: str | None = Field(description="Once a retraining is done, the address of its run.")
 
     @staticmethod
+    def resolve_message(job: Job) -> str:
+        return naming_fields(job.message)
+
+    @staticmethod
     def resolve_url(job: Job) -> str:
         return f"/api/jobs/{job.pk}"
 
@@ -101,7 +139,7 @@ class JobOut(Schema):
 _LABELS_CHANGED = "Whether the study's labels have changed since the run."
 
 
-class PrecisionOut(Schema):
+class PrecisionOut(ResultOut):
     summary: str = Field(description="The result in one sentence.")
     created: datetime
     tables: dict[str, dict[str, Any]] = Field(
@@ -128,7 +166,7 @@ class RunBrief(Schema):
     labels_changed: bool = Field(description=_LABELS_CHANGED)
 
 
-class RunOut(Schema):
+class RunOut(ResultOut):
     run: int
     created: datetime
     settings: dict[str, Any] = Field(description="The seed, and the libraries' versions.")
@@ -137,6 +175,16 @@ class RunOut(Schema):
         description="By model, then `train` or `test`, then `all` or `sure`: `n` and the five "
         "rates. An undefined rate is null."
     )
+    baseline: dict[str, Any] = Field(description="The rates of always giving the commoner Sense.")
+    best_tree: str = Field(description="Of Piitulainen's six trees, by cross-validation.")
+    about: dict[str, Any] = Field(description="Each model's variables and cross-validated rate.")
+    curve: dict[str, Any] = Field(description="The learning curves.")
+    importance: list[dict[str, Any]] = Field(description="Of each family of variables.")
+    unseen: dict[str, Any] = Field(description="The rates on test pairs of words not trained on.")
+    against: dict[str, Any] = Field(description="McNemar's test of the recommended model.")
+    annotators: list[dict[str, Any]] = Field(default=[], description="Each against the others.")
+    sampled_rank: int = Field(default=0, description="The highest rank sampled, or 0 if unknown.")
+    trial_model: str = Field(default="", description="The model that `trials` used.")
     pairs: dict[str, dict[str, int]] = Field(description="Where the labels stood, by split.")
     sources: list[dict[str, Any]] = Field(default=[], description="Vectors, wordnets and columns.")
     trials: list[dict[str, Any]] = Field(default=[], description="What each source added.")
@@ -145,6 +193,54 @@ class RunOut(Schema):
     )
     notes: list[str]
     labels_changed: bool = Field(description=_LABELS_CHANGED)
+
+
+class ThesaurusOut(ResultOut):
+    study: str
+    run: int
+    threshold: float
+    top: int
+    sampled_rank: int = Field(description="The estimates in `quality` hold up to this rank.")
+    words: int
+    without_neighbour: int = Field(description="The words whose entry is empty.")
+    bands: list[dict[str, Any]] = Field(description="The same two numbers by frequency.")
+    quality: dict[str, Any] = Field(description="`kept` pairs, `precision`, `recall` and more.")
+    checks: list[dict[str, Any]] = Field(description="Blind samples from the thesaurus.")
+    model_labelled: bool = Field(description="Whether any of the run's labels are a model's.")
+    labels_changed: bool = Field(description=_LABELS_CHANGED)
+    notes: list[str]
+
+
+class TailOut(Schema):
+    tail: str = Field(alias="word")
+    kept: bool = Field(alias="is_kept", description="Whether the tail is in the entry.")
+    probability: float | None = Field(description="Null if the model has not rated the pair.")
+    source: str | None = Field(
+        description="`prediction`, `label` or `model-labelled`. Null if an editor added the tail."
+    )
+    label: str | None
+    sampled: bool | None = Field(description="Whether the study could have drawn the pair.")
+    correction: str | None = Field(None, alias="correction.verdict")
+    relation: str | None = Field(None, alias="correction.relation")
+    contexts: list[str] = Field(description="The main attributes that the two words share.")
+
+
+class EntryOut(Schema):
+    head: str
+    run: int
+    model_labelled: bool = Field(description="Whether any of the run's labels are a model's.")
+    tails: list[TailOut] = Field(description="The most probable first.")
+
+
+class NeighbourOut(Schema):
+    tail: str
+    rank: int
+    score: float
+
+
+class NeighboursOut(Schema):
+    head: str
+    tails: list[NeighbourOut]
 
 
 class StoredOut(Schema):

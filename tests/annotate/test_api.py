@@ -7,28 +7,24 @@ import subprocess
 import sys
 
 import pytest
-from django.test import Client
 
 from annotate.models import Job
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
 from annotate.services.runs import export_jobs
 from annotate.services.studies import colleagues
+from annotate.services.studies.dashboard import dashboard_of
+from annotate.services.thesaurus.corrections import correct
 from tests.support.processes import ROOT
+from tests.support.scripts import Script
 from tests.support.work import Judge
 
-
-def script_with(token):
-    return Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
+READY = "/api/studies/pilot/export/ready"
 
 
 @pytest.fixture
 def script(command, owner):
-    return script_with(command("token", "make", "script")["token"])
-
-
-def post(script, path, body=""):
-    return script.post(path, body, content_type="application/json")
+    return Script(command("token", "make", "script")["token"])
 
 
 def test_a_script_reads_progress(script, study, command, django_assert_max_num_queries):
@@ -47,14 +43,15 @@ def test_a_script_reads_progress(script, study, command, django_assert_max_num_q
     assert judge.annotator.token not in str(progress)
     assert judge.annotator.key not in str(progress)
     agreement = script.get("/api/studies/pilot/agreement").json()
-    assert agreement["sense"] == command("agreement", "pilot")["sense"]
+    assert agreement == command("agreement", "pilot")
+    assert progress == dashboard_of(study).as_dict()
 
 
 def test_a_script_retrains_follows_the_job_and_gets_the_commands_rates(
     script, judged_study, command
 ):
     assert script.get("/api/studies/pilot/runs/latest").status_code == 404
-    queued = post(script, "/api/studies/pilot/retrain", {"seed": 3})
+    queued = script.send("/api/studies/pilot/retrain", {"seed": 3})
     assert (queued.status_code, queued.json()["state"]) == (202, "waiting")
 
     work_once()
@@ -62,7 +59,8 @@ def test_a_script_retrains_follows_the_job_and_gets_the_commands_rates(
     job = script.get(queued.json()["url"]).json()
     run = script.get(job["run"]).json()
     assert (job["state"], run["run"], run["settings"]["seed"]) == ("done", 1, 3)
-    assert run["models"] == command("retrain", "pilot", "--seed", 3)["models"]
+    printed = command("retrain", "pilot", "--seed", 3)
+    assert run == printed | {"run": 1, "created": run["created"]}
     assert [run["run"] for run in script.get("/api/studies/pilot/runs").json()] == [2, 1]
     assert script.get("/api/studies/pilot/runs/latest").json()["run"] == 2
     rates = script.get("/api/studies/pilot/export/rates.tsv?run=1").getvalue().decode()
@@ -75,8 +73,8 @@ def test_predictions_and_bundles_are_made_by_jobs_and_go_with_their_study(
 ):
     command("retrain", "pilot")
     command("export", "predictions", "pilot", "--threshold", 0.7, "--out", tmp_path / "p.tsv")
-    post(script, "/api/studies/pilot/export/predictions", {"threshold": 0.7})
-    post(script, "/api/studies/pilot/export/bundle")
+    script.send("/api/studies/pilot/export/predictions", {"threshold": 0.7})
+    script.send("/api/studies/pilot/export/bundle")
 
     assert work_once() and work_once()
 
@@ -87,10 +85,42 @@ def test_predictions_and_bundles_are_made_by_jobs_and_go_with_their_study(
     assert not export_jobs.folder_of(judged_study).exists()
 
 
-def test_a_job_that_fails_says_why_and_one_that_waits_can_be_cancelled(script, study):
-    failing, unwanted = (post(script, "/api/studies/pilot/retrain").json()["url"] for _ in "12")
+def test_a_script_builds_reads_and_exports_the_thesaurus(
+    script, judged_study, command, owner, tmp_path
+):
+    address = "/api/studies/pilot/thesaurus"
+    command("retrain", "pilot")
+    assert f"POST to {address}" in script.get(f"{address}/entry?word=w001").json()["detail"]
+    assert script.finish(address)["state"] == "done"
+    correct(study=judged_study, head="w001", tail="км/ч", action="synonym", by=owner)
+    command("export", "thesaurus", "pilot", "--top", 3, "--out", tmp_path / "t.tsv")
 
-    assert post(script, f"{unwanted}/cancel").json()["state"] == "cancelled"
+    entry = script.get(f"{address}/entry?word=w001&top=3").json()
+    script.finish("/api/studies/pilot/export/thesaurus", {"top": 3})
+    skos = script.finish("/api/studies/pilot/export/thesaurus", {"format": "skos"})
+
+    assert script.get(f"{address}?top=3").json() == command("thesaurus", "pilot", "--top", 3)
+    turtle, table = (script.get(f["url"]) for f in script.get(READY).json())
+    assert table.getvalue() == (tmp_path / "t.tsv").read_bytes()
+    assert "км/ч" in turtle.getvalue().decode()
+    assert "(language: en)" in skos["message"]
+    kept = {tail["tail"]: tail for tail in entry["tails"] if tail["kept"]}
+    exported = re.findall(r"^w001\t(\S+)", (tmp_path / "t.tsv").read_text("utf-8"), re.M)
+    assert len(kept) == 3 and set(kept) == set(exported)
+    assert (kept["км/ч"]["correction"], kept["км/ч"]["relation"]) == ("accepted", "synonym")
+    assert "no entry “a/b”" in script.get(f"{address}/entry?word=a/b").json()["detail"]
+
+
+def test_a_multipart_form_is_refused_in_json(script, study):
+    reply = script.post("/api/studies/pilot/export/thesaurus", {"top": 3})
+
+    assert (reply.status_code, "JSON" in reply.json()["detail"]) == (415, True)
+
+
+def test_a_job_that_fails_says_why_and_one_that_waits_can_be_cancelled(script, study):
+    failing, unwanted = (script.send("/api/studies/pilot/retrain").json()["url"] for _ in "12")
+
+    assert script.send(f"{unwanted}/cancel").json()["state"] == "cancelled"
     assert work_once()
     assert not work_once()
     failed = script.get(failing).json()
@@ -125,6 +155,9 @@ def test_an_export_is_the_commands_file(script, judged_study, command, tmp_path,
         ("studies/pilot/export/secrets.tsv", None, 400, "labels"),
         ("studies/pilot/export/rates.tsv", None, 400, "no run yet"),
         ("studies/pilot/export/rates.tsv?run=x", None, 422, "run"),
+        ("studies/pilot/thesaurus?top=0", None, 422, "top: "),
+        ("studies/pilot/thesaurus/entry", None, 422, "word: "),
+        ("studies/pilot/judgments", [1], 422, "The body: "),
         ("studies/pilot/retrain", {"seed": -1}, 422, "seed"),
         ("studies/pilot/retrain", {"sead": 1}, 422, "sead"),
         ("studies/pilot/retrain", "{", 400, "parse"),
@@ -132,7 +165,7 @@ def test_an_export_is_the_commands_file(script, judged_study, command, tmp_path,
     ],
 )
 def test_a_refusal_names_its_cause_in_json(script, study, path, body, status, cause):
-    reply = post(script, f"/api/{path}", body) if body else script.get(f"/api/{path}")
+    reply = script.send(f"/api/{path}", body) if body else script.get(f"/api/{path}")
 
     assert reply.status_code == status
     assert cause in reply.json()["detail"]
@@ -141,7 +174,7 @@ def test_a_refusal_names_its_cause_in_json(script, study, path, body, status, ca
 
 def test_a_token_opens_shared_work_until_it_is_unshared(command, study):
     colleagues.add_colleague(study=study, name="colleague")
-    script = script_with(command("token", "make", "x", "--researcher", "colleague")["token"])
+    script = Script(command("token", "make", "x", "--researcher", "colleague")["token"])
 
     def names():
         kinds = ("studies", "tables", "counts")
@@ -159,14 +192,14 @@ def test_a_token_is_shown_once_stored_hashed_and_revoked(signed_in):
     assert token not in signed_in.get("/account/").text
     assert token not in str(list(Token.objects.values()))
     assert Token.objects.get().digest == hashlib.sha256(token.encode()).hexdigest()
-    assert script_with(token).get("/api/studies").status_code == 200
-    assert script_with(token[:-1]).get("/api/studies").status_code == 401
-    assert script_with(token).get("/account/").status_code == 302
+    assert Script(token).get("/api/studies").status_code == 200
+    assert Script(token[:-1]).get("/api/studies").status_code == 401
+    assert Script(token).get("/account/").status_code == 302
     assert "last used" in signed_in.get("/account/").text
     assert signed_in.post("/account/", {"do": "token", "name": "nightly"}).status_code == 400
 
     signed_in.post("/account/", {"do": "revoke", "name": "nightly"})
-    assert script_with(token).get("/api/studies").status_code == 401
+    assert Script(token).get("/api/studies").status_code == 401
 
 
 def test_the_command_lists_and_revokes_tokens(command, script):

@@ -6,9 +6,10 @@ from functools import lru_cache
 import polars as pl
 
 from annotate.models import Correction, Study
+from annotate.options.thesaurus import Lists
 from annotate.services.thesaurus.corrections import standing, with_corrections
 from simcore.counts.sentences import Example
-from simcore.defaults import TAILS, THRESHOLD
+from simcore.defaults import TAILS
 from simcore.errors import HeadtailError, quoted
 from simcore.studies.questions import RELATION
 from simcore.tables.table import Table
@@ -69,13 +70,15 @@ def first_uncorrected(study: Study, heads: pl.Series) -> str:
     return str((waiting if len(waiting) else heads)[0])
 
 
-def entry_of(study: Study, thesaurus: Thesaurus, head: str, order: str) -> Entry:
+def entry_of(
+    study: Study, thesaurus: Thesaurus, head: str, lists: Lists, order: str = "frequency"
+) -> Entry:
     heads = queue(thesaurus, order)
     if (place := heads.index_of(head)) is None:
         raise HeadtailError(f"The thesaurus has no entry {quoted(head)}.")
     records = {record.tail: record for record in standing(study, head)}
     pairs = with_corrections(study, thesaurus.pairs.filter(Head=head), head)
-    pairs = pairs.with_columns(Kept=is_in_entry(TAILS, THRESHOLD)).filter(
+    pairs = pairs.with_columns(Kept=is_in_entry(lists.top, lists.threshold)).filter(
         (pl.int_range(pl.len()) < SHOWN_TAILS) | pl.col("Kept") | pl.col("Correction").is_not_null()
     )
     table = study.table.open() if study.table else None

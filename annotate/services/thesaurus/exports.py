@@ -144,8 +144,8 @@ def _language_of(study: Study, asked: str | None) -> tuple[str, str]:
         return ThesaurusExport(language=str(known)).language or "", "the language of the counts."
     # English is what every study starts with, so it says nothing about the words.
     if study.language != "en":
-        return study.language, "the annotators' language. If that is wrong, set it (--language)."
-    return "und", "for undetermined: their language is not on record. Set it (--language en)."
+        return study.language, "the annotators' language. You can set another (--language)."
+    return "und", "for undetermined, since no language is on record. Set one (--language en)."
 
 
 def _not_empty(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -4,9 +4,11 @@ from functools import lru_cache, partial
 from uuid import UUID
 
 import polars as pl
+from django.contrib.auth.models import User
 from django.urls import reverse
 
-from annotate.models import Run, StoredThesaurus, Study
+from annotate.models import Job, Run, StoredThesaurus, Study
+from annotate.services.jobs import queue
 from annotate.services.jobs.attempts import Finished
 from annotate.services.runs.predictions import predictor_of
 from annotate.services.runs.training import run_of
@@ -62,6 +64,11 @@ def thesaurus_of(run: Run, progress: Progress = silent) -> Thesaurus:
             raise HeadtailError(f"{study} was deleted while its thesaurus was being built.")
         row, _ = StoredThesaurus.objects.get_or_create(run=run, defaults=frames)
     return _opened(row.key)
+
+
+def start(run: Run, by: User) -> Job:
+    title = f"Build the thesaurus of {run.study}"
+    return queue.start(title, Job.Task.THESAURUS, by, study=run.study, run=run.number)
 
 
 def build(*, study: Study, run: int | None = None, progress: Progress = silent) -> Finished:

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
 from annotate.models import Correction, Study
+from annotate.options.thesaurus import Lists
 from annotate.services.thesaurus import corrections
 from annotate.views.access import opens, researcher
 from annotate.views.form_pages import number_asked
@@ -36,7 +37,7 @@ def _entry(request: HttpRequest, study: Study) -> "Entry":
         last = study.corrections.filter(by=researcher(request)).last()
         goes_on = last and "order" not in request.GET and last.head in heads
         head = last.head if last and goes_on else first_uncorrected(study, heads)
-    return entry_of(study, thesaurus, head, _order(request))
+    return entry_of(study, thesaurus, head, Lists(), _order(request))
 
 
 def _order(request: HttpRequest) -> str:

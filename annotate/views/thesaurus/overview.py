@@ -50,10 +50,11 @@ def thesaurus(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 @opens(Study)
 def build(request: HttpRequest, study: Study) -> HttpResponse:
+    from annotate.services.thesaurus.lists import start
+
     if not (run := _run_asked(request, study)):
         return redirect("thesaurus", study.name)
-    title, user = f"Build the thesaurus of {study}", researcher(request)
-    return redirect(queue.start(title, Job.Task.THESAURUS, user, study=study, run=run.number))
+    return redirect(start(run, researcher(request)))
 
 
 @require_POST
