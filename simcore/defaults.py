@@ -3,6 +3,9 @@
 # A study samples the pairs whose tail is at most this far down its head's list.
 MAX_RANK = 20
 
+# Training needs this many labelled training pairs, because rpart splits no smaller node.
+FEWEST_LABELS = 20
+
 # A model says that a pair is good when it gives that at least this probability.
 THRESHOLD = 0.5
 

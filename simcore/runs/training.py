@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from simcore.defaults import FEWEST_LABELS
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
-from simcore.runs.assessment import Assessment
+from simcore.runs.advisers import model_labelled_notes
+from simcore.runs.assessment import Assessment, annotators_against_others, sampled_rank_of
 from simcore.runs.classifiers import Learner, TreeLearner, forest, kernel_ridge, logistic
 from simcore.runs.model import Model
 from simcore.runs.rates import wilson
@@ -17,6 +19,7 @@ from simcore.runs.result import ModelSummary, RunResult, TreeSummary
 from simcore.runs.sources import lacked_by, sources_in, summaries, trials
 from simcore.runs.tree import PrunedTree
 from simcore.runs.validation import CrossValidation
+from simcore.studies.labels import Records, count_by_split, labelled
 from simcore.terms import (
     EVERY_VARIABLE,
     FORMULAS,
@@ -30,7 +33,6 @@ from simcore.terms import (
     source_of,
 )
 
-FEWEST_LABELS = 20  # rpart splits no smaller node
 _NO_EASE = pl.lit(None, pl.String)
 
 
@@ -48,6 +50,25 @@ class Trained(NamedTuple):
     result: RunResult
     model: Model
     pairs: pl.DataFrame
+
+
+def train_study(
+    records: Records,
+    labels: pl.DataFrame,
+    seed: int = 0,
+    max_rank: int | None = None,
+    progress: Progress = silent,
+) -> Trained:
+    """Train on a study's `labels`, with their features, and describe the study in the result."""
+    result, model, used = train(labels, seed, progress)
+    result = replace(
+        result,
+        notes=model_labelled_notes(used) + result.notes,
+        pairs=count_by_split(labelled(records)),
+        annotators=annotators_against_others(records.judgments),
+        sampled_rank=max_rank or sampled_rank_of(used),
+    )
+    return Trained(result, model, used)
 
 
 def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Trained:

@@ -16,10 +16,8 @@ from annotate.services.studies.records import pairs_of
 from annotate.services.studies.stored_features import features_of, replace_features, with_features
 from simcore.errors import HeadtailError
 from simcore.evaluation.wordnet import Wordnet
-from simcore.features.blend import BlendFeatures
-from simcore.features.from_vectors import VectorFeatures
-from simcore.features.from_wordnet import WordnetFeatures
 from simcore.features.providers import Provider, with_sources
+from simcore.features.sources import providers_for
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress
 from simcore.results import Result
@@ -110,16 +108,11 @@ def _opened(
     part_of_speech: str | None,
     blends: bool,
 ) -> list[Provider]:
-    vectors, others = [], list[Provider]()
-    for _, row in rows_by_key:
-        if isinstance(row, Vectors):
-            vectors.append(VectorFeatures(row.name, row.open(), table))
-    for _, row in rows_by_key:
-        if isinstance(row, Gold) and isinstance(data := row.open(), Wordnet):
-            others.append(wordnet := WordnetFeatures(row.name, data, table, part_of_speech))
-            if blends and table is not None:
-                others.append(BlendFeatures(table, spaces, vectors, wordnet))
-    return [*vectors, *others]
+    rows = [row for _, row in rows_by_key]
+    vectors = {row.name: row.open() for row in rows if isinstance(row, Vectors)}
+    golds = {row.name: row.open() for row in rows if isinstance(row, Gold)}
+    wordnets = {name: gold for name, gold in golds.items() if isinstance(gold, Wordnet)}
+    return providers_for(table, spaces, vectors, wordnets, part_of_speech, blends)
 
 
 def store_values(study: Study, choice: Choice, afresh: bool, progress: Progress) -> dict[str, int]:

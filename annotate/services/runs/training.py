@@ -17,11 +17,9 @@ from annotate.services.studies.records import pairs_of, records_of
 from annotate.services.studies.stored_features import packed, unpacked, with_features
 from simcore.errors import HeadtailError
 from simcore.progress import Progress, silent
-from simcore.runs.advisers import model_labelled_notes
-from simcore.runs.assessment import annotators_against_others, sampled_rank_of
 from simcore.runs.digest import labels_digest
 from simcore.studies.files import WORDS
-from simcore.studies.labels import Records, as_labels, count_by_split, labelled, labels_frame
+from simcore.studies.labels import Records, as_labels, labelled, labels_frame
 from simcore.terms import IMPORTED, source_of
 
 _LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
@@ -41,12 +39,11 @@ def train_on(study: Study, records: Records, seed: int | None, progress: Progres
 def _train(study: Study, records: Records, options: Retrain, progress: Progress) -> Run:
     # These load scikit-learn and more of SciPy, which the server does without.
     from simcore.runs.diagnostics import diagnostics_of
-    from simcore.runs.training import require_enough, train
+    from simcore.runs.training import require_enough, train_study
 
     seed = study.recipe.get("run_seed", 0) if options.seed is None else options.seed
     choice = sources.choose(study, options)
-    pairs = labelled(records)
-    labels = pairs.filter(pl.col("Sense").is_not_null())
+    labels = labelled(records).filter(pl.col("Sense").is_not_null())
     require_enough(labels)  # before the slow preparation
     afresh = bool(options.vectors or options.wordnet)
     lacking = sources.store_values(study, choice, afresh, progress)
@@ -54,13 +51,10 @@ def _train(study: Study, records: Records, options: Retrain, progress: Progress)
     is_left_out = not choice.imported and IMPORTED in map(source_of, labels.columns)
     left_out = ["The study's imported columns were left out, as chosen."] if is_left_out else []
     labels = choice.without_others(labels)
-    result, model, used = train(labels, seed, progress)
+    max_rank = study.recipe.get("max_rank")
+    result, model, used = train_study(records, labels, seed, max_rank, progress)
     covered = [replace(one, words_lacking=lacking.get(one.source)) for one in result.sources]
-    notes = model_labelled_notes(used) + result.notes + left_out
-    result = replace(result, sources=covered, notes=notes)
-    annotators = annotators_against_others(records.judgments)
-    rank = study.recipe.get("max_rank") or sampled_rank_of(used)
-    result = replace(result, pairs=count_by_split(pairs), annotators=annotators, sampled_rank=rank)
+    result = replace(result, sources=covered, notes=result.notes + left_out)
     held_out = used.select("Head", "Tail", "Probability")
     kept = as_labels(labels, records.question).join(
         held_out, on=WORDS, how="left", maintain_order="left"
