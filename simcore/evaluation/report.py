@@ -24,6 +24,7 @@ SETTINGS = {
 }
 # A terminal or a printed page has room for this many columns of scores with their intervals.
 MOST_COLUMNS_WITH_INTERVALS = 4
+MOST_NAMED = 3  # tables, in a caption
 
 
 def headline(kind: str, result: Result) -> str:
@@ -92,12 +93,9 @@ class ResultTable:
     def as_latex(self, prefix: str = "") -> str:
         intervals = self.has_room_for_intervals and bool(self.plotted)
 
-        def shown(cell: Cell) -> str:
-            text = latex.cell(cell.value)
-            text = rf"\textbf{{{text}}}" if cell.is_best else text
-            return latex.Markup(
-                rf"{text} {{\tiny {cell.range}}}" if intervals and cell.range else text
-            )
+        def shown(cell: Cell) -> latex.Estimate:
+            details = [cell.range.replace("-", "−")] if intervals and cell.range else []
+            return latex.Estimate(cell.value, details, cell.is_best)
 
         header = [latex.Markup(r"$\rho$") if name == "ρ" else name for name in self.columns]
         rows = ([*labels, *map(shown, cells)] for labels, cells in self.rows)
@@ -176,9 +174,10 @@ def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Evalu
         return f"On the {n:,} {kind.unit} that all tables cover."
     # A source whose tables are all empty is named once, without its settings.
     scored = {label[0] for label in labels if label not in empty}
-    names = dict.fromkeys(" ".join(label) if label[0] in scored else label[0] for label in empty)
+    names = [*dict.fromkeys(" ".join(one) if one[0] in scored else one[0] for one in empty)]
+    more = f", and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
     return (
-        f"Left out for covering no {kind.unit}: {', '.join(names)}. "
+        f"Left out for covering no {kind.unit}: {', '.join(names[:MOST_NAMED])}{more}. "
         f"The other tables are compared on the {n:,} {kind.unit} that they all cover."
     )
 
@@ -217,7 +216,7 @@ def sweep_latex(report: Result) -> str:
     """Return a LaTeX table for each figure, with the notes on each gold standard as comments."""
     parts = []
     for gold in report["golds"]:
-        parts += [f"% {latex.cell(note)}" for note in sweep_notes(report, gold)]
+        parts += [f"% {' '.join(note.split())}" for note in sweep_notes(report, gold)]
         parts += [one.as_latex(f"{gold}: ") for one in sweep_result_tables(report, gold)]
     return "\n".join(parts)
 

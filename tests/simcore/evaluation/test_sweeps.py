@@ -166,7 +166,10 @@ def test_latex_and_the_frame_hold_the_reports_figures(toy_table, golds):
     frame = simcore.sweep_frame(report).filter(Figure="Precision", K=1, Items="shared")
     assert frame["Value"].to_list() == first
     assert "assumed to be nouns" in sweep_latex(report)
-    assert rf"a\_b & dice & ppmi & \textbf{{{max(first):.3f}}}" in sweep_latex(report)
+    assert (
+        rf"\textbf{{{max(first):.3f}}}"
+        in sweep_latex(report).partition(r"a\_b & dice & ppmi")[2].split("&")[1]
+    )
 
 
 def test_lists_are_compared_whatever_their_spelling():
