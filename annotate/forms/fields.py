@@ -10,6 +10,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils.text import capfirst
 
+from annotate.forms.refusals import refuse
 from annotate.models import Gold
 from annotate.models.work import Work
 from simcore.errors import HeadtailError
@@ -39,6 +40,12 @@ class Form(forms.Form):
         if isinstance(name := self.fields.get("name"), NameField):
             name.owner = user
         self.order_fields(self.field_order)
+
+    def add_error(self, field: str | None, error: Any) -> None:
+        if isinstance(error, _Refusal):
+            refuse(self, error.message, field)
+        else:
+            super().add_error(field, error)
 
     def groups(self) -> Iterator[tuple[str, list[forms.BoundField], bool]]:
         """Yield each heading, its fields, and whether it is open. The first has no heading."""
@@ -126,12 +133,16 @@ class NameField(forms.CharField):
             return self.model.free_name(super().clean(value), self.owner)
 
 
+class _Refusal(forms.ValidationError):
+    """One of Headtail's own messages, which may point to an option by its flag."""
+
+
 @contextmanager
 def as_form_error() -> Iterator[None]:
     try:
         yield
     except HeadtailError as error:
-        raise forms.ValidationError(str(error)) from None
+        raise _Refusal(str(error)) from None
 
 
 class _FilesInput(forms.FileInput):

@@ -1,13 +1,27 @@
 """Slow work, queued by a page and done by the worker."""
 
 import uuid
+from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+
+@dataclass
+class SentForm:
+    """What a job needs in order to show its form again."""
+
+    path: str  # of the form's page
+    section: str  # which form it was, if the page has several
+    values: dict[str, list[str]]  # by field, as the browser sent them
+    uploads: dict[str, list[str]]  # by field, as paths inside the job's `uploads`
+    labels: dict[str, str]  # of the fields, by their flags, for wording the job's message
 
 
 class Job(models.Model):
@@ -48,11 +62,15 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    ACTIVE = (State.WAITING, State.RUNNING)
+    IDLE = (State.DRAFT, State.FAILED, State.CANCELLED)  # These can be queued, or reopened.
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     title = models.CharField(max_length=200)
     task = models.CharField(max_length=100)  # a Task
     arguments = models.JSONField()
+    form = models.JSONField(null=True, blank=True)  # Read it through `sent_form`.
     created = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=9, choices=State, default=State.WAITING, db_index=True)
@@ -71,8 +89,17 @@ class Job(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.state in (self.State.WAITING, self.State.RUNNING)
+        return self.state in self.ACTIVE
 
     @property
     def uploads(self) -> Path:
         return settings.HOME / "uploads" / self.id.hex
+
+    @cached_property
+    def stored_uploads(self) -> dict[UploadedFile, str]:
+        """Where each file was put inside `uploads`. Only a job that was just made knows this."""
+        return {}
+
+    @property
+    def sent_form(self) -> SentForm | None:
+        return SentForm(**self.form) if self.form else None

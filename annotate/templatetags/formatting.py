@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
+from annotate.forms import refusals
 from annotate.templatetags.glossary import MEANINGS, anchor_of
 from simcore.defaults import THRESHOLD
 from simcore.studies.questions import Question
@@ -66,10 +67,16 @@ def tab(context: Any, title: str, view: str, work: Any) -> SafeString:
     return format_html('<a href="{}"{}>{}</a>', address, marker, title)
 
 
+@register.filter
+def naming_fields(note: object) -> str:
+    """A note from a service, with the labels of fields in place of a command's flags."""
+    return refusals.naming_fields(str(note))
+
+
 @register.simple_tag
 def term(heading: str, text: str = "") -> SafeString:
     """A link to a heading of the glossary. It shows `text`, or else the heading."""
-    address = f"/manual/glossary.md#{anchor_of(heading)}"
+    address = f"{reverse('manual')}glossary.md#{anchor_of(heading)}"
     return format_html('<a class="plain" href="{}">{}</a>', address, text or heading)
 
 

@@ -14,6 +14,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from annotate.failures import words_for
+from annotate.forms.refusals import naming_fields
 from annotate.views.languages import catalogue_for, is_annotators_page
 from simcore.errors import HeadtailError
 from simcore.studies.questions import N_
@@ -46,7 +47,7 @@ class RefusalMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, HeadtailError | IntegrityError) and (cause := words_for(error)):
-            return refusal(request, 400, N_("That cannot be done"), cause)
+            return refusal(request, 400, N_("That cannot be done"), naming_fields(cause))
         if isinstance(error, OperationalError | OSError | MemoryError):
             return unavailable(request, error)
         return None
@@ -88,10 +89,13 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    cause = "The request is malformed or too large, or names a host other than HEADTAIL_URL."
+    cause = (
+        "The server cannot read this request. It is broken or too large, or its address is not the "
+        "one that the server was given in HEADTAIL_URL."
+    )
     if isinstance(exception, TooManyFilesSent):
         most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
-        cause = f"The limit on an upload is {most:,} files. Join them, or use `headtail count`."
+        cause = f"An upload can have at most {most:,} files. Join them into fewer files."
     return _bare(request, 400, "Bad request", cause)
 
 

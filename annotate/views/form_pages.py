@@ -9,9 +9,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from annotate.forms.refusals import naming_fields, refuse
 from annotate.models import Job
 from annotate.services.jobs import queue
 from annotate.views.access import researcher
+from annotate.views.reopening import job_to_reopen, remember, reopen
 from simcore.errors import HeadtailError
 
 
@@ -28,12 +30,29 @@ def form_page(
     **context: Any,
 ) -> HttpResponse:
     """Show a form. If it is valid, pass its values to `act`, and go to what that returns."""
-    if form.is_valid():
-        try:
-            return redirect(act(**form.cleaned_data))
-        except HeadtailError as error:
-            form.add_error(None, str(error))
-    return render(request, template, {"form": form, **context}, status=400 if form.errors else 200)
+    earlier = job_to_reopen(request)
+    reopen(request, form, earlier)
+    done = _submit(request, form, act, earlier)
+    if request.method == "POST" and form.is_valid():
+        return redirect(done)
+    status = 400 if request.method == "POST" and form.errors else 200
+    return render(request, template, {"form": form, **context}, status=status)
+
+
+def _submit(
+    request: HttpRequest, form: forms.BaseForm, act: Callable[..., Any], earlier: Job | None
+) -> Any:
+    """Act on a form that was sent and is valid. If `act` refuses, the form gets the error."""
+    if request.method != "POST" or not form.is_valid():
+        return None
+    try:
+        done = act(**form.cleaned_data)
+    except HeadtailError as error:
+        refuse(form, str(error))
+        return None
+    if isinstance(done, Job):
+        remember(request, form, done, earlier)
+    return done
 
 
 def new_work(
@@ -74,19 +93,19 @@ def sections_page(
 ) -> HttpResponse:
     """Show several forms, and handle the one whose name the pressed button gives as `do`."""
     shown, sent = {}, request.POST.get("do")
+    job = job_to_reopen(request)
     for name, section in sections.items():
         bound = posted(request) if name == sent else {}
         shown[name] = form = section.form(initial=section.initial, auto_id=f"{name}_%s", **bound)
+        earlier = job if job and job.sent_form and job.sent_form.section == name else None
+        if sent in (name, None):
+            reopen(request, form, earlier)
         _refuse_if_stale(form)
-        if form.is_valid():
-            try:
-                done = section.act(**form.cleaned_data)
-            except HeadtailError as error:
-                form.add_error(None, str(error))
-                continue
+        done = _submit(request, form, section.act, earlier)
+        if name == sent and form.is_valid():
             if isinstance(done, Job):
                 return redirect(done)
-            messages.success(request, done or "Saved.")
+            messages.success(request, naming_fields(str(done or "Saved.")))
             return redirect(request.path)
     return render(request, template, {"forms": shown, **context}, status=400 if sent else 200)
 

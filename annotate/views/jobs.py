@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotate.failures import disk_has_room
+from annotate.forms.refusals import naming_fields
 from annotate.models import Job
 from annotate.services.jobs import queue
 
@@ -28,12 +29,18 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
         if "preview" not in request.POST:
             (queue.cancel if "cancel" in request.POST else queue.queue)(found)
         return redirect(found)
+    labels = found.sent_form.labels if found.sent_form else None
     if found.state == Job.State.DONE:
         # Polling requests get no message, since showing a message removes it.
         if found.message and "X-Live" not in request.headers:
-            messages.success(request, found.message)
+            messages.success(request, naming_fields(found.message, labels))
         return redirect(found.result)
     preview = preview_of(found) if found.state == Job.State.DRAFT else None
-    # On a full disk, the database cannot even record that the job has failed.
-    context = {"job": found, "preview": preview, "is_full": found.active and not disk_has_room()}
+    context = {
+        "job": found,
+        "preview": preview,
+        "problem": naming_fields(preview.problem if preview else found.message, labels),
+        # On a full disk, the database cannot even record that the job has failed.
+        "is_full": found.active and not disk_has_room(),
+    }
     return render(request, "jobs/job.html", context)

@@ -7,7 +7,7 @@ from simcore.errors import InputError, quoted
 from simcore.files.columns import Header, Layout
 
 _LEAST_LOWER_CASE_ROWS = 5
-_SAY_WHICH = "Say whether the first row is a header (--header or --no-header)."
+_SAY_WHICH = "Say whether the first row is a header (--header, --no-header)."
 
 
 class NoHeader(InputError):

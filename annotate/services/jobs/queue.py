@@ -17,7 +17,6 @@ from annotate.models import Job
 from annotate.models.work import Work
 from simcore.errors import HeadtailError
 
-ACTIVE = (Job.State.WAITING, Job.State.RUNNING)
 # On Windows these name devices, whatever ending follows.
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
@@ -52,7 +51,8 @@ def _packed(value: Any, job: Job) -> Any:
     if isinstance(value, models.Model):
         return {"row": [value._meta.label, value.pk]}
     if isinstance(value, UploadedFile):
-        return {"file": _keep_upload(value.name or "upload", value.chunks(), job)}
+        job.stored_uploads[value] = _keep_upload(value.name or "upload", value.chunks(), job)
+        return {"file": job.stored_uploads[value]}
     return {"value": value}
 
 
@@ -97,23 +97,21 @@ def using(row: models.Model) -> list[Job]:
             return any(map(names_row, value))
         return value.get("row") == [row._meta.label, row.pk]
 
-    active = Job.objects.filter(state__in=ACTIVE)
+    active = Job.objects.filter(state__in=Job.ACTIVE)
     return [job for job in active if names_row(list(job.arguments.values()))]
 
 
 def cancel(job: Job) -> None:
     """The work stops at its next report of progress, or is killed a few seconds later."""
-    Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(state=Job.State.CANCELLED)
+    Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
 
 
 def queue(job: Job) -> None:
     """Confirm a draft, or run a failed or cancelled job again. It joins the end of the queue."""
-    idle = Job.objects.filter(
-        pk=job.pk, state__in=[Job.State.DRAFT, Job.State.FAILED, Job.State.CANCELLED]
-    )
+    idle = Job.objects.filter(pk=job.pk, state__in=Job.IDLE)
     idle.update(state=Job.State.WAITING, created=timezone.now(), stage="", share=0, message="")
 
 
 def discard(job: Job) -> None:
-    if Job.objects.filter(pk=job.pk).exclude(state__in=ACTIVE).delete()[0]:
+    if Job.objects.filter(pk=job.pk).exclude(state__in=Job.ACTIVE).delete()[0]:
         shutil.rmtree(job.uploads, ignore_errors=True)

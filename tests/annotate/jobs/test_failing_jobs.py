@@ -51,7 +51,7 @@ def test_a_job_stopped_in_any_way_says_so_leaves_nothing_and_can_be_run_again(
         return map(int, found.name.split("-")[1:])
 
     def ending():
-        wait_until(lambda: Job.objects.filter(heartbeat=None).exclude(state__in=queue.ACTIVE))
+        wait_until(lambda: Job.objects.filter(heartbeat=None).exclude(state__in=Job.ACTIVE))
         wait_until(lambda: set(settings.HOME.glob("store/*")) == before)
         assert not Table.objects.filter(name="new").exists()
         job.refresh_from_db()

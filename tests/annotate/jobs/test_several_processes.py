@@ -42,7 +42,7 @@ def test_no_pair_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, ne
             name=f"s{k}",
             table=study.table,
         )
-    wait_until(lambda: not Job.objects.filter(state__in=queue.ACTIVE).exists(), 180)
+    wait_until(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists(), 180)
 
     thrice = dict.fromkeys(study.pairs.values_list("id", flat=True), 3)
     assert Counter(Judgment.objects.values_list("pair", flat=True)) == thrice
