@@ -41,17 +41,13 @@ def add_options(parser: ArgumentParser, options: list[Option]) -> None:
     groups = {title: parser.add_argument_group(title) for title in titles}
     for option in options:
         groups.get(option.group, parser).add_argument(
-            flag_of(option),
+            f"--{option.command_flag}",
             dest=option.name,
             default=SUPPRESS,
             required=option.default is MISSING,
             help=_help(option).replace("%", "%%"),
             **_parsing(option),
         )
-
-
-def flag_of(option: Option) -> str:
-    return f"--{option.flag or option.name.replace('_', '-')}"
 
 
 def _parsing(option: Option) -> dict[str, Any]:

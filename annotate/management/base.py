@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -16,6 +16,7 @@ from annotate.management.arguments import GIVEN, StoreOnce, add_options, add_pos
 from annotate.models.work import Work
 from annotate.options.values import values_of
 from annotate.server.address import server_address
+from annotate.services.accounts import first_researcher
 from annotate.services.maintenance.database import (
     create_installation,
     require_installation,
@@ -119,6 +120,16 @@ class HeadtailCommand(BaseCommand):
         )
         if result.get("warning"):
             self.stderr.write(f"Warning: {result['warning']}")
+
+
+class StoringCommand(HeadtailCommand):
+    """A command that stores counts, vectors or a table, and prints their report and recipe."""
+
+    service: ClassVar[Callable[..., Any]]
+
+    def run(self, **given: Any) -> dict[str, Any]:
+        work = type(self).service(owner=first_researcher(), progress=self.progress, **given)
+        return {work.noun: work.name, **work.report, "recipe": work.recipe}
 
 
 def link_to(path: str) -> str:

@@ -2,11 +2,9 @@ from pathlib import Path
 from typing import Any
 
 from annotate.management.arguments import argument
-from annotate.management.base import HeadtailCommand
-from annotate.models import Counts
+from annotate.management.base import StoringCommand
 from annotate.options.common import Computing
 from annotate.options.tables import Count
-from annotate.services.accounts import first_researcher
 from annotate.services.counts import count
 from simcore.corpus.recipe import CountRecipe
 from simcore.options import options_of
@@ -14,10 +12,7 @@ from simcore.options import options_of
 SHOWN = 5  # of the files or sentences that a report lists
 
 
-class CountsCommand(HeadtailCommand):
-    def summary(self, counts: Counts) -> dict[str, Any]:
-        return {"counts": counts.name, **counts.report, "recipe": counts.recipe}
-
+class CountsCommand(StoringCommand):
     def describe(self, result: dict[str, Any]) -> str:
         source = "{tokens:,} tokens" if "tokens" in result else "{rows:,} rows ({read_as})"
         sizes = "{counts}: {words:,} words, {attributes:,} attributes and {cells:,} cells from "
@@ -48,7 +43,7 @@ def _first_few(items: list[str], total: int) -> list[str]:
 class Command(CountsCommand):
     arguments = [argument("name", "COUNTS"), argument("paths", "FILE_OR_FOLDER", Path, many=True)]
     options = options_of(CountRecipe, Count, Computing)
+    service = count
 
     def run(self, drop_sentences: bool = False, **given: Any) -> dict[str, Any]:
-        given["keep_sentences"] = not drop_sentences
-        return self.summary(count(owner=first_researcher(), progress=self.progress, **given))
+        return super().run(keep_sentences=not drop_sentences, **given)

@@ -1,9 +1,6 @@
-from typing import Any
-
 from annotate.management.arguments import argument
 from annotate.management.commands.import_vectors import VectorsCommand
 from annotate.options.vectors import Embed
-from annotate.services.accounts import first_researcher
 from annotate.services.vectors import embed
 from simcore.options import options_of
 
@@ -11,6 +8,4 @@ from simcore.options import options_of
 class Command(VectorsCommand):
     arguments = [argument("name", "VECTORS")]
     options = options_of(Embed)
-
-    def run(self, **given: Any) -> dict[str, Any]:
-        return self.summary(embed(owner=first_researcher(), progress=self.progress, **given))
+    service = embed

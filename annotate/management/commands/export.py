@@ -3,7 +3,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from annotate.management.arguments import flag_of
 from annotate.management.base import HeadtailCommand
 from annotate.models import Counts, Study, Table, Vectors
 from annotate.options.exports import EXPORTS
@@ -29,7 +28,7 @@ class Command(HeadtailCommand):
         applicable = [option.name for option in options_of(EXPORTS[what])]
         for option in self.options:
             if option.name in given and option.name not in applicable:
-                raise HeadtailError(f"{flag_of(option)} does not apply to {what}.")
+                raise HeadtailError(f"--{option.command_flag} does not apply to {what}.")
         check_destination(out)
         done: Mapping[str, Any]
         if what == "predictions":

@@ -2,18 +2,13 @@ from pathlib import Path
 from typing import Any
 
 from annotate.management.arguments import argument
-from annotate.management.base import HeadtailCommand
-from annotate.models import Vectors
+from annotate.management.base import StoringCommand
 from annotate.options.vectors import ImportVectors
-from annotate.services.accounts import first_researcher
 from annotate.services.vectors import import_vectors
 from simcore.options import options_of
 
 
-class VectorsCommand(HeadtailCommand):
-    def summary(self, vectors: Vectors) -> dict[str, Any]:
-        return {"vectors": vectors.name, **vectors.report, "recipe": vectors.recipe}
-
+class VectorsCommand(StoringCommand):
     def describe(self, result: dict[str, Any]) -> str:
         lines = ["{vectors}: {words:,} words, {dimensions:,} dimensions.".format(**result)]
         if "model" in result["recipe"]:
@@ -30,7 +25,4 @@ class Command(VectorsCommand):
         argument("path", "FILE", Path, help="word2vec, GloVe or fastText .vec; also compressed."),
     ]
     options = options_of(ImportVectors)
-
-    def run(self, **given: Any) -> dict[str, Any]:
-        owner = first_researcher()
-        return self.summary(import_vectors(owner=owner, progress=self.progress, **given))
+    service = import_vectors

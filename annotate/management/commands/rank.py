@@ -1,19 +1,14 @@
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any
 
-from annotate.management.base import HeadtailCommand
-from annotate.models import Table
+from annotate.management.base import StoringCommand
 from annotate.options.common import Computing
 from annotate.options.tables import Rank, measure_choices, weight_choices
 from annotate.services import tables
-from annotate.services.accounts import first_researcher
 from simcore.options import options_of
 
 
-class TableCommand(HeadtailCommand):
-    def summary(self, table: Table) -> dict[str, Any]:
-        return {"table": table.name, **table.report, "recipe": table.recipe}
-
+class TableCommand(StoringCommand):
     def describe(self, result: dict[str, Any]) -> str:
         better = "Smaller" if result["recipe"]["smaller_is_better"] else "Larger"
         sizes = "{table}: {words:,} words, {pairs:,} pairs, {short_lists:,} short lists."
@@ -24,12 +19,10 @@ class TableCommand(HeadtailCommand):
 
 class Command(TableCommand):
     options = options_of(Rank, Computing)
+    service = tables.rank
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.formatter_class = RawDescriptionHelpFormatter
         measures = "".join(f"  {name:<13}{use}\n" for name, use in measure_choices().items())
         parser.epilog = f"measures:\n{measures}\nweights: {', '.join(weight_choices())}"
         parser.add_argument("name", metavar="TABLE")
-
-    def run(self, **given: Any) -> dict[str, Any]:
-        return self.summary(tables.rank(owner=first_researcher(), progress=self.progress, **given))
