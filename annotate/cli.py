@@ -8,30 +8,30 @@ from annotate.streams import prepare_streams
 
 COMMANDS = {
     "Run": {
-        "demo": "Start with a ready table and two studies, and open the browser",
+        "demo": "Start with example tables and studies, and open the browser",
         "serve": "Start the web server and the job worker",
-        "worker": "Start one more job worker, for a server with several",
+        "worker": "Start an additional job worker",
         "researcher": "Print a link that makes an account or resets its password",
         "token": "Make, list or revoke a token for the API",
     },
-    "Corpus to table": {
+    "From a corpus to a table": {
         "count": "Count the attributes of a corpus's words",
         "import_counts": "Read rows of word, attribute and count",
-        "pictures": "Give the deciles of counts, and draw their Zipf plots",
+        "pictures": "Show how the frequencies in counts are distributed, and draw Zipf plots",
         "import_vectors": "Read word vectors in word2vec's, GloVe's or fastText's format",
-        "embed": "Give the words of some counts vectors from a sentence-transformers model",
+        "embed": "Make vectors for the words in counts, with a sentence-transformers model",
         "rank": "Build a table of each word's most similar words",
         "import_table": "Read a ready-made table of head, tail and score",
-        "neighbours": "Show a word's list",
+        "neighbours": "Show a word's most similar words",
         "explain": "Show a pair's variables and shared attributes",
     },
     "Gold standards": {
         "evaluate": "Score a table on association norms, a wordnet, ratings or labels",
         "compare": "Put a word's lists from several tables side by side",
-        "sweep": "Evaluate a whole grid of counts, cut-offs, weights and measures",
+        "sweep": "Evaluate every combination of counts, cut-offs, weights and measures",
     },
     "Studies": {
-        "sample": "Draw a study from a table",
+        "sample": "Start a study with random pairs from one or more tables",
         "invite": "Give an annotator a personal link",
         "study": "Show a study's progress and annotators, or change its settings",
         "annotator": "Revoke an annotator's link, or exclude their judgments",
@@ -39,12 +39,12 @@ COMMANDS = {
         "ask": "Put a study's question to a language model",
         "agreement": "Measure how far the annotators agree",
         "import_labels": "Read labels or judgments into a study",
-        "retrain": "Train the models on a study's labels, and rate them",
+        "retrain": "Train the models on a study's labels, and show their five rates",
         "precision": "Estimate the share of good pairs in a study's tables, and compare them",
-        "thesaurus": "Build a run's thesaurus, and say how good it is",
+        "thesaurus": "Build a thesaurus with a study's model, and say how good it is",
         "export": "Write labels, rates, predictions, a bundle and more to a file",
     },
-    "Keeping data": {
+    "Backups and deleting": {
         "backup": "Write the whole installation to one archive",
         "restore": "Rebuild an empty installation from a backup",
         "delete": "Delete counts, vectors, a table or a study",

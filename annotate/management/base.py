@@ -59,7 +59,7 @@ class HeadtailCommand(BaseCommand):
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         add_positionals(parser, self.arguments)
         add_options(parser, self.options)
-        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
         return parser
 
     def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:

@@ -19,7 +19,7 @@ class Command(HeadtailCommand):
             return _agreement(result)
         rows = [(r["annotator"], r["n"], *map(r.get, RATES)) for r in result["model_rates"]]
         rates = columns(["Model", "Pairs", *RATES.values()], rows)
-        return f"{_agreement(result)}\n\nEach model against people's labels:\n{rates}"
+        return f"{_agreement(result)}\n\nEach model's rates against people's labels:\n{rates}"
 
 
 def _agreement(result: dict[str, Any]) -> str:
@@ -53,8 +53,13 @@ def _among(result: dict[str, Any]) -> str:
     ]
     confusions = zip(answer["answers"], answer["confusions"], strict=True)
     parts = [
-        columns(["", "Level", "Pairs", "Krippendorff's α", "95% from", "to", "Fleiss's κ"], rows),
-        columns(["Given together", *answer["answers"]], [(v, *row) for v, row in confusions]),
+        columns(
+            ["", "Level", "Pairs", "Krippendorff's α", "95% interval from", "to", "Fleiss's κ"],
+            rows,
+        ),
+        columns(
+            ["Two answers to one pair", *answer["answers"]], [(v, *row) for v, row in confusions]
+        ),
         _kappas({name: q["cohen"] for name, q in found.items()}),
     ]
     if left_out := answer["cohen_left_out"]:

@@ -15,12 +15,16 @@ class Command(HeadtailCommand):
         parser.add_argument("name", metavar="NAME")
         action = parser.add_mutually_exclusive_group(required=True)
         action.add_argument(
-            "--revoke", action="store_true", help="end the link; the judgments so far still count"
+            "--revoke",
+            action="store_true",
+            help="Stop the link from working. The judgments so far still count.",
         )
         action.add_argument(
-            "--exclude", metavar="REASON", help="make the judgments count for nothing"
+            "--exclude",
+            metavar="REASON",
+            help="Leave this annotator's judgments out of the labels.",
         )
-        action.add_argument("--include", metavar="REASON", help="undo an exclusion")
+        action.add_argument("--include", metavar="REASON", help="Count their judgments again.")
 
     def run(
         self, study: str, name: str, revoke: bool, exclude: str | None, include: str | None

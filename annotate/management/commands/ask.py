@@ -19,9 +19,9 @@ class Command(HeadtailCommand):
         if not asked.earlier:
             return asked.as_dict()
         warning = (
-            f"This model was asked in another way as {', '.join(map(quoted, asked.earlier))}. "
-            "Each way is an annotator of its own, and votes on the pairs that no person has "
-            "judged. Exclude those that should not."
+            f"This model was asked before, with other settings or wording, under the name "
+            f"{', '.join(map(quoted, asked.earlier))}. Each name counts as a separate annotator, "
+            "and votes on the pairs that no person has judged. Exclude any that should not vote."
         )
         return asked.as_dict() | {"warning": warning}
 

@@ -12,23 +12,23 @@ class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=DELETABLE)
         parser.add_argument("name", metavar="NAME")
-        parser.add_argument("--yes", action="store_true", help="do not ask first")
+        parser.add_argument("--yes", action="store_true", help="Do not ask for confirmation.")
         parser.add_argument(
             "--with-judgments",
             action="store_true",
-            help="delete a study even if it has judgments, labels, rulings or corrections",
+            help="Delete a study even if it has judgments, labels, rulings or corrections.",
         )
 
     def run(self, kind: str, name: str, yes: bool, with_judgments: bool) -> dict[str, Any]:
         work = DELETABLE[kind].named(name)
         loss = loss_of(work)
-        told = f"With the {kind} {work} go: {', '.join(loss.goes)}. {loss.stays}".strip()
+        told = f"Deleting the {kind} {work} removes: {', '.join(loss.goes)}. {loss.stays}".strip()
         if loss.obstacle:
             raise HeadtailError(loss.obstacle)
         if loss.labour and not with_judgments:
             raise HeadtailError(
-                f"{told}\nNothing was deleted. Export the judgments first; to lose them, add "
-                "--with-judgments."
+                f"{told}\nNothing was deleted. Export the judgments first. To delete them too, "
+                "add --with-judgments."
             )
         if not yes:
             if not sys.stdin.isatty():

@@ -15,9 +15,9 @@ from simcore.errors import HeadtailError
 class Command(serve.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--port", type=int, help="default: 8000, or a free one if that is taken"
+            "--port", type=int, help="Default: 8000, or a free port if that one is taken."
         )
-        parser.add_argument("--no-browser", action="store_true", help="only print the link")
+        parser.add_argument("--no-browser", action="store_true", help="Only print the link.")
 
     def run(self, port: int | None, no_browser: bool) -> dict[str, Any]:  # type: ignore[override]
         try:

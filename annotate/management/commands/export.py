@@ -17,12 +17,13 @@ class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("what", choices=EXPORTS)
-        add("name", metavar="NAME", help="the study, or the counts, vectors or table")
+        add("name", metavar="NAME", help="The name of the study, counts, vectors or table.")
         formats = (
-            "tsv, csv, xlsx, jsonl or parquet; tex for rates too; zip for a bundle; "
-            "vec for vectors; ttl (SKOS) or txt (Solr) for a thesaurus too"
+            "The ending chooses the format: .tsv, .csv, .xlsx, .jsonl or .parquet. Rates can also "
+            "be .tex, and a thesaurus .ttl (SKOS) or .txt (Solr). A bundle is .zip, and vectors "
+            "are .vec."
         )
-        add("--out", required=True, type=Path, metavar="FILE", help=f"ending in {formats}")
+        add("--out", required=True, type=Path, metavar="FILE", help=formats)
 
     def run(self, what: str, name: str, out: Path, **given: Any) -> dict[str, Any]:
         applicable = [option.name for option in options_of(EXPORTS[what])]

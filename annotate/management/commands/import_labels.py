@@ -10,7 +10,7 @@ from simcore.options import options_of
 
 class Command(HeadtailCommand):
     arguments = [
-        argument("name", "STUDY", help="It is created if it is new."),
+        argument("name", "STUDY", help="The study is created if the name is new."),
         argument("path", "FILE", Path, help="Labels, judgments, a list of pairs or a bundle."),
     ]
     options = options_of(ImportLabels)

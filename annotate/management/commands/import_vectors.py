@@ -22,7 +22,12 @@ class VectorsCommand(StoringCommand):
 class Command(VectorsCommand):
     arguments = [
         argument("name", "VECTORS"),
-        argument("path", "FILE", Path, help="word2vec, GloVe or fastText .vec; also compressed."),
+        argument(
+            "path",
+            "FILE",
+            Path,
+            help="A word2vec, GloVe or fastText .vec file, which may be compressed.",
+        ),
     ]
     options = options_of(ImportVectors)
     service = import_vectors

@@ -12,8 +12,10 @@ from simcore.files.streams import writing
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="COUNTS")
-        parser.add_argument("--out", type=Path, metavar="FOLDER", help="write the plots here")
-        parser.add_argument("--format", choices=FORMATS, default="pdf", help="default: pdf")
+        parser.add_argument(
+            "--out", type=Path, metavar="FOLDER", help="Write the plots to this folder."
+        )
+        parser.add_argument("--format", choices=FORMATS, default="pdf", help="Default: pdf.")
 
     def run(self, name: str, out: Path | None, format: str) -> dict[str, Any]:
         from simcore.evaluation.distributions import DISTRIBUTIONS, deciles, zipf_plot

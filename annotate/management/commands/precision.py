@@ -13,7 +13,7 @@ class Command(HeadtailCommand):
     arguments = [argument("study", "STUDY", Study)]
 
     def add_arguments(self, parser: Any) -> None:
-        formats = "also write it to a file ending in tsv, csv, xlsx, jsonl, parquet or tex"
+        formats = "Also write the result to a .tsv, .csv, .xlsx, .jsonl, .parquet or .tex file."
         parser.add_argument("--out", type=Path, metavar="FILE", help=formats)
 
     def run(self, study: Study, out: Path | None = None) -> dict[str, Any]:

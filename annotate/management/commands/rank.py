@@ -11,7 +11,7 @@ from simcore.options import options_of
 class TableCommand(StoringCommand):
     def describe(self, result: dict[str, Any]) -> str:
         better = "Smaller" if result["recipe"]["smaller_is_better"] else "Larger"
-        sizes = "{table}: {words:,} words, {pairs:,} pairs, {short_lists:,} short lists."
+        sizes = "{table}: {words:,} words, {pairs:,} pairs. Lists not full: {short_lists:,}."
         how_ranked = result.get("how_ranked", f"{better} scores are more similar.")
         missing = " Words without a vector: {missing:,}." if result.get("missing") else ""
         return f"{(sizes + missing).format(**result)} {how_ranked}"

@@ -9,7 +9,9 @@ class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
         parser.add_argument(
-            "--disable", action="store_true", help="end the account's access; its work stays"
+            "--disable",
+            action="store_true",
+            help="Stop the account from signing in. Its work is kept.",
         )
 
     def needs_data(self, options: dict[str, Any]) -> bool:

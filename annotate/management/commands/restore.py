@@ -9,7 +9,9 @@ from annotate.services.maintenance.restoring import restore
 
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE", help="what `backup` wrote")
+        parser.add_argument(
+            "file", type=Path, metavar="FILE", help="An archive that `backup` wrote."
+        )
 
     def prepare(self, options: dict[str, Any]) -> None:
         """The archive decides which schema comes first."""
@@ -19,7 +21,7 @@ class Command(HeadtailCommand):
 
     def describe(self, result: dict[str, Any]) -> str:
         return (
-            "Restored the backup of {created}, with studies: {studies:,}, judgments: "
-            "{judgments:,}, tables: {tables:,}.\nPasswords, tokens and annotators' links are as "
+            "Restored the backup of {created}. Studies: {studies:,}. Judgments: "
+            "{judgments:,}. Tables: {tables:,}.\nPasswords, tokens and annotators' links are as "
             "they were."
         ).format(**result)

@@ -16,10 +16,12 @@ class Command(HeadtailCommand):
     proxy: str | None = None
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
+        parser.add_argument("--host", default="127.0.0.1", help="Default: 127.0.0.1.")
         parser.add_argument(
-            "--proxy", metavar="IP", help="the TLS proxy's address, if it is on another machine"
+            "--port", type=int, default=8000, help="Default: 8000. With 0, any free port is used."
+        )
+        parser.add_argument(
+            "--proxy", metavar="IP", help="The TLS proxy's address, if it is on another machine."
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

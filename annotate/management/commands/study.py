@@ -67,7 +67,16 @@ class Command(HeadtailCommand):
         if rows:
             parts.append(
                 columns(
-                    ["Annotator", "Pairs", "Median ms", "Unsure", "Agreement", "Checks", ""], rows
+                    [
+                        "Annotator",
+                        "Pairs",
+                        "Median ms per pair",
+                        "Unsure",
+                        "Agreement",
+                        "Checks right",
+                        "",
+                    ],
+                    rows,
                 )
             )
         links = {

@@ -43,17 +43,17 @@ class Command(HeadtailCommand):
             f"Run {result['run']} keeps {quality['kept']:,} pairs for {result['words']:,} words, "
             f"and {result['without_neighbour']:,} of the words keep no neighbour.",
             columns(["Frequency", "Words", "No neighbour"], map(list, bands)),
-            f"Up to rank {result['sampled_rank']}, by the {pairs} pairs, precision is "
+            f"On the {pairs} pairs, which go up to rank {result['sampled_rank']}, precision is "
             f"{_share(quality['precision'])} and recall is {_share(quality['recall'])}.",
         ]
         if outside := quality["outside"]:
             lines.append(
                 f"{outside:,} of the kept pairs ({outside / quality['kept']:.0%})"
-                " lie outside that range. Only a fresh sample (--check) can tell how good they are."
+                " lie outside that range. Only a new sample (--check) can tell how good they are."
             )
         lines += [*map(_check_in_words, result["checks"]), *result["notes"]]
         if result["model_labelled"]:
-            lines.append("The run rests on model-labelled pairs.")
+            lines.append("The run was trained on model-labelled pairs.")
         if result["labels_changed"]:
             lines.append(changed_since(result["run"]))
         if "table" in result:
@@ -72,7 +72,7 @@ def _share(found: Mapping[str, Any]) -> str:
 def _check_in_words(check: Mapping[str, Any]) -> str:
     kind = "model-labelled sample" if check["model_labelled"] else "sample"
     return (
-        f"By the {kind} {check['study']} (threshold {check['threshold']:g}, {check['top']} tails), "
+        f"In the {kind} {check['study']} (threshold {check['threshold']:g}, {check['top']} tails), "
         f"precision is {_share(check['precision'])}, "
         f"and {_share(check['outside'])} outside the range."
     )

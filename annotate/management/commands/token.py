@@ -11,8 +11,10 @@ from simcore.errors import HeadtailError
 class Command(HeadtailCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("action", choices=["make", "list", "revoke"])
-        parser.add_argument("name", nargs="?", metavar="NAME", help="what the token is for")
-        parser.add_argument("--researcher", metavar="NAME", help="default: the first")
+        parser.add_argument(
+            "name", nargs="?", metavar="NAME", help="A name that says what the token is for."
+        )
+        parser.add_argument("--researcher", metavar="NAME", help="Default: the first researcher.")
 
     def needs_data(self, options: dict[str, Any]) -> bool:
         return options["action"] != "make" or bool(options["researcher"])
@@ -38,6 +40,8 @@ class Command(HeadtailCommand):
 
     def describe(self, result: dict[str, Any]) -> str:
         if result.get("tokens"):
-            return columns(["Name", "Made", "Used"], (list(t.values()) for t in result["tokens"]))
+            return columns(
+                ["Name", "Made", "Last used"], (list(t.values()) for t in result["tokens"])
+            )
         # A new token stands alone, for a shell to capture.
         return result.get("token") or result.get("message", "No tokens yet.")

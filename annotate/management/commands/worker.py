@@ -12,10 +12,12 @@ from annotate.server.worker import Worker
 
 
 class Command(HeadtailCommand):
-    help = "Do queued jobs. `serve` starts one worker; more can share a PostgreSQL database."
+    help = "Run waiting jobs. `serve` starts one worker, and more can share a PostgreSQL database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--until-input-ends", action="store_true", help="end with the server")
+        parser.add_argument(
+            "--until-input-ends", action="store_true", help="Stop when the server stops."
+        )
 
     def run(self, until_input_ends: bool) -> dict[str, Any]:
         signal.signal(signal.SIGTERM, _stop)
