@@ -1,5 +1,6 @@
 """The walk over every address. Its rules are in tests/support/addresses.py."""
 
+import json
 from xml.etree import ElementTree
 
 import pytest
@@ -58,11 +59,11 @@ def script(user):
     return Client(headers={"Authorization": f"Bearer {token}"})
 
 
-def visit(client, method, address):
+def visit(client, method, address, sent=None):
     """Return the response, with its body as `seen` and whether it `wrote`. All is then undone."""
     cookies = client.cookies.output(header="")
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-        body = "{}" if method == "POST" else ""
+        body = json.dumps(sent or {}) if method == "POST" else ""
         response = client.generic(method, address, body, "application/json")
         response.seen = response.getvalue().decode(errors="replace")
         transaction.set_rollback(True)
@@ -92,7 +93,9 @@ def test_each_address_admits_those_whom_its_rule_names_and_nobody_else(lab):
     for route, name in RULED:
         admits, address = RULES[name].admits, lab.address(route, name)
         for who, client in (scripts if name.startswith("api:") else browsers).items():
-            replies = [visit(client, method, address) for method in ("GET", "POST")]
+            replies = [
+                visit(client, method, address, RULES[name].body) for method in ("GET", "POST")
+            ]
             statuses = [reply.status_code for reply in replies]
             is_admitted = admits in ("anyone", "whoever has the link") or who in admits.split()
             if max(statuses) >= 500 or is_admitted == all(map(is_refusal, replies)):

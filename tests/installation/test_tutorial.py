@@ -74,7 +74,7 @@ def test_links_in_the_manual_lead_somewhere():
         return {"", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)}
 
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for file, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             assert target.exists() and (not anchor or anchor in anchors(target)), (
                 page,

@@ -38,9 +38,13 @@ class Rule:
 
     admits: str
     values: dict = field(default_factory=dict)
+    body: dict = field(default_factory=dict)  # what a POST must hold to get as far as the work
 
     def __call__(self, **values):
         return replace(self, values=values)
+
+    def sending(self, **body):
+        return replace(self, body=body)
 
 
 ANYONE = Rule("anyone")
@@ -57,7 +61,13 @@ RULES = {
     "adjudicate": SHARED,
     "agreement": SHARED,
     "annotator": SHARED,
+    "api:add_judgments": SHARED.sending(
+        judgments=[{"head": WORD, "tail": "y", "annotator": "z", "answer": "good"}]
+    ),
+    "api:add_pairs": SHARED.sending(pairs=[{"head": WORD, "tail": "y"}]),
+    "api:build_thesaurus": SHARED,
     "api:cancel_job": OWNER,
+    "api:create_study": RESEARCHER.sending(name="fresh"),
     "api:estimate_precision": SHARED,
     "api:export_bundle": SHARED,
     "api:export_counts": SHARED,
@@ -67,19 +77,25 @@ RULES = {
     "api:export_table": SHARED,
     "api:export_thesaurus": SHARED,
     "api:fetch_ready": SHARED(file="bundle.zip"),
+    "api:invite": SHARED.sending(names=["z"]),
     "api:list_counts": RESEARCHER,
     "api:list_ready": SHARED,
     "api:list_runs": SHARED,
     "api:list_studies": RESEARCHER,
     "api:list_tables": RESEARCHER,
+    "api:list_vectors": RESEARCHER,
     "api:read_agreement": SHARED,
+    "api:read_entry": SHARED(word=WORD),
     "api:read_job": OWNER,
     "api:read_latest_run": SHARED,
+    "api:read_neighbours": SHARED(word=WORD),
     "api:read_precision": SHARED,
     "api:read_progress": SHARED,
     "api:read_run": SHARED,
     "api:read_study": SHARED,
+    "api:read_thesaurus": SHARED,
     "api:retrain": SHARED,
+    "api:sample_table": SHARED.sending(name="fresh", train=8, test=2),
     "api_docs": ANYONE,
     "api_schema": ANYONE,
     "audit": SHARED,
