@@ -26,7 +26,7 @@ from simcore.progress import Progress, silent
 from simcore.results import Result
 from simcore.runs import report
 from simcore.runs.drawing import drawings
-from simcore.runs.plots import summary_plots
+from simcore.runs.plots import noted, summary_plots
 from simcore.studies import agreement
 from simcore.studies.bundle import JUDGMENTS, PAIRS, write_bundle
 from simcore.studies.files import pairs_frame
@@ -131,7 +131,8 @@ def _files_of(run: Run, names: dict[str, str], progress: Progress) -> dict[str, 
     plots = summary_plots(run.report, run.diagnostics.variables)
     for done, (name, plot) in enumerate(plots.items()):
         progress("Drawing the figures", done / len(plots))
-        files |= {f"figures/{name}.{ending}": plot.file(ending) for ending in figures.FORMATS}
+        figure = noted(plot(), run.report)
+        files |= {f"figures/{name}.{ending}": figure.file(ending) for ending in figures.FORMATS}
     return files
 
 

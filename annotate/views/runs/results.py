@@ -17,7 +17,7 @@ from annotate.views.files import figure_file
 from annotate.views.form_pages import form_page, posted
 from simcore.runs import report
 from simcore.runs.drawing import drawings
-from simcore.runs.plots import density_plots, outlines, summary_plots
+from simcore.runs.plots import density_plots, noted, outlines, summary_plots
 from simcore.runs.rates import Share
 from simcore.terms import (
     IMPORTED,
@@ -190,7 +190,7 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
 @opens(Study)
 def figure(request: HttpRequest, study: Study, number: int, what: str, ending: str) -> HttpResponse:
     found = _run(study, number)
-    drawn_from = found.report, found.diagnostics.variables
-    if not (plot := (summary_plots(*drawn_from) | density_plots(*drawn_from)).get(what)):
+    result, known = found.report, found.diagnostics.variables
+    if not (plot := (summary_plots(result, known) | density_plots(known)).get(what)):
         raise Http404
-    return figure_file(plot.file, f"{study}-run{number}-{what}", ending)
+    return figure_file(noted(plot(), result).file, f"{study}-run{number}-{what}", ending)

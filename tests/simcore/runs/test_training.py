@@ -181,6 +181,6 @@ def test_the_fewest_and_oddest_labels_still_give_a_whole_run(case):
         assert stored.from_dict(json.loads(json.dumps(stored.as_dict(), allow_nan=False))) == stored
     assert result["models"][result["recommended"]]["test"]["all"]["overall"] is None
     assert "Test, all" not in as_latex(result)
-    assert summary_plots(result, variables)["curve"].file("svg").count(b"<svg") == 1
-    first = next(iter(density_plots(result, variables).values()))
-    assert first.file("pdf").startswith(b"%PDF")
+    assert summary_plots(result, variables)["curve"]().file("svg").count(b"<svg") == 1
+    first = next(iter(density_plots(variables).values()))
+    assert first().file("pdf").startswith(b"%PDF")
