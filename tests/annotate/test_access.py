@@ -30,7 +30,8 @@ def lab(owner, toy_table, tmp_path):
 
 
 def test_a_word_stays_text_in_figures_and_latex_and_cannot_name_a_file():
-    svg = figures.drawn(lambda figure: figure.suptitle(f"{MARKUP}x$"), "svg")
+    panel = figures.Panel([], figures.Axis(f"{MARKUP}x$"), figures.Axis())
+    svg = figures.Figure([panel], (3, 2)).file("svg")
     line = latex.table("", ["Word"], [[MARKUP]]).splitlines()[7]
 
     assert f"{MARKUP}x$" in ElementTree.fromstring(svg).itertext()
