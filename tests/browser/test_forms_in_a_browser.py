@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from annotate.models import Study
+from tests.browser.test_accessibility import faults_of
 
 GUIDE, SETTINGS = "/studies/pilot/guide/", "/studies/pilot/settings/"
 
@@ -75,3 +76,23 @@ def test_a_double_click_still_shows_the_new_token(researcher_page):
     page.get_by_role("button", name="Make a token").dblclick()
 
     expect(page.get_by_text("Copy your new token now")).to_be_visible()
+
+
+def test_a_refused_import_is_mended_without_choosing_the_file_again(researcher_page):
+    page = researcher_page
+    page.goto("/new/counts/")
+    page.locator("[name=name]").fill("mine")
+    rows = "café\tchaud\t3\nthé\tchaud\t2\n".encode("latin-1")
+    file = {"name": "mine.tsv", "mimeType": "text/plain", "buffer": rows}
+    page.locator("[type=file]").set_input_files(file)
+    page.locator("summary").click()
+    page.locator("[name=encoding]").fill("utf-8")
+    page.locator("main button").click()
+
+    page.get_by_role("link", name="Change the settings").click()
+    expect(page.get_by_label("Use my earlier upload")).to_be_checked()
+    assert faults_of(page) == []
+    page.locator("[name=encoding]").fill("latin-1")
+    page.locator("main button").click()
+
+    expect(page.get_by_role("cell", name="café")).to_be_visible()
