@@ -24,6 +24,10 @@ async function keepFresh(id) {
 }
 document.querySelectorAll("[data-live]").forEach((element) => keepFresh(element.id));
 
+// data-refused: a long page must not hide why its form was refused.
+const showRefusal = () => document.querySelector("[data-refused] [role=alert]")?.scrollIntoView({ block: "center" });
+if (!location.hash) showRefusal();
+
 // data-upload: show how much of a form's files has been sent.
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -46,11 +50,12 @@ document.addEventListener("submit", (event) => {
         if (again && request.status !== 200) again.files = input.files;
       }
       document.querySelector("main").replaceWith(fresh);
+      showRefusal();
       return restoreDrafts();
     }
     [button.disabled, button.textContent] = [false, title];
     const failure = Object.assign(document.createElement("p"), { className: "notice wrong", role: "alert" });
-    failure.textContent = "The upload failed: the server is away, or the files are past its size limit.";
+    failure.textContent = "The upload failed. The server cannot be reached, or the files are larger than it allows.";
     bar.replaceWith(failure);
   };
   request.open("POST", form.action);
@@ -61,6 +66,8 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches("[data-copy]")) return;
   getSelection().selectAllChildren(target.previousElementSibling);
+  // Browsers offer the clipboard only over HTTPS and on this computer.
+  if (!navigator.clipboard) return (target.textContent = "Selected. Copy it with Ctrl+C.");
   await navigator.clipboard.writeText(target.previousElementSibling.textContent);
   target.textContent = "Copied";
 });

@@ -22,7 +22,8 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
     if request.method == "POST":
         if "discard" in request.POST:
             queue.discard(found)
-            return redirect("home")
+            # A job that another tab has started is not discarded, and its page shows that.
+            return redirect(found if found.active else "home")
         # The form repeats what its page showed, in case another tab has changed that since.
         if "header" in request.POST:
             set_header(found, _HEADER_CHOICES.get(request.POST["header"]))

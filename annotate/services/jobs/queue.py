@@ -31,11 +31,16 @@ def draft(title: str, task: Job.Task, by: User, **arguments: Any) -> Job:
     return _saved(Job(owner=by, title=title[:200], task=task, state=Job.State.DRAFT), arguments)
 
 
-def _saved(job: Job, arguments: dict[str, Any]) -> Job:
-    if Job.objects.filter(owner=job.owner, state=Job.State.WAITING).count() >= MOST_WAITING_JOBS:
+def _require_room_for(job: Job) -> None:
+    others = Job.objects.filter(owner=job.owner, state=Job.State.WAITING).exclude(pk=job.pk)
+    if others.count() >= MOST_WAITING_JOBS:
         raise HeadtailError(
             f"You have {MOST_WAITING_JOBS} jobs waiting, which is the limit. Let some finish first."
         )
+
+
+def _saved(job: Job, arguments: dict[str, Any]) -> Job:
+    _require_room_for(job)
     try:
         job.arguments = {name: _packed(value, job) for name, value in arguments.items()}
         job.save()
@@ -108,6 +113,7 @@ def cancel(job: Job) -> None:
 
 def queue(job: Job) -> None:
     """Confirm a draft, or run a failed or cancelled job again. It joins the end of the queue."""
+    _require_room_for(job)
     idle = Job.objects.filter(pk=job.pk, state__in=Job.IDLE)
     idle.update(state=Job.State.WAITING, created=timezone.now(), stage="", share=0, message="")
 

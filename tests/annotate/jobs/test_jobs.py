@@ -96,8 +96,11 @@ def test_one_researchers_queue_does_not_keep_another_waiting(owner):
 
 def test_a_queue_has_a_limit(owner, monkeypatch):
     monkeypatch.setattr(queue, "MOST_WAITING_JOBS", 1)
+    draft = upload(owner)
     queue.start("First", Job.Task.RETRAIN, owner)
 
+    with pytest.raises(HeadtailError, match="limit"):
+        queue.queue(draft)
     with pytest.raises(HeadtailError, match="limit"):
         queue.start("Second", Job.Task.RETRAIN, owner)
 
@@ -190,3 +193,9 @@ def test_an_upload_is_never_kept_under_the_name_of_a_windows_device(owner, name,
     job = queue.draft("Import", Job.Task.IMPORT_COUNTS, owner, path=file)
 
     assert queue.arguments_of(job)["path"].name == kept
+
+
+def test_discarding_a_job_that_another_tab_has_started_shows_that_it_goes_on(signed_in, ranking):
+    page = signed_in.post(ranking.get_absolute_url(), {"discard": ""}, follow=True)
+
+    assert page.context["job"].state == "waiting"
