@@ -29,7 +29,7 @@ def words_for(error: BaseException) -> str | None:
     if isinstance(error, OSError | OperationalError) and _FULL.search(str(error)):
         return FULL_DISK
     if isinstance(error, IntegrityError) and _NAME_TAKEN.search(str(error)):
-        return "That name already exists: other work has just taken it. Choose another."
+        return "That name already exists, because it was taken a moment ago. Choose another."
     if isinstance(error, IntegrityError) and _ROW_GONE.search(str(error)):
         return "Something that this work needs was deleted or changed while it ran. Try again."
     if isinstance(error, ImproperlyConfigured):

@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 
 from annotate.forms.fields import Form
 
-_ADVICE = "At least 8 characters, and not a common password."
+_ADVICE = "Use at least 8 characters, and do not use a common password."
 
 
 class SignInForm(AuthenticationForm):
@@ -55,4 +55,6 @@ class PasswordForm(PasswordChangeForm):
 
 
 class TokenForm(Form):
-    name = forms.CharField(max_length=100, help_text="What it is for, such as a script's name.")
+    name = forms.CharField(
+        max_length=100, help_text="Say what the token is for, such as a script's name."
+    )

@@ -82,7 +82,7 @@ def field_for(option: Option, user: User | None = None) -> forms.Field:
         told["widget"] = forms.RadioSelect if option.described else forms.Select
         return forms.TypedChoiceField(choices=choices, empty_value=None, **told)
     if option.unset:
-        told["help_text"] = f"{option.help} Empty means {option.unset}.".strip()
+        told["help_text"] = f"{option.help} An empty field means {option.unset}.".strip()
     if option.kind is Path:
         return FilesField(**told) if option.many else forms.FileField(**told)
     if option.many:
@@ -125,7 +125,8 @@ class NameField(forms.CharField):
     owner: User | None = None
 
     def __init__(self, model: type[Work]) -> None:
-        super().__init__(max_length=64, help_text="Letters, digits, dots, hyphens and underscores.")
+        advice = "Use letters, digits, dots, hyphens and underscores, but no spaces."
+        super().__init__(max_length=64, help_text=advice)
         self.model = model
 
     def clean(self, value: Any) -> str:

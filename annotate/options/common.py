@@ -9,14 +9,22 @@ MOST_SEED = 2**32 - 1
 
 
 def seed_option(default: int | None = 0, **details: Any) -> Any:
-    return option(default, "The same seed gives the same result.", most=MOST_SEED, **details)
+    return option(
+        default,
+        "The seed fixes the random choices, so the same seed gives the same result.",
+        most=MOST_SEED,
+        **details,
+    )
 
 
 class Reading(Options):
     """How to read a file of rows. Forms leave out `header`, which their preview asks about."""
 
     encoding: str | None = option(
-        None, "Only if letters come out wrong: latin-1, cp1250 and so on.", most=30, group=MORE
+        None,
+        "Give this only if letters come out wrong. Examples are latin-1 and cp1250.",
+        most=30,
+        group=MORE,
     )
     header: bool | None = option(None, "Whether the first row names the columns.", group=MORE)
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from annotate.models import Counts, Job, Study
+from annotate.models import Counts, Job, Study, Sweep
 from annotate.services.accounts import researcher_named
 from annotate.services.jobs import queue
 from annotate.views.reopening import NOT_KEPT, UPLOAD_NOT_KEPT
@@ -140,6 +140,18 @@ def test_each_form_starts_the_same_job_again_after_a_cancellation(
         second = Job.objects.get()
         assert second != first and contents(second) == before, address
         second.delete()
+
+
+def test_a_stopped_sweep_is_started_again_under_another_name(signed_in, send, way_back, study):
+    sent = send("/new/sweep/", name="first", tables=["toy"], studies=["pilot"])
+    queue.cancel(Job.objects.get())
+    address = way_back(sent)
+
+    # The stopped sweep keeps its name and its scores, since it can still be resumed.
+    assert list(form_of(signed_in.get(address)).errors) == ["name"]
+    assert send(address, name="second").status_code == 302
+
+    assert Sweep.objects.get(name="second").recipe == Sweep.objects.get(name="first").recipe
 
 
 def test_the_upload_outlasts_a_form_that_is_refused(signed_in, send, finish, way_back):

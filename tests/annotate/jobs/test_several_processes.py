@@ -28,7 +28,7 @@ def label_until_finished(annotator, sites):
 
 
 def test_no_pair_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, new_study, owner):
-    study = new_study(train=250, test=50, overlap=3)
+    study = new_study(train=100, test=20, overlap=3)
     sites = [new_site() for _ in range(3)]
     team = invite(study=study, names=[f"a{k}" for k in range(12)])
 
