@@ -12,7 +12,7 @@ STATUSES = {
     "labelled": "With a label",
     "unlabelled": "Without a label",
     "disputed": "Annotators disagree",
-    "ruled": "With a ruling",
+    "ruled": "Adjudicated",
     "skipped": "Skipped, most often first",
     "model": "Model-labelled",
 }
@@ -21,7 +21,9 @@ STATUSES = {
 class PairSearchForm(forms.Form):
     words = forms.CharField(label="Words", required=False, max_length=300)
     status = forms.ChoiceField(label="Show", required=False, choices=STATUSES)
-    split = forms.ChoiceField(required=False, choices={"": "Both", **{s: s for s in SPLITS}})
+    split = forms.ChoiceField(
+        label="Training or test", required=False, choices={"": "Both", **{s: s for s in SPLITS}}
+    )
 
     def __init__(self, question: Question, data: Any) -> None:
         super().__init__(data)

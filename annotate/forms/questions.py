@@ -18,7 +18,7 @@ from simcore.studies.questions import (
 )
 
 _BUILT_IN_CHOICES = [
-    ("sense", "Sense: good or bad, sure or unsure"),
+    ("sense", "Sense and Ease: good or bad, sure or unsure"),
     ("relation", "Relation: synonym, broader, narrower and so on"),
     ("similarity", "Similarity: a scale from 0 to 6"),
 ]
@@ -33,7 +33,9 @@ class QuestionChoiceForm(Form):
         choices=_BUILT_IN_CHOICES, required=False, empty_value=None, initial="sense"
     )
     question_file = forms.FileField(
-        label="Question file", required=False, help_text="TOML. It is used in place of the choice."
+        label="Question file",
+        required=False,
+        help_text="A TOML file. It replaces the question chosen above.",
     )
     folded = {"Your own question, from a file": ["question_file"]}
 
@@ -67,13 +69,15 @@ class ReplaceQuestionForm(QuestionChoiceForm):
 class WriteQuestionForm(Form):
     """A row of fields for each possible answer. Rows that are left empty do not count."""
 
-    prompt = forms.CharField(max_length=MOST_TEXT_LENGTH)
+    prompt = forms.CharField(
+        max_length=MOST_TEXT_LENGTH, help_text="Annotators see this above each pair."
+    )
     level = forms.ChoiceField(label="The answers are", choices=list(LEVELS.items()))
-    ease = forms.BooleanField(label="Also ask sure or unsure", required=False)
+    ease = forms.BooleanField(label="Also ask for Ease: sure or unsure", required=False)
     directed = forms.BooleanField(
         label="The order of the two words matters",
         required=False,
-        help_text="A pair and its reverse are then different items.",
+        help_text="“Dog – animal” and “animal – dog” are then different pairs.",
     )
 
     def __init__(self, **bound: Any) -> None:
@@ -137,5 +141,5 @@ class SkipForm(Form):
     offers_skip = forms.BooleanField(
         label="Offer “I don't know these words”",
         required=False,
-        help_text="The pair then goes to someone else.",
+        help_text="A pair that one annotator skips goes to someone else.",
     )

@@ -24,7 +24,7 @@ class OverlapForm(Form):
 class SampleForm(QuestionChoiceForm):
     name = NameField(Study)
     options = options_of(Sample, without=["table", "question"])
-    field_order = ["name", "others", "train", "test", "question"]
+    field_order = ["name", "others", "train", "test", "overlap", "question"]
 
     def __init__(self, user: User, table: Table, **bound: Any) -> None:
         super().__init__(user=user, **bound)
@@ -37,7 +37,8 @@ class SampleForm(QuestionChoiceForm):
 class ImportLabelsForm(QuestionChoiceForm):
     name = NameField(Study)
     path = forms.FileField(
-        label="File", help_text="CSV, TSV, xlsx, JSON Lines, Parquet or an exported bundle."
+        label="File",
+        help_text="Use CSV, TSV, Excel (xlsx), JSON Lines, Parquet or an exported bundle.",
     )
     options = options_of(ImportLabels, without=["header", "seed", "question"])
     field_order = ["name", "path", "question"]

@@ -24,7 +24,10 @@ def _text(label: str, help_text: str, rows: int = 6, required: bool = False) -> 
 
 class InviteForm(Form):
     names = _text(
-        "Names", "One on each line. A name that is already here resumes that person.", 3, True
+        "Names",
+        "Write one name per line. Someone who is already here keeps their link and their answers.",
+        3,
+        True,
     )
     options = options_of(Invite)
 
@@ -38,19 +41,20 @@ class CrowdForm(Form):
 
 
 class QuotaForm(Form):
-    options = [replace(quota, label="Most pairs") for quota in options_of(Invite)]
+    options = [replace(quota, label="Maximum number of pairs") for quota in options_of(Invite)]
 
 
 class ExclusionForm(Form):
     reason = forms.CharField(
-        max_length=1000, help_text="It stays on record, with your name and the time."
+        max_length=1000, help_text="The reason is kept, with your name and the time."
     )
 
 
 class GuidelinesForm(Form):
     text = _text(
         "Your additions to the guide",
-        "In Markdown. Each change makes a new version. A judgment records the one shown.",
+        "You can use Markdown. Each change makes a new version, and each judgment records "
+        "which version its annotator saw.",
     )
     replaces_standard = forms.BooleanField(
         label="Show this instead of the standard guide", required=False
@@ -63,24 +67,30 @@ class LanguageForm(Form):
             (code, name if code == "en" else f"{name} (machine-translated)")
             for code, name in LANGUAGES.items()
         ],
-        help_text="Have a speaker read a machine translation before annotators do.",
+        help_text="Ask a speaker of the language to check a machine translation before you use it.",
     )
 
 
 class CatalogueForm(Form):
-    catalogue = forms.FileField(label="Your catalogue", help_text="A PO file, for this study only.")
+    catalogue = forms.FileField(
+        label="Your catalogue",
+        help_text="Upload the PO file that you edited. Only this study uses it.",
+    )
 
 
 class ConsentForm(Form):
     text = _text(
         "Consent text",
-        "In Markdown. If there is one, an annotator must agree to it before the first pair.",
+        "If you write a text, annotators must agree to it before their first pair. "
+        "You can use Markdown.",
     )
 
 
 class ColleagueForm(Form):
     name = forms.CharField(
-        label="User name", max_length=150, help_text="A new name makes a new account."
+        label="User name",
+        max_length=150,
+        help_text="If nobody has this name yet, a new account is made.",
     )
 
 
@@ -94,27 +104,29 @@ class ComprehensionForm(Form):
 
 class ControlPairForm(Form):
     role = forms.ChoiceField(
-        label="Use",
+        label="Kind of pair",
         choices=[
-            ("practice", "Practice: at the start, with feedback"),
-            ("check", "Check: mixed in unseen"),
+            ("practice", "Practice pair: shown first, with feedback"),
+            ("check", "Check pair: hidden among the others"),
         ],
     )
     head = forms.CharField(max_length=MOST_WORD_LENGTH, required=False)
     tail = forms.CharField(max_length=MOST_WORD_LENGTH, required=False)
     answer = forms.ChoiceField()
     feedback = forms.CharField(
-        max_length=1000, required=False, help_text="Shown after a practice answer."
+        max_length=1000,
+        required=False,
+        help_text="Annotators see this after they answer a practice pair.",
     )
     file = forms.FileField(required=False)
-    folded = {"Or many at once, from a file": ["file"]}
+    folded = {"Or add many pairs from a file": ["file"]}
 
     def __init__(self, question: Question, **bound: Any) -> None:
         super().__init__(**bound)
         choices = [(answer.value, answer.label) for answer in question.answers]
         self.fields["answer"] = forms.ChoiceField(label="Right answer", choices=choices)
         columns = f"Head, Tail, {question.columns[0]}"
-        self.fields["file"].help_text = f"Columns {columns} and, if you like, Feedback."
+        self.fields["file"].help_text = f"It needs the columns {columns}. Feedback is optional."
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

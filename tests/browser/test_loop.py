@@ -28,7 +28,7 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
     page = researcher_page
     write_corpus(tmp_path / "tiny.conllu")
 
-    page.get_by_role("link", name="Count a corpus").click()
+    page.get_by_role("link", name="Count a corpus").first.click()
     page.get_by_label("Name", exact=True).fill("tiny")
     page.get_by_label("Corpus files").set_input_files(tmp_path / "tiny.conllu")
     page.get_by_role("button", name="Upload and count").click()
@@ -60,7 +60,8 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
         theirs.keyboard.press("k" if given[head, tail] == "good" else "d")
     expect(theirs.get_by_text("Finished")).to_be_visible()
 
-    page.get_by_role("button", name="Retrain").click()
+    page.get_by_role("link", name="Dashboard").click()
+    page.get_by_role("button", name="Train the models").click()
     row = page.locator("#test-all tr", has_text="rank/all")
     expect(row).to_be_visible()
     overall = Run.objects.get().result["models"]["rank/all"]["test"]["all"]["overall"]

@@ -48,7 +48,7 @@ def _invite(study: Study, name: str, quota: int | None) -> Annotator:
 def still_excluded(invited: Sequence[Annotator]) -> str:
     """Return a warning about those of the invited who are excluded, or else nothing."""
     if names := ", ".join(quoted(annotator.name) for annotator in invited if annotator.excluded):
-        return f"Still excluded, and so given no pairs until you include them again: {names}."
+        return f"Still excluded: {names}. They get no pairs until you include them again."
     return ""
 
 
@@ -98,7 +98,7 @@ def revoke(*, annotator: Annotator) -> None:
 def exclude(*, annotator: Annotator, by: User, reason: str, excluded: bool = True) -> None:
     """Make an annotator's judgments count for nothing, or count again. Their pairs go to others."""
     if not reason.strip():
-        raise HeadtailError("Give a reason. It stays on record.")
+        raise HeadtailError("Give a reason. It is kept with the annotator.")
     with stepwise.changing(annotator.study) as steps, steps.commit():
         rulings.record_missing_votes(annotator.study)
         record_exclusion(annotator, excluded=excluded, reason=reason.strip(), by=by)

@@ -1,16 +1,21 @@
 """Sharing a study with other researchers."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Q
+from django.utils.text import get_text_list
 
-from annotate.models import Counts, Study, Table
+from annotate.models import Study, Table
 from annotate.services import accounts
 from annotate.services.sql import locked_study
 from annotate.services.studies import annotators
 from simcore.errors import HeadtailError, quoted
+
+# Whoever sees a table also sees its counts or vectors. These fields of a table name the three.
+_SOURCES = {"table": "name", "counts": "counts__name", "vectors": "vectors__name"}
 
 
 class Colleague(NamedTuple):
@@ -56,29 +61,36 @@ def remove_colleague(*, study: Study, name: str) -> str:
 
 
 def colleagues_of(study: Study) -> list[Colleague]:
-    """List the colleagues, each with the table and counts that other work lets them see."""
-    table: Table | None = study.table
-    counts: Counts | None = table.counts if table else None
+    """List the colleagues, each with those of the study's sources that other work lets them see."""
+    tables = Table.objects.filter(Q(studies=study) | Q(draws__study=study))
+    related = Table.objects.filter(
+        Q(pk__in=tables)
+        | Q(counts__in=tables.values("counts"))
+        | Q(vectors__in=tables.values("vectors"))
+    )
+    sources = {name for row in tables.values_list(*_SOURCES.values()) for name in _named(row)}
     sees: dict[int, set[str]] = defaultdict(set)
     through: dict[int, set[str]] = defaultdict(set)
-    if table:
-        same_source = Q(table=table) | Q(table__counts=counts) if counts else Q(table=table)
-        others = Study.objects.filter(same_source).exclude(pk=study.pk)
-        for name, source, *users in others.values_list("name", "table", "owner", "colleagues"):
-            for user in users:
-                through[user].add(f"the study {name}")
-                if source == table.pk:
-                    sees[user].add(f"the table {table}")
-    if counts:
-        for name, user in counts.tables.values_list("name", "owner"):
-            through[user].add(f"the table {name}")
-        for user in through:
-            sees[user].add(f"the counts {counts}")
+    ways = ("owner", "studies__name", "studies__owner", "studies__colleagues")
+    for owner, other, *members, table, counts, vectors in related.values_list(
+        *ways, *_SOURCES.values()
+    ):
+        reasons = [(owner, f"their own table {table}")]
+        if other != study.name:
+            reasons += [(member, f"the study {other}") for member in members]
+        for user, reason in reasons:
+            sees[user] |= sources & _named((table, counts, vectors))
+            through[user].add(reason)
 
     def keeps(user: User) -> str:
         if not sees[user.pk]:
             return ""
-        what, why = (" and ".join(sorted(names[user.pk])) for names in (sees, through))
+        what, why = (get_text_list(sorted(names[user.pk]), "and") for names in (sees, through))
         return f"Without this study, {user} still sees {what}, through {why}."
 
     return [Colleague(user, keeps(user)) for user in study.colleagues.order_by("username")]
+
+
+def _named(names: Sequence[str | None]) -> set[str]:
+    """Put the names of a table, its counts and its vectors into words."""
+    return {f"the {noun} {name}" for noun, name in zip(_SOURCES, names, strict=True) if name}

@@ -41,6 +41,10 @@ class AnnotatorSummary(Result):
     slips: int = 0
     skips: int = 0
 
+    @property
+    def needs_a_look(self) -> bool:
+        return bool(self.rushing or self.one_key) and not self.excluded
+
 
 @dataclass(frozen=True)
 class Dashboard(Result):
@@ -58,7 +62,11 @@ class Dashboard(Result):
 
 def dashboard_of(study: Study) -> Dashboard:
     records = votes_of(study)
-    pairs = labelled(records)
+    return summarise(study, records, labelled(records))
+
+
+def summarise(study: Study, records: Records, pairs: pl.DataFrame) -> Dashboard:
+    """As `dashboard_of`, for a caller that has the records and their labelled pairs already."""
     labels = {(s, e): n for s, e, n in pairs.group_by("Sense", "Ease").len().rows()}
     wanted = int(pairs["Wanted"].sum())
     return Dashboard(

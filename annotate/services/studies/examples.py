@@ -20,8 +20,8 @@ _PARTS = {"sentences": "example sentences", "tag": "a part of speech"}
 def require_sentences(table: Table) -> None:
     if not (table.counts and table.counts.open().sentences):
         raise HeadtailError(
-            f"The table {table} has no corpus sentences behind it. Count the corpus with its "
-            "sentences kept, or import a file of pairs that has its own."
+            f"The table {table} has no corpus sentences to show. Count the corpus again and keep "
+            "its sentences, or import a file of pairs that has its own."
         )
 
 
@@ -71,7 +71,7 @@ def refuse_conspicuous_checks(study: Study, checks: pl.DataFrame) -> None:
 def note_on_stored_checks(study: Study) -> str:
     checks = study.pairs.filter(role=Pair.Role.CHECK, retired=False)
     cause = _what_stands_out(study, list(checks.values_list("head", "tail", "examples")))
-    return cause and f"{cause} Replace such check pairs on the Guide tab."
+    return cause and f"{cause} Replace such check pairs under Settings, Guidelines."
 
 
 def _what_stands_out(study: Study, checks: list[tuple[str, str, Any]]) -> str:

@@ -240,8 +240,12 @@ def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle:
     notes = (
         (new.splits_drawn, f"Split was drawn for {new.splits_drawn:,} pairs."),
         (new.without_variables, f"{new.without_variables:,} pairs have no variables."),
-        (new.is_recomputed, f"The file's variables are not those of {study.table}, which is used."),
-        (new.unanswered, f"{new.unanswered:,} rows have no answer, and are no judgments."),
+        (
+            new.is_recomputed,
+            f"The file's variables differ from those of the table {study.table}. "
+            "The table's are used.",
+        ),
+        (new.unanswered, f"{new.unanswered:,} rows have no answer, and were skipped."),
         (
             new.on_control_pairs,
             f"Skipped {new.on_control_pairs:,} rows on practice and check pairs.",
@@ -253,7 +257,7 @@ def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle:
             "To train on a numeric column, name it imported:NAME.",
         ),
         (on_checks, on_checks),
-        (is_new_bundle, "A bundle holds no links or completion codes. Make them again to go on."),
+        (is_new_bundle, "A bundle holds no links or completion codes. Make new ones to go on."),
     )
     return Imported(
         study=study,

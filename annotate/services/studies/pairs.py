@@ -22,7 +22,9 @@ def variables_as_json(frame: pl.DataFrame) -> pl.Expr:
 
 def check_pair_count(count: int) -> None:
     if count > MOST_STUDY_PAIRS:
-        raise HeadtailError(f"{count:,} pairs are past the limit of {MOST_STUDY_PAIRS:,} a study.")
+        raise HeadtailError(
+            f"{count:,} pairs are past the limit of {MOST_STUDY_PAIRS:,} per study."
+        )
 
 
 def new_ids(count: int) -> np.ndarray:

@@ -5,21 +5,20 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
 from django.db.models import Count
 
 from annotate.models import Judgment, Pair, Ruling, Study
 from annotate.services.studies.running_totals import FILLS_A_PLACE
 from simcore.errors import require_choice
 
+RULINGS_PER_PAGE = 20
+
 
 class ListedRuling(NamedTuple):
     ruling: Ruling
     stands: bool  # whether it is the latest on its pair, and no withdrawal
-    votes_now: dict[str, int]
-
-    @property
-    def votes_have_changed(self) -> bool:
-        return self.stands and self.ruling.votes not in (None, self.votes_now)
+    changed_votes: dict[str, int] | None  # today's, if it stands and they have changed since
 
 
 def rule(*, pair: Pair, answer: str, by: User) -> Ruling:
@@ -35,14 +34,22 @@ def withdraw(*, pair: Pair, by: User) -> None:
         pair.rulings.create(answer="", by=by)
 
 
-def rulings_of(study: Study) -> list[ListedRuling]:
-    """Every ruling and withdrawal, the latest first, after those whose votes have changed."""
-    votes, met, listed = _votes(Ruling.of_study(study).values("pair")), set(), []
-    for ruling in Ruling.of_study(study).select_related("pair", "by").order_by("-id"):
-        stands = bool(ruling.answer) and ruling.pair_id not in met
-        listed.append(ListedRuling(ruling, stands, votes[ruling.pair_id]))
-        met.add(ruling.pair_id)
-    return sorted(listed, key=lambda entry: not entry.votes_have_changed)
+def page_of_rulings(study: Study, number: str | None) -> Page:
+    """List rulings and withdrawals, the latest first, after those whose votes have changed."""
+    own = Ruling.of_study(study)
+    votes_now, met, standing, changed = _votes(own.values("pair")), set(), set(), {}
+    rows = list(own.order_by("-id").values_list("id", "pair", "answer", "votes"))
+    for key, pair, answer, votes in rows:
+        if answer and pair not in met:
+            standing.add(key)
+            if votes not in (None, votes_now[pair]):
+                changed[key] = votes_now[pair]
+        met.add(pair)
+    keys = sorted((key for key, *_ in rows), key=lambda key: key not in changed)
+    page: Page = Paginator(keys, RULINGS_PER_PAGE).get_page(number)
+    shown = Ruling.objects.select_related("pair", "by").in_bulk(list(page))
+    page.object_list = [ListedRuling(shown[key], key in standing, changed.get(key)) for key in page]
+    return page
 
 
 def record_missing_votes(study: Study) -> None:

@@ -35,7 +35,8 @@ def sample(*, owner: User, name: str, progress: Progress = silent, **given: Any)
     for one, size in zip(tables, eligible.sizes, strict=True):
         if options.others and not size:
             raise HeadtailError(
-                f"The table {one} has no eligible pairs on the common heads. Try keeping names."
+                f"The table {one} has no pairs to draw among the heads that all the tables have. "
+                "Try keeping proper names (--names keep)."
             )
     pairs = draw(eligible, options.train, options.test, options.seed, directed=question.directed)
     pairs = describe(pairs, eligible, opened)

@@ -74,7 +74,8 @@ def set_catalogue(*, study: Study, path: Path) -> str:
     change_study(study, language=catalogue.language, translations=catalogue.uploaded)
     return (
         f"The catalogue translates {len(catalogue.uploaded)} of the study's "
-        f"{len(keys_of(study.question))} texts. Empty and fuzzy entries are not used."
+        f"{len(keys_of(study.question))} texts. Entries that are empty, or marked as fuzzy "
+        "(unsure), are not used."
     )
 
 
@@ -114,7 +115,7 @@ def set_crowd(
             URLValidator(["http", "https"])(completion_url)
     except ValidationError:
         raise HeadtailError(
-            "The completion address must be a whole one that starts with https://."
+            "The completion address must be a whole web address that starts with https://."
         ) from None
     with locked_study(study.pk):
         study.refresh_from_db(fields=["crowd_quota", "crowd_token"])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,8 +12,7 @@ from annotate.services.studies import rulings
 from annotate.views.access import opens, researcher
 from annotate.views.form_pages import number_asked
 
-SHOWN_KAPPAS = 100
-RULINGS_A_PAGE = 50
+KAPPAS_PER_PAGE = 15
 
 
 @opens(Study)
@@ -29,21 +28,24 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "found": found,
         "questions": {column: found[column.lower()] for column in columns},
-        "kappas": _kappas([found[column.lower()].cohen for column in columns]),
+        "kappas": _kappas(request, [found[column.lower()].cohen for column in columns]),
         "confusions": list(zip(question.answers, answers.confusions, strict=False)),
         "most_confused": max((n for row in answers.confusions for n in row), default=0),
         "model_rates": [row_of(rates.annotator, rates) for rates in model_rates_of(study)],
     }
     if found.with_models:
-        context["model_kappas"] = _kappas([found.with_models[column.lower()] for column in columns])
+        with_models = [found.with_models[column.lower()] for column in columns]
+        context["model_kappas"] = _kappas(request, with_models)
     return render(request, "studies/agreement.html", context)
 
 
-def _kappas(columns: list[list[Any]]) -> list[dict[str, Any]]:
-    """Put the columns' κ in one row, for the annotators with the most pairs in common."""
+def _kappas(request: HttpRequest, columns: list[list[Any]]) -> Page:
+    """Put the columns' κ in one row, first for the annotators with the most pairs in common."""
     by_two = [{(k["a"], k["b"]): k["kappa"] for k in kappas} for kappas in columns]
-    most_shared = sorted(columns[0], key=lambda k: -k["n"])[:SHOWN_KAPPAS]
-    return [k | {"kappas": [kappa.get((k["a"], k["b"])) for kappa in by_two]} for k in most_shared]
+    most_shared = sorted(columns[0], key=lambda k: -k["n"])
+    page = Paginator(most_shared, KAPPAS_PER_PAGE).get_page(request.GET.get("page"))
+    page.object_list = [k | {"kappas": [by.get((k["a"], k["b"])) for by in by_two]} for k in page]
+    return page
 
 
 @opens(Study)
@@ -77,8 +79,6 @@ def adjudicate(request: HttpRequest, study: Study, pair: int | None = None) -> H
         "choices": study.question.buttons_without_ease(),
         "waiting": len(disputes),
         "skipped": skipped,
-        "rulings": Paginator(rulings.rulings_of(study), RULINGS_A_PAGE).get_page(
-            request.GET.get("page")
-        ),
+        "rulings": rulings.page_of_rulings(study, request.GET.get("page")),
     }
     return render(request, "studies/adjudicate.html", context)

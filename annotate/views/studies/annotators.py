@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -16,6 +17,8 @@ from annotate.views.files import frame_file
 from annotate.views.form_pages import Section, sections_page
 from annotate.views.labelling import annotator_session
 
+LINKS_PER_PAGE = 20
+
 
 def _invited(study: Study) -> QuerySet[Annotator]:
     return study.annotators.exclude(kind="model").filter(from_crowd=False, researcher=None)
@@ -25,8 +28,8 @@ def _invited(study: Study) -> QuerySet[Annotator]:
 def team(request: HttpRequest, study: Study) -> HttpResponse:
     def invite(names: list[str], quota: int | None) -> str:
         invited = annotators.invite(study=study, names=names, quota=quota)
-        links = "the link" if len(invited) == 1 else f"each of the {len(invited):,} their link"
-        return f"Send {links} below. {annotators.still_excluded(invited)}"
+        whom = "the annotator" if len(invited) == 1 else f"each of the {len(invited):,} annotators"
+        return f"Send {whom} their link, which is below. {annotators.still_excluded(invited)}"
 
     settings = {
         name: getattr(study, name) for name in ("crowd_quota", "completion_code", "completion_url")
@@ -39,7 +42,9 @@ def team(request: HttpRequest, study: Study) -> HttpResponse:
             settings | {"is_open": bool(study.crowd_token)},
         ),
     }
-    context = {"study": study, "invited": _invited(study), "site": site(request)}
+    newest_first = _invited(study).order_by("-id")
+    invited = Paginator(newest_first, LINKS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"study": study, "invited": invited, "site": site(request)}
     return sections_page(request, "studies/annotators.html", sections, **context)
 
 
@@ -60,7 +65,7 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
     def restore() -> str:
         annotators.restore(annotator=who)
-        return f"Invited again, with a new link. {annotators.still_excluded([who])}"
+        return f"They are invited again, with a new link. {annotators.still_excluded([who])}"
 
     exclude = partial(annotators.exclude, annotator=who, by=researcher(request))
     sections = {

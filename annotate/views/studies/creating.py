@@ -16,7 +16,8 @@ _TABLES_COMPARED = (2, 3, 5)
 
 @opens(Table)
 def sample(request: HttpRequest, table: Table) -> HttpResponse:
-    form = SampleForm(researcher(request), table, **posted(request))
+    ticked = {"others": request.GET.getlist("others")}
+    form = SampleForm(researcher(request), table, initial=ticked, **posted(request))
     start = new_work(request, "Sample", Job.Task.SAMPLE, table=table)
     needed = {
         points: [labels_needed(points / 100, tables) for tables in _TABLES_COMPARED]

@@ -10,7 +10,7 @@ from annotate.forms.pair_search import PairSearchForm
 from annotate.models import Study
 from annotate.views.access import opens
 
-PAIRS_PER_PAGE = 50
+PAIRS_PER_PAGE = 25
 
 
 @opens(Study)

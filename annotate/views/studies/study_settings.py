@@ -7,8 +7,10 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
@@ -28,28 +30,32 @@ from annotate.services.jobs import queue
 from annotate.services.labelling.catalogues import catalogue_of
 from annotate.services.studies import colleagues, study_settings
 from annotate.views.access import opens, researcher, site
-from annotate.views.form_pages import Section, sections_page
+from annotate.views.form_pages import Section, number_asked, sections_page
+
+CONTROL_PAIRS_PER_PAGE = 20
 
 
 @require_POST
 @opens(Study)
 def set_state(request: HttpRequest, study: Study) -> HttpResponse:
-    study_settings.set_state(study=study, state=request.POST.get("state", ""))
+    state = request.POST.get("state") or request.GET.get("state", "")
+    study_settings.set_state(study=study, state=state)
     return redirect(study)
 
 
 @opens(Study)
 def settings_page(request: HttpRequest, study: Study) -> HttpResponse:
     user = researcher(request)
-    extend = partial(queue.start, f"Extend {study}", Job.Task.EXTEND, user, study=study)
+    extend = partial(queue.start, f"Add pairs to {study}", Job.Task.EXTEND, user, study=study)
 
     def share(name: str) -> str:
         if link := colleagues.add_colleague(study=study, name=name):
             return f"Send {name} this one-time link, which is shown only now: {site(request)}{link}"
-        return f"Shared with {name}. They sign in with their own password."
+        return f"The study is now shared with {name}. They sign in with their own password."
 
     def unshare(name: str) -> str:
-        return f"Removed {name}. {colleagues.remove_colleague(study=study, name=name)}"
+        keeps = colleagues.remove_colleague(study=study, name=name)
+        return f"{name} is no longer a colleague. {keeps}"
 
     overlap = {"overlap": study.overlap, "overlap_share": study.overlap_share}
     sections = {
@@ -111,9 +117,8 @@ def guide(request: HttpRequest, study: Study) -> HttpResponse:
             {"pass_mark": study.pass_mark, "screened_out_code": study.screened_out_code},
         ),
     }
-    pairs = study.pairs.filter(role__in=[Pair.Role.PRACTICE, Pair.Role.CHECK]).order_by(
-        "-role", "serial"
-    )
+    in_order = study.control_pairs.order_by("-role", "serial")
+    pairs = Paginator(in_order, CONTROL_PAIRS_PER_PAGE).get_page(request.GET.get("page"))
     return sections_page(
         request, "studies/guide.html", sections, study=study, versions=versions, known=pairs
     )
@@ -144,4 +149,5 @@ def change_control_pair(request: HttpRequest, study: Study, pair: int) -> HttpRe
         control_pairs.restore_control_pair(pair=found)
     else:
         control_pairs.remove_control_pair(pair=found)
-    return redirect("guide", study.name)
+    page = number_asked(request, "page") or 1
+    return redirect(f"{reverse('guide', args=[study.name])}?page={page}")

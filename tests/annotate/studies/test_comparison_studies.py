@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,8 +7,10 @@ from django.core.management import CommandError
 
 import simcore
 from annotate.models import DrawnPairs, Study
+from annotate.services import tables
 from annotate.services.maintenance.deleting import delete, loss_of
 from annotate.services.runs.training import held_out_of
+from annotate.services.studies.colleagues import add_colleague, colleagues_of
 from annotate.services.studies.population import draw_of, population_frame
 from annotate.services.studies.sampling import add_more, extend, sample
 from annotate.services.tables import save_table
@@ -127,7 +131,7 @@ def test_imported_pairs_are_assumed_random_only_in_a_study_of_their_own(command,
 
 def test_the_form_offers_the_other_tables_and_says_how_many_labels(signed_in, finish, table, other):
     page = signed_in.get("/tables/toy/sample/")
-    assert '10 points</th> <td class="number">786<' in text_of(page)
+    assert '10 percentage points</th> <td class="number">786<' in text_of(page)
     form = page.context["form"]
     assert list(form.fields["others"].queryset) == [other]
     values = {field.name: field.initial for field in form if field.initial}
@@ -143,3 +147,24 @@ def test_a_table_of_vectors_can_give_the_variables(command, owner, table, ranked
     Judge(study, "first").answer_all()
     command("retrain", "s")
     assert len(held_out_of(study.runs.get())) == 80
+
+
+def test_a_link_can_tick_the_table_to_compare_with(signed_in, table, other):
+    page = text_of(signed_in.get("/tables/toy/sample/?others=other"))
+
+    assert re.search(r'<input[^>]*value="other"[^>]* checked', page)
+
+
+def test_a_removed_colleague_is_told_of_vectors_and_compared_tables(owner, new_study, ranked):
+    vectors = save_vectors(owner, "vec", ranked.vectors, None, silent)
+    compared = tables.rank(owner=owner, name="compared", vectors=vectors, top=20)
+    study = new_study(train=5, test=0, others=[compared])
+    add_colleague(study=study, name="second")
+    assert colleagues_of(study)[0].keeps == ""
+
+    sample(owner=study.colleagues.get(), name="theirs", table=compared, train=5, test=0)
+
+    assert colleagues_of(study)[0].keeps == (
+        "Without this study, second still sees the table compared and the vectors vec, "
+        "through the study theirs."
+    )

@@ -358,7 +358,7 @@ def test_a_files_variables_give_way_to_those_of_the_table(command, labels_and_ot
     command("import_labels", "b", bare, "--table", "other")
 
     a, b = (records.records_of(Study.named(name)).pairs["Sim", "Rank"] for name in "ab")
-    assert a.equals(b) and "not those of other" in done["message"]
+    assert a.equals(b) and "differ from those of the table other" in done["message"]
 
 
 def test_the_check_refuses_what_the_import_would_and_stores_nothing(load, tmp_path):

@@ -106,7 +106,7 @@ def test_the_pairs_tab_searches_and_filters(judged_study, signed_in):
         return page.paginator.count, [pair["pair"] for pair in page]
 
     word = pairs[0].head
-    assert found(page=2) == (100, [pair.pk for pair in pairs[50:]])
+    assert found(page=2) == (100, [pair.pk for pair in pairs[25:50]])
     assert found(words=word.upper())[1] == [p.pk for p in pairs if word in (p.head, p.tail)]
     bad_tests = [p.pk for p in pairs if p.split == "test" and topic_of(p.head) != topic_of(p.tail)]
     assert found(split="test", answer="bad")[1] == bad_tests

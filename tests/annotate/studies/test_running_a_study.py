@@ -204,3 +204,14 @@ def test_the_dashboard_flags_rushing_and_one_key(signed_in, new_study, command):
     assert signed_in.get("/studies/pilot/").content.count(b">rushing<") == 1
     assert command("annotator", "pilot", "hasty", "--exclude", "rushed")["excluded"]
     assert "excluded" in command("study", "pilot", text=True)
+
+
+def test_flagged_annotators_come_first_in_a_long_list(signed_in, study):
+    annotators.invite(study=study, names=[f"idle {k}" for k in range(30)])
+    hasty = Judge(study, "hasty")
+    hasty.answer(hasty.take(20), ms=200)
+
+    first, second = (signed_in.get(f"/studies/pilot/?page={k}").context["annotators"] for k in "12")
+
+    assert first[0].name == "hasty"
+    assert (len(first), len(second)) == (25, 6)

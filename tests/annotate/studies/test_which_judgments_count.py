@@ -103,7 +103,7 @@ def ties(new_study, owner):
 
 def test_any_ruling_can_be_reached_and_withdrawn_on_record(ties, signed_in):
     third = f"/studies/pilot/adjudicate/{ties.pairs.get(serial=3).pk}/"
-    assert third in signed_in.get("/studies/pilot/adjudicate/").content.decode()
+    assert third in signed_in.get("/studies/pilot/adjudicate/?page=2").content.decode()
 
     for _ in range(2):
         page = signed_in.post(third, {"withdraw": ""}, follow=True)
@@ -121,8 +121,8 @@ def test_a_ruling_whose_votes_have_changed_is_pointed_out(ties, signed_in, owner
 
     annotators.exclude(annotator=ties.annotators.get(name="b"), by=owner, reason="careless")
 
-    page = text_of(signed_in.get("/studies/pilot/adjudicate/"))
-    assert page.count("they were 1 bad and 1 good, and are now 1 good") == 25
+    pages = "".join(text_of(signed_in.get(f"/studies/pilot/adjudicate/?page={k}")) for k in "12")
+    assert pages.count("they were 1 bad and 1 good, and are now 1 good") == 25
 
 
 def test_a_check_pair_can_be_corrected_and_retired_and_the_scores_follow(study, signed_in):
