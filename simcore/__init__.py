@@ -24,6 +24,13 @@ if TYPE_CHECKING:
     from simcore.evaluation.report import sweep_frame as sweep_frame
     from simcore.evaluation.sweeps import sweep as sweep
     from simcore.evaluation.taxonomy import read_wordnet as read_wordnet
+    from simcore.loop.judgments import make_labels as make_labels
+    from simcore.loop.judgments import measure_agreement as measure_agreement
+    from simcore.loop.judgments import read_judgments as read_judgments
+    from simcore.loop.results import export_thesaurus as export_thesaurus
+    from simcore.loop.results import table_precision as table_precision
+    from simcore.loop.results import thesaurus_of as thesaurus_of
+    from simcore.loop.results import train_model as train_model
     from simcore.precision.estimator import estimate_precision as estimate_precision
     from simcore.runs.rates import success_rates as success_rates
     from simcore.runs.tree import PrunedTree as PrunedTree
@@ -52,11 +59,15 @@ _MODULES = {
     "embed": "vectors.encoders",
     "estimate_precision": "precision.estimator",
     "evaluate": "evaluation.gold",
+    "export_thesaurus": "loop.results",
     "grid": "evaluation.grid",
     "labels_as_gold": "evaluation.pairs",
+    "make_labels": "loop.judgments",
+    "measure_agreement": "loop.judgments",
     "rank": "tables.ranking",
     "read_associations": "evaluation.associations",
     "read_counts": "counts.files",
+    "read_judgments": "loop.judgments",
     "read_ratings": "evaluation.ratings",
     "read_table": "tables.files",
     "read_vectors": "vectors.files",
@@ -65,6 +76,9 @@ _MODULES = {
     "success_rates": "runs.rates",
     "sweep": "evaluation.sweeps",
     "sweep_frame": "evaluation.report",
+    "table_precision": "loop.results",
+    "thesaurus_of": "loop.results",
+    "train_model": "loop.results",
     "zipf_plot": "evaluation.distributions",
 }
 __all__ = list(_MODULES)

@@ -60,6 +60,9 @@ class Records:
     judgments: pl.DataFrame
     question: Question = SENSE
 
+    def __repr__(self) -> str:
+        return f"<Study: {len(self.pairs):,} pairs, {len(self.judgments):,} judgments>"
+
 
 def senses_of(answers: pl.Series, question: Question) -> pl.Series:
     """Return good or bad for each answer."""

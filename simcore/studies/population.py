@@ -157,6 +157,27 @@ def common_spellings(tables: Sequence[Table]) -> list[list[str]]:
     return spellings
 
 
+def with_frequencies(pairs: pl.DataFrame, tables: Sequence[Table]) -> pl.DataFrame:
+    """Add the sum of each word's counts, from the first table that has counts. Else it is null."""
+    totals: dict[str, float] = {}
+    for table, words in zip(tables, common_spellings(tables) if tables else [], strict=True):
+        if table.counts and not totals:
+            totals = dict(zip(words, table.counts.matrix.sum(axis=1).tolist(), strict=False))
+    frequencies = pl.col("Head", "Tail").replace_strict(
+        totals, default=None, return_dtype=pl.Float64
+    )
+    return pairs.with_columns(frequencies.cast(pl.Float64).name.suffix("Frequency"))
+
+
+def spelt_as_first(tables: Sequence[Table], pairs: pl.DataFrame) -> pl.DataFrame:
+    """Take pairs from the tables' common spelling back to that of the first table."""
+    if len(tables) < 2:
+        return pairs
+    own, shown = tables[0].words, common_spellings(tables)[0]
+    spellings = dict(zip(shown, own, strict=True)) | dict(zip(own, own, strict=True))
+    return pairs.with_columns(pl.col("Head", "Tail").replace(spellings))
+
+
 def _stands_for_spelling(words: list[str], spellings: list[str]) -> np.ndarray:
     """Where several words come out alike, only one that was already spelt so can be a head."""
     uses = Counter(spellings)

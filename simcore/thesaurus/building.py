@@ -1,17 +1,20 @@
 """Building a thesaurus: gathering each head's candidates, and putting them in a model's order."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from simcore.defaults import MAX_RANK
 from simcore.evaluation.matching import frequencies
+from simcore.features.from_vectors import VectorFeatures
 from simcore.features.spaces import Spaces
 from simcore.progress import Progress, silent
 from simcore.runs.decisions import rounded_down, with_labels
+from simcore.runs.prediction import Predictor
 from simcore.studies.files import WORDS
-from simcore.studies.population import common_spellings, name_marks, population_of
+from simcore.studies.population import common_spellings, name_marks, population_of, spelt_as_first
 from simcore.tables.table import Table
 from simcore.thesaurus.candidates import shortlist
 from simcore.thesaurus.lists import Thesaurus
@@ -105,6 +108,28 @@ def build_thesaurus(
     return Thesaurus(
         entries.sort("Frequency", "Head", descending=[True, False], nulls_last=True),
         pairs.sort("Head", "Probability", "Tail", descending=[False, True, False], nulls_last=True),
+    )
+
+
+def predicted_thesaurus(
+    predictor: Predictor,
+    others: Sequence[Table],
+    labels: pl.DataFrame,
+    sampled_rank: int,
+    names: str,
+    progress: Progress,
+) -> Thesaurus:
+    """Build a run's thesaurus, with candidates from all the tables and vectors that it used."""
+    return build_thesaurus(
+        predictor.table,
+        partial(predictor.probabilities, progress=progress),
+        others=others,
+        vectors=[one.vectors for one in predictor.providers if isinstance(one, VectorFeatures)],
+        spaces=predictor.spaces,
+        labels=spelt_as_first([predictor.table, *others], labels),
+        sampled_rank=sampled_rank,
+        names=names,
+        progress=progress,
     )
 
 

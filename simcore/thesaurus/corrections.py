@@ -6,6 +6,7 @@ from simcore.runs.decisions import keeps
 
 PAIR = ["Head", "Tail"]
 COLUMNS = [*PAIR, "Correction", "Relation"]
+NO_CORRECTIONS = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String))
 IS_ACCEPTED = pl.col("Correction").eq_missing("accepted")
 
 

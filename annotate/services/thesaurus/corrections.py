@@ -120,8 +120,8 @@ def with_corrections(
     """Apply the standing corrections to a frame with Head and Tail, as `corrected` describes."""
     import polars as pl
 
-    from simcore.thesaurus.corrections import COLUMNS, corrected
+    from simcore.thesaurus.corrections import NO_CORRECTIONS, corrected
 
     rows = list(standing(study, head).values_list("head", "tail", "verdict", "relation"))
-    frame = pl.DataFrame(rows, dict.fromkeys(COLUMNS, pl.String), orient="row")
+    frame = pl.DataFrame(rows, NO_CORRECTIONS.schema, orient="row")
     return corrected(candidates, frame.with_columns(pl.col("Relation").replace("", None)))

@@ -1,6 +1,6 @@
 """A run's thesaurus: building it once, and opening it quickly."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from uuid import UUID
 
 import polars as pl
@@ -16,10 +16,9 @@ from annotate.services.sql import locked_study
 from annotate.services.studies.population import tables_of
 from annotate.services.studies.stored_features import packed, unpacked
 from simcore.errors import HeadtailError
-from simcore.features.from_vectors import VectorFeatures
 from simcore.progress import Progress, silent
-from simcore.studies.population import common_spellings
-from simcore.thesaurus.building import build_thesaurus
+from simcore.studies.population import spelt_as_first
+from simcore.thesaurus.building import predicted_thesaurus
 from simcore.thesaurus.lists import Thesaurus
 
 
@@ -45,14 +44,11 @@ def thesaurus_of(run: Run, progress: Progress = silent) -> Thesaurus:
     """Return the run's thesaurus, after building it if need be. Only jobs and commands wait."""
     if stored := stored_thesaurus(run):
         return stored
-    study, predictor = run.study, predictor_of(run, progress)
-    thesaurus = build_thesaurus(
-        predictor.table,
-        partial(predictor.probabilities, progress=progress),
+    study = run.study
+    thesaurus = predicted_thesaurus(
+        predictor_of(run, progress),
         others=[one.table.open() for one in tables_of(study)[1:] if one.table],
-        vectors=[one.vectors for one in predictor.providers if isinstance(one, VectorFeatures)],
-        spaces=predictor.spaces,
-        labels=spelt_as_table(study, unpacked(run.labels, ["Head", "Tail", "Sense", "Kind"])),
+        labels=unpacked(run.labels, ["Head", "Tail", "Sense", "Kind"]),
         sampled_rank=run.report.sampled_rank,
         names=study.recipe.get("names", "auto"),
         progress=progress,
@@ -83,7 +79,4 @@ def spelt_as_table(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
     tables = [one.table for one in tables_of(study) if one.table]
     if len(tables) < 2 or tables[0] != study.table:
         return pairs
-    opened = [table.open() for table in tables]
-    own, shown = opened[0].words, common_spellings(opened)[0]
-    spellings = dict(zip(shown, own, strict=True)) | dict(zip(own, own, strict=True))
-    return pairs.with_columns(pl.col("Head", "Tail").replace(spellings))
+    return spelt_as_first([table.open() for table in tables], pairs)

@@ -104,13 +104,13 @@ def test_corrections_reach_every_export_and_no_label(judged_study, owner, comman
 
     export("synonyms.txt")
     text = (tmp_path / "synonyms.txt").read_text()
-    assert "run 2" in text and "People made all" in text
+    assert "run 2" in text and "None of the run's labels is marked" in text
     assert text.splitlines()[-2:] == [
         rf"new\, word => new\, word, {head}",
         rf"{head} => {head}, new\, word",
     ]
 
-    assert "not on record" in export("a.ttl")["message"]
+    assert "no language is on record" in export("a.ttl")["message"]
     assert '"new, word"@und' in (tmp_path / "a.ttl").read_text()
     study.recipe["counts"]["lemmatise"] = "fi"
     study.save()

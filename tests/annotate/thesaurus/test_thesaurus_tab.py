@@ -48,7 +48,7 @@ def test_the_tab_builds_the_thesaurus_and_draws_a_fresh_sample(run, signed_in, f
     low, high = found["precision"]["interval"]
     assert low < truth / len(kept) < high
     assert 0 < found["outside"]["n"] < found["precision"]["n"] == 100
-    assert "By the sample pilot-check-1" in command("thesaurus", "pilot", text=True)
+    assert "pilot-check-1 (threshold 0, 15 tails)" in command("thesaurus", "pilot", text=True)
 
 
 def test_corrections_change_who_has_a_neighbour_but_no_estimate(run, command, owner):
