@@ -10,7 +10,6 @@ from simcore.precision.result import Difference, PairsUsed, Precision, StudyPrec
 
 if TYPE_CHECKING:
     import polars as pl
-    from matplotlib.figure import Figure
 
 STOPPING = (
     "Decide how many labels to add, and look again only when they are all in. Stopping at the "
@@ -133,7 +132,7 @@ def latex_of(result: StudyPrecision, labels_changed: bool) -> str:
     parts = [latex.table(caption, HEADER, cells_of(result), left=2)]
     if result.differences:
         rows = [
-            (d.a, d.b, latex.Markup(with_interval(d.difference, d.interval).replace("-", "$-$")))
+            (d.a, d.b, with_interval(d.difference, d.interval).replace("-", "−"))
             for d in result.differences
         ]
         caption = f"Differences in precision, with simultaneous 95% intervals.{marks}"
@@ -143,23 +142,19 @@ def latex_of(result: StudyPrecision, labels_changed: bool) -> str:
 
 def figure_of(result: StudyPrecision, ending: str) -> bytes:
     """Each table's precision as a point with its interval, above that from the labels alone."""
-
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        for place, table in enumerate(result.tables.values()):
-            for found, shift, colour, title in (
-                (table, -0.12, figures.GOOD, "Estimate"),
-                (table.labels_only, 0.12, figures.QUIET, "From the labels alone"),
-            ):
-                if found["interval"]:
-                    height, width = place + shift, 2.5 if found is table else 1
-                    axes.plot(found["interval"], [height] * 2, color=colour, linewidth=width)
-                    axes.plot(found["precision"], height, "o", color=colour, label=title)
-        axes.set_yticks(range(len(result.tables)), list(result.tables))
-        marked = " (model-labelled)" if result.model_labelled else ""
-        axes.set(xlabel=f"Share of good pairs{marked}", ylim=(len(result.tables) - 0.5, -0.5))
-        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-        points, titles = axes.get_legend_handles_labels()
-        figure.legend(points[:2], titles[:2], loc="outside upper right", ncols=2)
-
-    return figures.drawn(draw, ending, (5.4, 1.1 + 0.5 * len(result.tables)))
+    estimates = list(result.tables.values())
+    kinds: list[tuple[list[Any], float, str, float, str]] = [
+        (estimates, -0.12, figures.GOOD, 2.5, "Estimate"),
+        ([t.labels_only for t in estimates], 0.12, figures.QUIET, 1, "From the labels alone"),
+    ]
+    marks = []
+    for found, shift, colour, width, title in kinds:
+        rows = {row + shift: one for row, one in enumerate(found) if one["interval"]}
+        marks += [
+            figures.bars({row: one["interval"] for row, one in rows.items()}, colour, width),
+            figures.dots({row: one["precision"] for row, one in rows.items()}, colour, title),
+        ]
+    marked = " (model-labelled)" if result.model_labelled else ""
+    x = figures.Axis(f"Share of good pairs{marked}", format=lambda share: f"{100 * share:g}%")
+    panel = figures.Panel(marks, x, figures.named_rows(list(result.tables)))
+    return figures.Figure([panel], (5.4, 1.1 + 0.5 * len(estimates))).file(ending)
