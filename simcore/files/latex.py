@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from simcore.files import latex_text
-from simcore.files.latex_text import escaped, pieces, width_of, wrapped
+from simcore.files.latex_text import LONGEST_WORD, escaped, pieces, width_of, wrapped
 
 # Widths are in ems of the table's type, which is \footnotesize.
 PAGE_WIDTH = 41
 COLUMN_GAP = 0.8
-LEAST_FOR_NAMES = 8  # Names are not broken into shorter lines than this.
-MOST_FOR_NUMBERS = 13
+ROOMY_NUMBERS, TIGHT_NUMBERS = 13, 4.5  # An interval takes one line, or else two.
 PAGE_LINES = 42
 CAPTION_WIDTH = 28  # on a line, in its larger type
 
@@ -68,18 +67,20 @@ def _width(column: Iterable[_Cell]) -> float:
 def _column(title: Any, values: Sequence[Any], most: float) -> list[_Cell]:
     """Return the heading and the cells. A heading is broken between words to suit the cells."""
     cells = [_cell(value, most) for value in values]
-    longest_word = max(map(width_of, str(title).split()), default=0)
-    return [_cell(title, min(max(_width(cells), longest_word), most)), *cells]
+    return [_cell(title, _width(cells)), *cells]
 
 
 def _fitted(header: Sequence[Any], rows: Sequence[Sequence[Any]], left: int) -> list[list[_Cell]]:
     """Return the columns. Those of text share the room that the numbers leave."""
     given = [(title, [row[at] for row in rows]) for at, title in enumerate(header)]
-    numbers = [_column(*column, MOST_FOR_NUMBERS) for column in given[left:]]
-    room = PAGE_WIDTH - COLUMN_GAP * len(header) - sum(map(_width, numbers))
     wanted = [_width(_column(*column, PAGE_WIDTH)) for column in given[:left]]
+    for limit in (ROOMY_NUMBERS, TIGHT_NUMBERS):
+        numbers = [_column(*column, limit) for column in given[left:]]
+        room = PAGE_WIDTH - COLUMN_GAP * len(header) - sum(map(_width, numbers))
+        if sum(wanted) <= room:
+            break
     most = float(PAGE_WIDTH)
-    while most > LEAST_FOR_NAMES and sum(min(width, most) for width in wanted) > room:
+    while most > LONGEST_WORD and sum(min(width, most) for width in wanted) > room:
         most -= 0.5
     return [*(_column(*column, most) for column in given[:left]), *numbers]
 
@@ -135,7 +136,7 @@ def _tabular(titles: Sequence[_Cell], rows: Iterable[Sequence[_Cell]], left: int
 
 def _floating(caption: str, tabular: str) -> str:
     def breakable(word: str) -> str:
-        parts = pieces(word, LEAST_FOR_NAMES) if width_of(word) > LEAST_FOR_NAMES else [word]
+        parts = pieces(word) if width_of(word) > LONGEST_WORD else [word]
         return r"\allowbreak{}".join(map(escaped, parts))
 
     lines = [

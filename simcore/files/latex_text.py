@@ -36,6 +36,7 @@ _WIDTHS = {
     **dict.fromkeys("mwŵæœ+=<>&@#%−", 0.89),
     **dict.fromkeys("MWŴÆŒ—", 1.1),
 }
+LONGEST_WORD = 8  # ems
 # A line may end after a space, or after the mark between two parts of a name.
 _PIECE = re.compile(r".+?(?:\s+|(?<=\w)[-_/](?=\w)|$)")
 
@@ -49,14 +50,20 @@ def _in_latin_letters(text: str) -> str:
     return "".join(filter(_is_printable, spelt))
 
 
+def _literal(text: str) -> str:
+    # LaTeX would join two dashes into a longer one.
+    parts = re.split(r"(?<=[-–])(?=[-–])", text)
+    return "{}".join(part.translate(_ESCAPES) for part in parts)
+
+
 def escaped(text: str) -> str:
     """Return LaTeX that prints the text, on one line."""
 
     def word(given: str) -> str:
-        original = "".join(filter(str.isprintable, given)).translate(_ESCAPES)
+        original = _literal("".join(filter(str.isprintable, given)))
         if _is_printable(given):
             return original
-        return f"{NONLATIN}{{{original}}}{{{_in_latin_letters(given).translate(_ESCAPES)}}}"
+        return f"{NONLATIN}{{{original}}}{{{_literal(_in_latin_letters(given))}}}"
 
     line = " ".join(map(word, text.split()))
     # After a line's \\ these would be read as its options.
@@ -75,12 +82,12 @@ def width_of(text: str) -> float:
     return sum(map(width, text))
 
 
-def pieces(text: str, most: float) -> Iterator[str]:
-    """Split the text wherever a line may end. A word that is wider than `most` ems is cut."""
+def pieces(text: str) -> Iterator[str]:
+    """Split the text wherever a line may end. A very long word is cut."""
     for found in _PIECE.findall(" ".join(text.split())):
         piece = ""
         for letter in found:
-            if piece and width_of((piece + letter).rstrip()) > most:
+            if piece and width_of((piece + letter).rstrip()) > LONGEST_WORD:
                 yield piece
                 piece = ""
             piece += letter
@@ -88,9 +95,9 @@ def pieces(text: str, most: float) -> Iterator[str]:
 
 
 def wrapped(text: str, most: float) -> list[str]:
-    """Break the text into lines of at most so many ems."""
+    """Break the text into lines of at most so many ems, as far as its words allow."""
     lines = [""]
-    for piece in pieces(text, most):
+    for piece in pieces(text):
         if lines[-1] and width_of((lines[-1] + piece).rstrip()) > most:
             lines.append("")
         lines[-1] += piece
