@@ -33,7 +33,9 @@ class GoldForm(Form):
         with suppress(HeadtailError):  # Without wn, the preview says how to install it.
             if installed := lexicons.installed():
                 choices = {name: f"{name}: {label}" for name, label in installed.items()}
-                lexicon = Option(label="Or an installed lexicon", choices=choices, unset="none")
+                lexicon = Option(
+                    label="Or choose a wordnet that is installed", choices=choices, unset="none"
+                )
                 self.fields["lexicon"] = field_for(lexicon)
 
     def clean_paths(self) -> list[Any]:
@@ -86,9 +88,9 @@ class CompareForm(_RowsForm):
         max_length=500,
         widget=forms.TextInput({"dir": "auto", "autocapitalize": "none"}),
     )
-    top = forms.IntegerField(label="Tails", min_value=1)
+    top = forms.IntegerField(label="Tails per list", min_value=1)
 
     def __init__(self, others: QuerySet[Table], **bound: Any) -> None:
         super().__init__(**bound)
         if others.exists():
-            self.fields["others"] = RowsField(others, label="Beside", required=False)
+            self.fields["others"] = RowsField(others, label="Compare with", required=False)

@@ -19,7 +19,8 @@ class CorpusForm(Form):
     paths = FilesField(
         label="Corpus files",
         allow_empty_file=True,
-        help_text="CoNLL-U, CoNLL-X, vertical, plain or word-aligned text; also as .gz or .xz.",
+        help_text="The format can be CoNLL-U, CoNLL-X, vertical text, plain text or word-aligned "
+        "text. The files may be compressed as .gz or .xz.",
     )
     options = options_of(CountRecipe, Count)
 
@@ -48,7 +49,8 @@ class CorpusForm(Form):
 class ImportCountsForm(Form):
     name = NameField(Counts)
     path = forms.FileField(
-        label="File", help_text="Rows of word, attribute and count, with or without a header."
+        label="File",
+        help_text="Each row has a word, an attribute and a count. A header is optional.",
     )
     options = options_of(Reading, without=["header"])
 
@@ -56,6 +58,11 @@ class ImportCountsForm(Form):
 class RankForm(Form):
     name = NameField(Table)
     options = options_of(Rank, without=["counts", "vectors"])
+
+    def __init__(self, **bound: Any) -> None:
+        super().__init__(**bound)
+        if "min_cell" in self.initial:  # Cut-offs that a sweep's row has filled in must be seen.
+            self.folded = {"": ["min_cell", "min_row_sum"]}  # type: ignore[misc]
 
     def clean_weight(self) -> str | None:
         from simcore.tables.measures import MEASURES  # loads NumPy
@@ -69,7 +76,9 @@ class RankForm(Form):
 class ImportTableForm(Form):
     name = NameField(Table)
     path = forms.FileField(
-        label="File", help_text="Rows of head, tail and score, or Byblo's or JoBimText's output."
+        label="File",
+        help_text="Each row has a head, a tail and a score. The output of Byblo and JoBimText "
+        "works too.",
     )
     options = options_of(ImportTable, without=["header"])
 
@@ -79,12 +88,12 @@ class ImportTableForm(Form):
 
 class AuditForm(Form):
     decile = forms.TypedChoiceField(
-        label="Frequency decile",
+        label="Frequency band",
         coerce=int,
         choices=[
-            (10, "10, the most frequent"),
+            (10, "10 (the most frequent tenth)"),
             *((k, str(k)) for k in range(9, 1, -1)),
-            (1, "1, the rarest"),
+            (1, "1 (the rarest tenth)"),
         ],
     )
     seed = forms.IntegerField(min_value=0, max_value=MOST_SEED)

@@ -15,7 +15,8 @@ class ImportVectorsForm(Form):
     name = NameField(Vectors)
     path = forms.FileField(
         label="File",
-        help_text="word2vec in text or binary, GloVe, or fastText's .vec; also compressed.",
+        help_text="The format can be word2vec (text or binary), GloVe or fastText's .vec. The "
+        "file may be compressed.",
     )
     options = options_of(ImportVectors)
 
@@ -29,10 +30,10 @@ class EmbedForm(Form):
         # A free name would let a visitor download any model, or read any folder on the server.
         self.fields["model"] = forms.ChoiceField(
             choices=[(model, model) for model in models],
-            help_text="These are the models that the server has.",
+            help_text="These models are installed on the server.",
         )
 
 
 class RankVectorsForm(Form):
     name = NameField(Table)
-    options = options_of(Rank, without=["vectors", "measure", "weight"])
+    options = options_of(Rank, without=["vectors", "measure", "weight", "min_cell", "min_row_sum"])

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,13 @@ class Stored(Work):
 
     class Meta(Work.Meta):
         abstract = True
+
+    @classmethod
+    def unused_name(cls, wanted: str, owner: Any) -> str:
+        """Return the wanted name, shortened if need be, and with a number if it is taken."""
+        taken = set(cls.sharing_names_with(owner).values_list("name", flat=True))
+        tried = (f"{wanted[:58]}-{n}" if n > 1 else wanted[:58] for n in count(1))
+        return next(name for name in tried if name not in taken)
 
     @property
     def folder(self) -> Path:

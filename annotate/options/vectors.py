@@ -15,7 +15,10 @@ class ImportVectors(Options):
         unset="all",
     )
     encoding: str | None = option(
-        None, "Only if the words are not in UTF-8: latin-1, cp1250 and so on.", most=30, group=MORE
+        None,
+        "Give this only if the file is not in UTF-8. Examples are latin-1 and cp1250.",
+        most=30,
+        group=MORE,
     )
 
 

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 # The title of each distribution, and what it has one value for.
 DISTRIBUTIONS = {
     "frequency": ("Word frequency", "words"),
-    "attributes": ("Attributes a word", "words"),
-    "words": ("Words an attribute", "attributes"),
+    "attributes": ("Attributes per word", "words"),
+    "words": ("Words per attribute", "attributes"),
 }
 POINTS = 150
 
@@ -96,7 +96,7 @@ def zipf_plot(counts: Counts, name: str, ending: str = "svg") -> bytes:
         by_rank.loglog(ranks, values[::-1][ranks - 1], ".-", markersize=3, linewidth=0.8)
         by_rank.set(xlabel="Rank", ylabel=title)
         by_value.semilogx(distinct, np.cumsum(times), drawstyle="steps-post")
-        by_value.set(xlabel=title, ylabel=f"{items.capitalize()} with at most so many", ylim=0)
+        by_value.set(xlabel=title, ylabel=f"{items.capitalize()} with this value or less", ylim=0)
         for axis in (by_rank.xaxis, by_rank.yaxis, by_value.xaxis, by_value.yaxis):
             axis.set_major_formatter("{x:,.10g}")
             axis.set_minor_locator(NullLocator())

@@ -61,7 +61,7 @@ class Gold:
             notes.insert(
                 0,
                 f"Only {matched:,} of {total:,} {GOLD_KINDS[self.kind].unit} matched. Are the "
-                "table and the gold standard in the same language, and lemmatised alike?",
+                "table and the gold standard in the same language, and lemmatised in the same way?",
             )
         return Match(matched / total if total else None, matched, total, notes, **details)
 

@@ -1,4 +1,4 @@
-"""The settings that a sweep tries: every mix of counts, cut-offs, measures and weights."""
+"""The settings that a sweep tries: every combination of counts, cut-offs, measures and weights."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -74,26 +74,38 @@ def grid(
 
     for weight in weights:
         require_choice("weight", weight, WEIGHTS)
-    if min([*min_cells, *min_row_sums], default=1) < 1:
-        raise HeadtailError("A cut-off must be at least 1.")
     ways = dict.fromkeys(
         (measure, None if measure_named(measure).own_weight else weight)
         for measure, weight in product(measures, weights)
     )
     settings: dict[Setting, None] = {}
     for name, recipe in recipes.items():
-        for option, asked in (("min_cell", min_cells), ("min_row_sum", min_row_sums)):
-            if asked and min(asked) < (least := recipe.get(option) or 1):
-                raise HeadtailError(
-                    f"{name} was counted with a {option.replace('_', ' ')} of {least}, and what "
-                    f"was dropped cannot be put back. Sweep from {least} up."
-                )
-        cuts = product(dict.fromkeys(min_cells or [0]), dict.fromkeys(min_row_sums or [0]))
-        for cell, row in cuts:
-            least_cell = cell or recipe.get("min_cell") or 1
-            least_row = max(row, least_cell, recipe.get("min_row_sum") or 1)
-            cut = (least_cell, least_row) if cell or row else (None, None)
-            settings |= dict.fromkeys(Setting(name, cut[0], cut[1], *way) for way in ways)
+        for asked in product(
+            dict.fromkeys(min_cells or [None]), dict.fromkeys(min_row_sums or [None])
+        ):
+            cut = cutoffs_for(name, recipe, *asked)
+            settings |= dict.fromkeys(Setting(name, *cut, *way) for way in ways)
             if len(settings) > MOST_SETTINGS:
-                raise HeadtailError(f"The grid is past the limit of {MOST_SETTINGS:,} tables.")
+                raise HeadtailError(
+                    f"These choices make more tables than the limit of {MOST_SETTINGS:,}."
+                )
     return list(settings)
+
+
+def cutoffs_for(
+    name: str, recipe: Mapping[str, Any], min_cell: int | None, min_row_sum: int | None
+) -> tuple[int | None, int | None]:
+    """Check cut-offs against the recipe of some counts. If only one is given, fill in the other."""
+    if min_cell is None and min_row_sum is None:
+        return None, None
+    cell, row = recipe.get("min_cell") or 1, recipe.get("min_row_sum") or 1
+    for what, asked, least in (("count", min_cell, cell), ("word total", min_row_sum, row)):
+        if asked is not None and asked < 1:
+            raise HeadtailError("A cut-off must be at least 1.")
+        if asked is not None and asked < least:
+            raise HeadtailError(
+                f"The counts {name} have a minimum {what} of {least}, and what was dropped cannot "
+                f"be put back. Choose {least} or more."
+            )
+    cell = min_cell or cell
+    return cell, max(min_row_sum or row, cell)

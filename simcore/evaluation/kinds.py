@@ -78,11 +78,11 @@ class FileKind(Kind):
 
 
 PART_OF_SPEECH_HELP = (
-    "Score every word under this part of speech on a wordnet. By default each word's own tag "
-    "decides, and words without one are taken for nouns."
+    "On a wordnet, look every word up as this part of speech. By default each word's own tag "
+    "decides, and a word without a tag is treated as a noun."
 )
 _PAIRS_COVERED = (
-    "{matched:,} of {total:,} pairs have a score (coverage {share}). The table knows "
+    "{matched:,} of {total:,} pairs have a score (coverage {share}). The table has "
     "{words_matched:,} of their {words:,} words."
 )
 
@@ -93,12 +93,14 @@ ASSOCIATIONS = FileKind(
     scores=AssociationScores,
     coverage_text="{matched:,} of {total:,} cues have a list (coverage {share}). Of their "
     "{tails:,} tails, {tails_known:,} occur anywhere in the norms.",
-    legend="Precision is the share of a cue's first k tails that were given as responses.",
+    legend="A cue is a word that people were asked to respond to. Precision is the share of the "
+    "first k words on its list that they gave as responses.",
     row_heading="Tails",
     counted="Cues",
-    purpose="What people answer to a cue. How many of its first tails did they give?",
-    files_help="Rows of cue and response, or of cue, R1, R2 and R3, as USF and Small World of "
-    "Words publish them. Several files make one set.",
+    purpose="These are the words that people think of when they see a cue word. A table scores "
+    "well if its lists begin with the same words.",
+    files_help="Each row has a cue and a response, or a cue, R1, R2 and R3, as in the USF norms "
+    "and Small World of Words. Several files are read as one set.",
     gold_class="associations:Associations",
     rows_function="associations:association_rows",
 )
@@ -109,12 +111,15 @@ WORDNET = FileKind(
     scores=WordnetScores,
     coverage_text="{matched:,} of the table's {total:,} heads are in the wordnet (coverage "
     "{share}).",
-    legend="A relation's figure is its share of the pairs of a head and its first k tails, where "
-    "both have the same part of speech. High, middle and low are bands of frequency.",
+    legend="Each head is paired with its first k tails of the same part of speech. A relation's "
+    "score is the share of these pairs that have the relation. Wu–Palmer says how close two words "
+    "are in the wordnet, from 0 to 1. High, middle and low are bands of word frequency.",
     row_heading="Frequency, tails",
     has_bands=True,
-    purpose="Are a word's first tails its synonyms, hypernyms, hyponyms or co-hyponyms?",
-    files_help="WN-LMF as .xml, .xml.gz, .xml.xz or a tar archive. If the wordnet extends another, "
+    purpose="A wordnet shows how often a word's list begins with its synonyms, hypernyms, "
+    "hyponyms or co-hyponyms.",
+    files_help="The format is WN-LMF, as .xml, .xml.gz, .xml.xz or a tar archive. If the wordnet "
+    "extends another, "
     "or borrows its relations as the Finnish and Dutch ones do, give that one too.",
     gold_class="wordnet:Wordnet",
 )
@@ -124,10 +129,12 @@ RATINGS = FileKind(
     unit="pairs",
     scores=RatingScores,
     coverage_text=_PAIRS_COVERED,
-    legend="ρ runs from −1 to 1, and higher is better whatever the measure.",
-    row_heading="Figure",
-    purpose="Pairs that people have rated. Does the table put them in the same order?",
-    files_help="Rows of two words and their mean rating, or a column for each rater, as in "
+    legend="Spearman's ρ runs from −1 to 1. A higher value is better, whatever the table's "
+    "measure.",
+    row_heading="Score",
+    purpose="These are pairs of words that people have rated for similarity. A table scores well "
+    "if it puts the pairs in the same order.",
+    files_help="Each row has two words and their mean rating, or a rating from each rater, as in "
     "WordSim-353, MEN, SimLex-999 and FinnSim.",
     gold_class="pairs:Ratings",
     rows_function="ratings:rating_rows",
@@ -139,10 +146,10 @@ LABELS = Kind(
     unit="pairs",
     scores=LabelScores,
     coverage_text=_PAIRS_COVERED,
-    legend="AUC is the chance that a good pair scores better than a bad one. Guessing gives ½.",
+    legend="AUC (the area under the ROC curve) is the chance that a good pair scores better than "
+    "a bad one. Guessing gives 0.5. “Sure” uses only the labels of which annotators were sure.",
     row_heading="Labels",
-    bias="a study's pairs are sampled from a table's own lists, which is no fair test between "
-    "tables",
+    bias="a study's pairs are sampled from a table's own lists, so the comparison is not fair",
 )
 
 FILE_KINDS = {kind.name: kind for kind in (ASSOCIATIONS, WORDNET, RATINGS)}

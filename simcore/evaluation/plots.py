@@ -20,16 +20,8 @@ def result_plot(results: ResultTable, ending: str = "svg") -> bytes:
 
     kept = sorted(sorted(range(len(results.rows)), key=merit, reverse=True)[:MOST_ROWS])
     rows = [results.rows[at] for at in kept]
-    varied = [at for at in range(len(results.labels)) if len({row[0][at] for row in rows}) > 1]
-    prefixes = {"Cell": "cell ", "Row": "row "}
-    names = [
-        ", ".join(
-            prefixes.get(results.labels[at], "") + labels[at]
-            for at in varied or range(len(labels))
-            if labels[at] != "–"
-        )
-        for labels, _ in rows
-    ]
+    every_name = results.row_names
+    names = [every_name[at] for at in kept]
     sources = list(dict.fromkeys(labels[0] for labels, _ in rows))
     colours = [figures.COLOURS[sources.index(row[0][0]) % len(figures.COLOURS)] for row in rows]
 

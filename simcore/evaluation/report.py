@@ -17,20 +17,21 @@ Result = Mapping[str, Any]
 
 SETTINGS = {
     "source": "Source",
-    "min_cell": "Cell",
-    "min_row_sum": "Row",
+    "min_cell": "Min. count",
+    "min_row_sum": "Min. total",
     "measure": "Measure",
     "weight": "Weight",
 }
 # A terminal or a printed page has room for this many columns of scores with their intervals.
 MOST_COLUMNS_WITH_INTERVALS = 4
 MOST_NAMED = 3  # tables, in a caption
+INTERVALS_NOTE = "Brackets hold 95% bootstrap intervals."
 
 
 def headline(kind: str, result: Result) -> str:
     """A result's first figure, and its coverage."""
     first = GOLD_KINDS[kind].scores.load(result).listed()[0]
-    at = f" at {first.k}" if first.k else ""
+    at = f" at k={first.k}" if first.k else ""
     return f"{first.figure}{at}: {Cell(first.value).text}, coverage {Cell(result['coverage']).text}"
 
 
@@ -90,6 +91,23 @@ class ResultTable:
     def marks_best(self) -> bool:
         return any(cell.is_best for _, cells in self.rows for cell in cells)
 
+    @property
+    def row_names(self) -> list[str]:
+        """Name each row in one phrase, by the labels that are not the same in all rows."""
+        by_column = zip(*(labels for labels, _ in self.rows), strict=True)
+        varied = [at for at, column in enumerate(by_column) if len(set(column)) > 1]
+
+        def phrase(title: str, label: str) -> str:
+            is_cutoff = title in (SETTINGS["min_cell"], SETTINGS["min_row_sum"])
+            return f"{title.lower()} {label}" if is_cutoff else label
+
+        shown = varied or range(len(self.labels))
+        return [
+            ", ".join(phrase(self.labels[at], labels[at]) for at in shown if labels[at] != "–")
+            or labels[0]
+            for labels, _ in self.rows
+        ]
+
     def as_latex(self, prefix: str = "") -> str:
         intervals = self.has_room_for_intervals and bool(self.plotted)
 
@@ -101,7 +119,7 @@ class ResultTable:
         rows = ([*labels, *map(shown, cells)] for labels, cells in self.rows)
         caption = f"{prefix}{self.title}. {self.caption}"
         if intervals:
-            caption += " Brackets hold 95% bootstrap intervals."
+            caption += f" {INTERVALS_NOTE}"
         return latex.table(caption, [*self.labels, *header], rows, len(self.labels))
 
 
@@ -136,7 +154,7 @@ def sweep_result_tables(report: Result, gold: str, own: bool = False) -> list[Re
     labels = [[str(setting[name] or "–") for name in names] for setting in report["settings"]]
     heads = [SETTINGS[name] for name in names]
     if own:
-        caption = f"Each table on all the {kind.unit} that it covers."
+        caption = f"Each table is scored on all the {kind.unit} that it covers."
     else:
         caption = _shared_caption(kind, labels, results)
     if bias := _bias(kind, results, own):
@@ -158,7 +176,7 @@ def sweep_result_tables(report: Result, gold: str, own: bool = False) -> list[Re
         found.append(ResultTable(figure, caption, heads, columns, rows, plotted, kind.legend))
     if kind.has_bands:
         counts = [[Cell(score.n) for score in figures[0]] for figures in grouped]
-        caption = "The number of pairs that each share and mean rests on."
+        caption = "This is the number of pairs from which each score was computed."
         rows = list(zip(labels, counts, strict=True))
         found.append(ResultTable(kind.counted, caption, heads, found[0].columns[:-1], rows))
     return found
@@ -171,13 +189,14 @@ def _shared_caption(kind: Kind, labels: list[list[str]], results: Sequence[Evalu
     if len(empty) == len(labels):
         return f"No table covers any of the {kind.unit}."
     if not empty:
-        return f"On the {n:,} {kind.unit} that all tables cover."
+        return f"The tables are compared on the {n:,} {kind.unit} that all tables cover."
     # A source whose tables are all empty is named once, without its settings.
     scored = {label[0] for label in labels if label not in empty}
     names = [*dict.fromkeys(" ".join(one) if one[0] in scored else one[0] for one in empty)]
     more = f", and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    left_out = ", ".join(names[:MOST_NAMED]) + more
     return (
-        f"Left out for covering no {kind.unit}: {', '.join(names[:MOST_NAMED])}{more}. "
+        f"These tables cover no {kind.unit}, and are left out: {left_out}. "
         f"The other tables are compared on the {n:,} {kind.unit} that they all cover."
     )
 
@@ -189,7 +208,7 @@ def _bias(kind: Kind, results: Sequence[Evaluation], own: bool) -> str:
     if any(result.match.is_of_study for result in results):
         return LABELS.bias
     if own:
-        return f"they may rest on different {kind.unit}"
+        return f"they may be scored on different {kind.unit}"
     if any(result.match.unlisted and result.match.matched for result in results):
         return "an imported table's own lists decide which pairs are scored"
     return ""

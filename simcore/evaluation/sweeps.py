@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-from simcore.corpus.recipe import CountRecipe
-from simcore.counts.cutoffs import Cutoffs
+from simcore.counts.higher_cutoffs import with_higher_cutoffs
 from simcore.counts.matrix import Counts
 from simcore.errors import HeadtailError
 from simcore.evaluation.associations import KS
@@ -77,9 +76,10 @@ def sweep(
     """
     if not settings or not golds:
         raise HeadtailError("A sweep needs counts or tables, and at least one gold standard.")
-    source_of = sources if callable(sources) else lambda setting: sources[setting.source]
+    source_of: Any = sources if callable(sources) else lambda setting: sources[setting.source]
     needs_lists = any(gold.needs_lists for gold in golds.values())
-    cut_once = lru_cache(1)(cut)  # Settings with the same counts and cut-offs follow each other.
+    # Settings with the same counts and cut-offs follow each other.
+    cut_once = lru_cache(1)(with_higher_cutoffs)
     digest_of = lru_cache(1)(lambda source: _digest(_parts(source)))
     of_golds = [_digest([gold.kind, *gold.parts.values()]) for gold in golds.values()]
 
@@ -126,23 +126,6 @@ def claimed(folder: Path) -> Iterator[None]:
         raise HeadtailError("This sweep is running. Wait for it, or stop it first.") from None
     with lock:
         yield
-
-
-def cut(counts: Any, min_cell: int | None, min_row_sum: int | None) -> Counts:
-    """Return counts with higher cut-offs for a cell and a row sum."""
-    if min_cell is None and min_row_sum is None:
-        return counts
-    cutoffs = Cutoffs(CountRecipe(min_cell=min_cell, min_row_sum=min_row_sum))
-    matrix, rows, columns = cutoffs.cells(counts.matrix.copy(), np.arange(len(counts.words)))
-    return Counts(
-        matrix,
-        [counts.words[row] for row in rows.tolist()],
-        [counts.attributes[column] for column in columns.tolist()],
-        frequency=counts.frequency[rows],
-        is_name=counts.is_name[rows],
-        word_classes=None if counts.word_classes is None else counts.word_classes[rows],
-        recipe=counts.recipe,
-    )
 
 
 def _within(progress: Progress, done: int, total: int) -> Progress:

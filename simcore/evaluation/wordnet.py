@@ -136,7 +136,11 @@ class Wordnet(Gold):
         for one, n in Counter(head_classes).items():
             names = " or ".join(f"{part}s" for part in PARTS_OF_SPEECH if part in one.candidates)
             if one.is_assumed and names:
-                choice = " Each took the one with most senses." if len(one.candidates) > 1 else ""
+                choice = (
+                    " Each word got the part of speech in which it has the most word senses."
+                    if len(one.candidates) > 1
+                    else ""
+                )
                 notes.append(
                     f"The part of speech of {n:,} heads is unknown, so they were assumed to be "
                     f"{names}.{choice} If that is wrong, set the part of speech (--part-of-speech)."

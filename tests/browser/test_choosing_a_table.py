@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 from tests.support.gold import toy_files
 
 pytest.importorskip("wn")
+PAST_THE_EDGE = """[...document.querySelectorAll("main *")]
+    .filter(element => element.getBoundingClientRect().right > innerWidth)
+    .map(element => element.outerHTML)"""
 
 
 def test_a_researcher_uploads_a_wordnet_evaluates_and_sweeps(researcher_page, table, tmp_path):
@@ -39,5 +42,13 @@ def test_a_researcher_uploads_a_wordnet_evaluates_and_sweeps(researcher_page, ta
     page.get_by_role("link", name="Co-hyponyms").click()
     sees("Co-hyponyms on topics")
     expect(page.locator("tbody tr")).to_have_count(6)
+    page.set_viewport_size({"width": 320, "height": 640})
+    for address in (page.url, "/tables/toy/evaluate/", "/golds/topics/"):
+        page.goto(address)
+        assert page.evaluate(PAST_THE_EDGE) == [], address
+    page.goto("/sweeps/grid/")
+    page.get_by_role("link", name="Build this table: cosine, pmi").click()
+    page.get_by_role("button", name="Build the table").click()
+    expect(page.get_by_role("heading", name="toy-cosine-pmi", level=1)).to_be_visible()
     page.goto("/counts/toy/pictures/")
-    sees("Words an attribute")
+    sees("Words per attribute")

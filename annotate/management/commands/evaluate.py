@@ -10,7 +10,7 @@ from annotate.services.accounts import first_researcher
 from annotate.services.evaluation import golds
 from simcore.errors import HeadtailError
 from simcore.evaluation.kinds import FILE_KINDS, GOLD_KINDS
-from simcore.evaluation.report import Cell, ResultTable, result_table
+from simcore.evaluation.report import INTERVALS_NOTE, Cell, ResultTable, result_table
 from simcore.options import options_of
 
 
@@ -92,4 +92,4 @@ class Command(GoldCommand):
             for name, kind in GOLD_KINDS.items()
             if (found := result.get(name))
         ]
-        return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])
+        return "\n\n".join([*parts, INTERVALS_NOTE])

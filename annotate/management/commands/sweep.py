@@ -16,6 +16,11 @@ from simcore.files.streams import ending, writing
 from simcore.options import options_of
 from simcore.words import normal
 
+HOW_TO_BUILD = (
+    "To build the table of a row, give its settings to `rank`. Leave out those that it lacks.\n"
+    "  headtail rank NAME --counts SOURCE --measure M --weight W --min-cell N --min-row-sum N"
+)
+
 
 class Command(GoldCommand):
     options = options_of(Grid, Evaluate, Reading, Computing)
@@ -42,6 +47,7 @@ class Command(GoldCommand):
         if not planned.finished:
             where = {key: options.get(key) for key in ("threads", "scheduler")}
             inputs = sweeps.inputs_of(planned)
+            sweeps.discard_stopped_jobs(planned)
             sweeps.run(sweep=planned, inputs=inputs, progress=self.progress, **where)
         for path in out or ():
             if ending(path) == ".tex":
@@ -67,7 +73,7 @@ class Command(GoldCommand):
             return sweeps.plan(owner=owner, name=name, inputs=inputs, **grid)
         if known.recipe != sweeps.recipe_of(owner, inputs, **grid):
             raise HeadtailError(
-                f"The sweep {known} exists, with another grid or other gold standards. Choose a "
+                f"The sweep {known} exists, with other settings or other gold standards. Choose a "
                 f"new name, or resume that one with just: sweep {known}"
             )
         return known
@@ -80,4 +86,7 @@ class Command(GoldCommand):
                 f"{gold}: {results.title}. {laid_out(results, results.has_room_for_intervals)}"
                 for results in report.sweep_result_tables(result, gold)
             ]
-        return "\n\n".join([*parts, "Brackets hold 95% bootstrap intervals."])
+        parts.append(report.INTERVALS_NOTE)
+        if "counts" in result["recipe"]:
+            parts.append(HOW_TO_BUILD)
+        return "\n\n".join(parts)

@@ -5,7 +5,6 @@ import os
 import re
 import uuid
 from collections.abc import Mapping, Sequence
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -97,10 +96,7 @@ def _name_for(owner: User, kind: FileKind, paths: list[Path]) -> str:
     """Name a gold standard by what its files' names share, or a wordnet by its first file."""
     names = [normal(path.name) for path in paths]
     stem = (os.path.commonprefix(names) if kind.is_table else names[0]).partition(".")[0]
-    stem = re.sub(r"[^\w-]+", "-", stem)[:56].strip("-_") or kind.name
-    taken = set(Gold.objects.filter(owner=owner).values_list("name", flat=True))
-    tried = (f"{stem}-{n}" if n > 1 else stem for n in count(1))
-    return next(name for name in tried if name not in taken)
+    return Gold.unused_name(re.sub(r"[^\w-]+", "-", stem)[:56].strip("-_") or kind.name, owner)
 
 
 def opened(standards: Sequence[Standard], owner: User) -> Mapping[str, "gold.Gold"]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 import simcore
 from annotate.models import Counts, Gold, Job, Study, Sweep, Table
+from annotate.models.work import Work
 from annotate.services.evaluation import golds
 from annotate.services.jobs import queue
 from annotate.services.store import backup_lock, changing_folder
@@ -42,7 +43,7 @@ def recipe_of(
         for key, model in _INPUTS.items()
     }
     if not recipe["counts"] and not recipe["tables"]:
-        raise HeadtailError("A sweep needs counts to rank, or tables to compare.")
+        raise HeadtailError("A sweep needs counts to rank, or existing tables to compare.")
     if recipe["counts"]:
         recipe["measures"] = list(measures or DEFAULT_MEASURES)
         recipe["weights"] = list(weights or DEFAULT_WEIGHTS)
@@ -69,20 +70,43 @@ def _standards(inputs: Sequence[Input], owner: User) -> Mapping[str, Any]:
 def plan(*, owner: User, name: str, inputs: Sequence[Input], **options: Any) -> Sweep:
     recipe = recipe_of(owner, inputs, **options)
     if not _standards(inputs, owner):
-        raise HeadtailError("A sweep needs a gold standard, or a study's labels, to score on.")
+        raise HeadtailError(
+            "A sweep needs a gold standard or a study's labels, so that it can score its tables."
+        )
     return Sweep.objects.create(owner=owner, name=Sweep.free_name(name, owner), recipe=recipe)
 
 
-def inputs_of(sweep: Sweep) -> list[Input]:
-    inputs: list[Input] = []
+def surviving_inputs(sweep: Sweep) -> dict[tuple[str, str], Input]:
+    """Return the inputs that still exist, by their key in the recipe and their name.
+
+    Work that was made after the sweep had finished only has the name of an input.
+    """
+    found: dict[tuple[str, str], Input] = {}
     for key, model in _INPUTS.items():
         names = sweep.recipe.get(key, [])
         rows = model.objects.filter(name__in=[name.rpartition("/")[2] for name in names])
-        found = {_name_of(row, sweep.owner): row for row in rows}
-        if gone := [name for name in names if name not in found]:
-            raise HeadtailError(f"{sweep} cannot go on, since {gone[0]} has been deleted.")
-        inputs += [found[name] for name in names]
-    return inputs
+        rows = rows.filter(created__lte=sweep.finished) if sweep.finished else rows
+        by_name = {_name_of(row, sweep.owner): row for row in rows}
+        found |= {(key, name): by_name[name] for name in names if name in by_name}
+    return found
+
+
+def inputs_of(sweep: Sweep) -> list[Input]:
+    found = surviving_inputs(sweep)
+    for key in _INPUTS:
+        if gone := [name for name in sweep.recipe.get(key, []) if (key, name) not in found]:
+            raise HeadtailError(
+                f"The sweep {sweep} cannot be resumed, because {gone[0]} has been deleted."
+            )
+    return list(found.values())
+
+
+def using(work: Work) -> list[Sweep]:
+    """Return the sweeps, finished or not, that have this work among their inputs."""
+    every = Sweep.objects.select_related("owner").defer("report")
+    # Looking for the name first spares the queries for the inputs of unrelated sweeps.
+    named = (sweep for sweep in every if work.name in str(sweep.recipe))
+    return [sweep for sweep in named if work in surviving_inputs(sweep).values()]
 
 
 def start(*, owner: User, **planned: Any) -> Job:
@@ -92,9 +116,20 @@ def start(*, owner: User, **planned: Any) -> Job:
 
 def resume(sweep: Sweep) -> Job:
     """The inputs are passed to the job, which protects them from deletion and checks access."""
-    return job_of(sweep) or queue.start(
+    job = job_of(sweep) or queue.start(
         f"Sweep {sweep}", Job.Task.SWEEP, sweep.owner, sweep=sweep, inputs=inputs_of(sweep)
     )
+    discard_stopped_jobs(sweep)
+    return job
+
+
+def discard_stopped_jobs(sweep: Sweep) -> None:
+    """Once a sweep is resumed, it must no longer be listed as cancelled or failed."""
+    for job in Job.objects.filter(
+        task=Job.Task.SWEEP, state__in=[Job.State.CANCELLED, Job.State.FAILED]
+    ):
+        if job.arguments["sweep"]["row"] == [sweep._meta.label, sweep.pk]:
+            queue.discard(job)
 
 
 def job_of(sweep: Sweep) -> Job | None:

@@ -14,7 +14,7 @@ from annotate.models import Counts, Gold, Job, Judgment, Ruling, Study, Sweep, T
 from annotate.models.stored import Stored
 from annotate.models.studies import HIDDEN
 from annotate.models.work import Work
-from annotate.services.evaluation.sweeps import inputs_of
+from annotate.services.evaluation import sweeps
 from annotate.services.jobs import queue
 from annotate.services.runs import export_jobs
 from annotate.services.sql import locked_study
@@ -35,7 +35,7 @@ class Loss:
     """What deleting something would mean."""
 
     goes: list[str] = field(default_factory=list)
-    stays: str = ""
+    stays: str = ""  # what becomes of the work that depends on it
     obstacle: str = ""
     labour: int = 0  # judgments, imported labels, rulings and corrections: people's work
 
@@ -59,14 +59,27 @@ def _counted(number: int, one: str, many: str = "") -> list[str]:
 def loss_of(work: Deletable) -> Loss:
     loss = _loss_of_study(work) if isinstance(work, Study) else _loss_of_stored(work)
     loss.goes += _evaluations_of(work)
-    if sweeps := _unfinished_sweeps_on(work):
-        loss.goes.append(f"the chance to finish {_listed(sweeps)}")
+    loss.stays = " ".join(
+        filter(None, [loss.stays, *(_effect_on(s, work) for s in sweeps.using(work))])
+    )
     if others := [job for job in queue.using(work) if job.task != Job.Task.DELETE]:
         loss.obstacle = (
             f"The job “{others[0].title}” is using {work}. Let it finish, or have its owner, "
             f"{others[0].owner}, cancel it."
         )
     return loss
+
+
+def _effect_on(sweep: Sweep, work: Deletable) -> str:
+    named = _listed([sweep])
+    if not sweep.finished:
+        return f"Without {work}, {named} can never be finished."
+    kept = f"The results of {named} stay"
+    return (
+        f"{kept}, but its tables can no longer be built."
+        if isinstance(work, Counts)
+        else f"{kept}."
+    )
 
 
 def _listed(dependents: Iterable[Work]) -> str:
@@ -78,18 +91,6 @@ def _evaluations_of(work: Deletable) -> list[str]:
         return []
     rows = work.evaluations.select_related("owner", "table", "gold", "study").defer("result")
     return [f"{row.owner}'s evaluation of the table {row.table} on {row.standard}" for row in rows]
-
-
-def _unfinished_sweeps_on(work: Deletable) -> list[Sweep]:
-    def needs_work(sweep: Sweep) -> bool:
-        try:
-            return work in inputs_of(sweep)
-        except HeadtailError:  # It has lost another input already.
-            return False
-
-    unfinished = Sweep.objects.filter(finished=None).select_related("owner")
-    # Looking for the name first spares the queries for the inputs of unrelated sweeps.
-    return [sweep for sweep in unfinished if work.name in str(sweep.recipe) and needs_work(sweep)]
 
 
 def _count_answers(study: Study) -> dict[str, int]:
@@ -126,13 +127,13 @@ def _loss_of_stored(work: Stored) -> Loss:
         loss.obstacle = (
             f"“{work}” is still needed by {_counted(len(tables), 'table')[0]}: {_listed(tables)}. "
             "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "
-            "server. Studies outlive their table."
+            "server. Deleting a table does not delete its studies."
         )
     if isinstance(work, Table) and (studies := _studies_of(work)):
         loss.stays = (
-            f"What stays, with every pair, variable and judgment: {_listed(studies)}. Labelling "
-            "and retraining go on, but adding pairs, predicting the whole table and a model's "
-            "help in estimating precision need the table."
+            f"All pairs, variables and judgments stay in {_listed(studies)}. You can still label "
+            "and retrain there. Without the table, you cannot add pairs, predict the whole table "
+            "or use a model in estimating precision."
         )
     return loss
 

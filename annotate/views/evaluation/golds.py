@@ -9,6 +9,7 @@ from annotate.forms.evaluation import EvaluateForm, GoldForm
 from annotate.models import Evaluation, Gold, Job, Table
 from annotate.services.jobs import queue
 from annotate.views.access import opens, researcher
+from annotate.views.evaluation.sheets import rows_of
 from annotate.views.form_pages import form_page, new_work, posted
 from simcore.evaluation.kinds import FILE_KINDS
 from simcore.evaluation.report import headline, notes_of, result_table
@@ -46,7 +47,8 @@ def evaluate(request: HttpRequest, table: Table) -> HttpResponse:
     title = f"Evaluate {table}"
     start = partial(queue.start, title, Job.Task.EVALUATE, user, owner=user, table=table)
     made = Evaluation.objects.filter(owner=user, table=table).select_related("gold", "study")
-    evaluations = [(one, result_table(one.kind, one.result), notes_of(one.result)) for one in made]
+    sheets = ((one, result_table(one.kind, one.result)) for one in made)
+    evaluations = [(one, sheet, rows_of(sheet), notes_of(one.result)) for one, sheet in sheets]
     form = EvaluateForm(user, initial={"golds": request.GET.getlist("gold")}, **posted(request))
     context = {"table": table, "evaluations": evaluations}
     return form_page(request, "evaluation/evaluate.html", form, start, **context)

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.http import content_disposition_header, urlencode
 
 from annotate.forms.evaluation import SweepForm
@@ -13,9 +14,11 @@ from annotate.forms.fields import Form
 from annotate.models import Sweep
 from annotate.services.evaluation import sweeps
 from annotate.views.access import opens, researcher
+from annotate.views.evaluation.sheets import RowLink, rows_of
 from annotate.views.files import figure_file, frame_file
 from annotate.views.form_pages import form_page, number_asked, posted
 from simcore.evaluation import report
+from simcore.evaluation.grid import Setting
 from simcore.evaluation.plots import result_plot
 
 
@@ -35,6 +38,23 @@ def _chosen(sweep: Sweep, gold: int, own: bool) -> tuple[str, list[report.Result
     if not sweep.finished or gold >= len(names := sorted(sweep.report["golds"])):
         raise Http404
     return names[gold], report.sweep_result_tables(sweep.report, names[gold], own)
+
+
+def _links_to_tables(sweep: Sweep) -> list[RowLink]:
+    """For each row, lead to its table, or to the form that builds it."""
+    inputs = sweeps.surviving_inputs(sweep)
+
+    def link(setting: Setting) -> RowLink:
+        if not (source := inputs.get(("counts" if setting.measure else "tables", setting.source))):
+            return RowLink(f"{setting.source} has been deleted.")
+        if not setting.measure:
+            return RowLink("Open this table", source.get_absolute_url())
+        options = {key: value for key, value in setting.items() if value and key != "source"}
+        name = "-".join(map(str, [setting.source[:20], *options.values()]))
+        query = urlencode({"name": name, **options})
+        return RowLink("Build this table", f"{reverse('rank', args=[source.name])}?{query}")
+
+    return [link(Setting(**setting)) for setting in sweep.report["settings"]]
 
 
 @opens(Sweep)
@@ -58,10 +78,11 @@ def overview(request: HttpRequest, sweep: Sweep) -> HttpResponse:
     shown: dict[str, Any] = {
         "golds": links("gold", sorted(sweep.report["golds"]), figure=0),
         "figures": links("figure", [sheet.title for sheet in found]),
-        "items": links("own", ["What the tables share", "What each covers"]),
+        "items": links("own", ["The words that all tables have", "Each table's own words"]),
         "notes": report.sweep_notes(sweep.report, name),
     }
     shown |= {"sweep": sweep, "gold": name, "sheet": found[at["figure"]], "at": at}
+    shown["rows"] = rows_of(shown["sheet"], _links_to_tables(sweep))
     return render(request, "evaluation/sweeps/overview.html", shown)
 
 

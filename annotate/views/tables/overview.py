@@ -11,8 +11,10 @@ from annotate.views.form_pages import form_page, new_work, posted
 
 @opens(Counts)
 def rank(request: HttpRequest, counts: Counts) -> HttpResponse:
-    start = new_work(request, "Rank", Job.Task.RANK, counts=counts)
-    return form_page(request, "counts/rank.html", RankForm(**posted(request)), start, counts=counts)
+    """A row of a sweep leads here, with its settings in the address."""
+    form = RankForm(initial=request.GET.dict(), **posted(request))
+    start = new_work(request, "Build", Job.Task.RANK, counts=counts)
+    return form_page(request, "counts/rank.html", form, start, counts=counts)
 
 
 def import_table(request: HttpRequest) -> HttpResponse:

@@ -45,7 +45,7 @@ def rank(request: HttpRequest, vectors: Vectors) -> HttpResponse:
     user = researcher(request)
     counts = Counts.visible_to(user).filter(name=vectors.recipe.get("words_of")).first()
     form = RankVectorsForm(user=user, initial={"counts": counts}, **posted(request))
-    start = new_work(request, "Rank", Job.Task.RANK, vectors=vectors)
+    start = new_work(request, "Build", Job.Task.RANK, vectors=vectors)
     return form_page(request, "vectors/rank.html", form, start, vectors=vectors)
 
 

@@ -1,10 +1,12 @@
 """Looking into a table: a word's list, why a pair is on it, examples, and the audit."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+import simcore
 from annotate.forms.tables import AuditForm
 from annotate.models import Run, Study, Table
 from annotate.services.runs.label_changes import labels_changed
@@ -12,7 +14,8 @@ from annotate.views.access import opens
 from simcore.terms import ABSENT, VARIABLES
 from simcore.words import normal
 
-SHOWN_TAILS, SHOWN_HEADS, SHOWN_ATTRIBUTES = 100, 100, 25
+SHOWN_TAILS = SHOWN_HEADS = 100
+SHOWN_CONTEXTS, SHOWN_SHARED, SHOWN_UNSHARED = 60, 25, 15
 
 
 def _predictor(request: HttpRequest, table: Table) -> dict[str, Any]:
@@ -29,10 +32,21 @@ def _predictor(request: HttpRequest, table: Table) -> dict[str, Any]:
     return {"run": run, "studies": studies, "labels_changed": run and labels_changed(run)}
 
 
+def _typical_contexts(
+    counts: "simcore.Counts", row: int, most: int, without: Collection[str] = ()
+) -> list[Any]:
+    """Return a word's most typical contexts with their counts, in groups by relation."""
+    from simcore.counts.context_names import context_names
+    from simcore.tables.profiles import strongest
+
+    counted = ((one.name, one.tokens) for one in strongest(counts, row, most, without))
+    return list(context_names(counts).grouped(counted).items())
+
+
 @opens(Table)
 def word(request: HttpRequest, table: Table) -> HttpResponse:
     from annotate.services.runs.predictions import probabilities
-    from simcore.tables.profiles import listed_by, strongest
+    from simcore.tables.profiles import listed_by
 
     opened, asked = table.open(), normal(request.GET.get("word", "").strip())
     context: dict[str, Any] = {"table": table, "word": asked}
@@ -52,7 +66,7 @@ def word(request: HttpRequest, table: Table) -> HttpResponse:
     context |= {"heads": heads[:SHOWN_HEADS], "n_heads": len(heads)}
     if opened.counts and row < len(opened.counts.words):
         context |= {
-            "attributes": strongest(opened.counts, row, SHOWN_ATTRIBUTES),
+            "contexts": _typical_contexts(opened.counts, row, SHOWN_CONTEXTS),
             "frequency": opened.counts.frequency[row],
         }
     return render(request, "tables/word.html", context)
@@ -61,7 +75,8 @@ def word(request: HttpRequest, table: Table) -> HttpResponse:
 @opens(Table)
 def pair(request: HttpRequest, table: Table) -> HttpResponse:
     from annotate.services.runs.predictions import probabilities, tree_paths
-    from simcore.tables.profiles import carrier, shares, strongest
+    from simcore.counts.context_names import context_names
+    from simcore.tables.profiles import carrier, shares
 
     opened = table.open()
     head, tail = (opened.words[opened.row(request.GET.get(end, ""))] for end in ("head", "tail"))
@@ -73,16 +88,23 @@ def pair(request: HttpRequest, table: Table) -> HttpResponse:
         "variables": [(name, value, VARIABLES[name]) for name, value in found.variables.items()],
         "absent": ABSENT,
         "absent_text": opened.absent_text,
-        "shared": list(zip(found.shared[:SHOWN_ATTRIBUTES], shares(found.shared), strict=False)),
-        "n_shared": len(found.shared),
-        "carrier": carrier(found.shared),
         **_predictor(request, table),
     }
     if opened.counts and "NShared" in found.variables:
-        common = {shared.attribute for shared in found.shared}
-        context["own"] = [
-            (w, strongest(opened.counts, opened.row(w), 10, common)) for w in (head, tail)
-        ]
+        names, common = context_names(opened.counts), {one.attribute for one in found.shared}
+        shown = list(zip(found.shared[:SHOWN_SHARED], shares(found.shared), strict=False))
+        context |= {
+            "shared": names.grouped((one.attribute, (one, share)) for one, share in shown).items(),
+            "n_shared": len(found.shared),
+            "n_shown": len(shown),
+            "largest_share": max((share for _, share in shown), default=0),
+            "own": [
+                (w, _typical_contexts(opened.counts, opened.row(w), SHOWN_UNSHARED, common))
+                for w in (head, tail)
+            ],
+        }
+        if main := carrier(found.shared):
+            context["carrier"] = names.of(main[0]), main[1]
     if run := context["run"]:
         context |= {
             "chance": probabilities(run, table, [(head, tail)])[0],
@@ -93,15 +115,17 @@ def pair(request: HttpRequest, table: Table) -> HttpResponse:
 
 @opens(Table)
 def examples(request: HttpRequest, table: Table) -> HttpResponse:
+    from simcore.counts.context_names import context_names
+
     counts, attribute = table.open().counts, request.GET.get("attribute", "")
-    words, found = request.GET.getlist("word")[:2], []
+    context: dict[str, Any] = {"table": table}
     if counts and counts.sentences:
-        found = [
-            (w, counts.sentences.examples(w, attribute, counts.recipe.get("window"))) for w in words
+        context["shown"] = context_names(counts).of(attribute)
+        context["found"] = [
+            (w, counts.sentences.examples(w, attribute, counts.recipe.get("window")))
+            for w in request.GET.getlist("word")[:2]
         ]
-    return render(
-        request, "tables/examples.html", {"table": table, "attribute": attribute, "found": found}
-    )
+    return render(request, "tables/examples.html", context)
 
 
 @opens(Table)

@@ -1,5 +1,6 @@
 """Gold standards, evaluations and sweeps, through the commands and the pages."""
 
+import re
 import zipfile
 
 import polars as pl
@@ -12,8 +13,9 @@ import simcore
 from annotate.models import Evaluation, Gold, Job, Sweep, Table
 from annotate.services.accounts import researcher_named
 from annotate.services.evaluation import golds, sweeps
+from annotate.services.jobs import queue
 from tests.support.gold import mixed_lmf, toy_files
-from tests.support.work import Judge
+from tests.support.work import Judge, text_of
 
 wordnet_loop = pytest.importorskip("benchmarks.wordnet_loop")
 GRID = ["--counts", "toy", "--measures", "dice", "--weights", "frequency", "ppmi"]
@@ -124,11 +126,11 @@ def test_sweep_writes_its_tables_and_shows_them_again(command, table, options, t
     assert [s["weight"] for s in found["settings"]] == ["frequency", "ppmi", None]
     rhos = [result["spearman"] for result in found["golds"]["rated"]["results"]]
     assert pl.read_csv(out[0]).filter(Gold="rated", Items="shared")["Value"].to_list() == rhos
-    assert out[1].read_text().count(r"\begin{table}") == 8
+    assert len(set(re.findall(r"\\caption\{[^.]+", out[1].read_text()))) == 8
     assert command("sweep", "s") == found
     assert "200 cues that all tables cover" in command("sweep", "s", text=True)
     assert not Sweep.named("s").folder.exists()
-    with pytest.raises(CommandError, match="exists, with another grid"):
+    with pytest.raises(CommandError, match="exists, with other settings"):
         command("sweep", "s", *GRID, *options)
 
 
@@ -200,7 +202,7 @@ def test_a_sweep_from_its_page_to_its_files(signed_in, finish, table, norms):
     page = finish(signed_in.post("/new/sweep/", asked | {"min_cells": "1, 3"}))
     best = max(r["precision"]["1"] for r in Sweep.named("s").report["golds"]["norms"]["results"])
     assert f'<strong class="best">{best:.3f}' in page.text
-    assert "cell 3" in signed_in.get("/sweeps/s/plot-0-0-0.svg").text
+    assert "min. count 3" in signed_in.get("/sweeps/s/plot-0-0-0.svg").text
     assert r"\toprule" in signed_in.get("/sweeps/s/results.tex").text
     assert b"Precision" in signed_in.get("/sweeps/s/results.csv").getvalue()
     assert "that it covers" in signed_in.get("/sweeps/s/?own=1").text
@@ -215,11 +217,26 @@ def test_the_page_resumes_a_sweep_with_one_job(signed_in, finish, stopped):
     assert Job.objects.count() == 1
 
 
+@pytest.mark.parametrize("by_page", [True, False])
+def test_a_resumed_sweep_is_no_longer_listed_as_cancelled(signed_in, command, stopped, by_page):
+    other = sweeps.plan(owner=stopped.owner, name="other", inputs=sweeps.inputs_of(stopped))
+    for sweep in (stopped, other):
+        queue.cancel(sweeps.resume(sweep))
+
+    signed_in.post("/sweeps/grid/") if by_page else command("sweep", "grid")
+
+    assert [job.title for job in Job.objects.filter(state="cancelled")] == ["Sweep other"]
+
+
 def test_deleting_takes_folders_and_scores_and_stops_an_unfinished_sweep(
     signed_in, finish, command, stopped, norms
 ):
     command("evaluate", "toy", "--gold", "norms")
-    assert "evaluation of the table toy" in signed_in.get("/golds/norms/delete/").text
+    command("sweep", "done", "--tables", "toy", "--gold", "norms")
+    page = text_of(signed_in.get("/golds/norms/delete/"))
+    assert "evaluation of the table toy" in page
+    assert "the sweep grid (owned by researcher) can never be finished" in page
+    assert "The results of the sweep done (owned by researcher) stay." in page
     finish(signed_in.post("/golds/norms/delete/"))
     assert "norms has been deleted" in signed_in.post("/sweeps/grid/").text
     assert stopped.folder.exists()
@@ -290,14 +307,16 @@ def test_the_comparison_page(signed_in, command, table):
     assert "your only table" in signed_in.get("/tables/toy/compare/").text
     command("rank", "other", "--counts", "toy", "--measure", "cosine")
     assert "<mark title" in signed_in.get("/tables/toy/compare/").text
-    page = signed_in.get("/tables/toy/compare/", {"word": "<b>", "others": "other", "top": 5}).text
-    assert "lacks the word" in page and "<b>" not in page and "over the 300 of both" in page
+    page = text_of(
+        signed_in.get("/tables/toy/compare/", {"word": "<b>", "others": "other", "top": 5})
+    )
+    assert "does not have the word" in page and "<b>" not in page and "over the 300 heads" in page
     assert signed_in.get("/tables/toy/compare/?top=500").status_code == 400
 
 
 def test_the_pictures_page(signed_in, table):
     assert "300 words" in signed_in.get("/counts/toy/pictures/").text
-    assert "Words an attribute" in signed_in.get("/counts/toy/pictures/words.svg").text
+    assert "Words per attribute" in signed_in.get("/counts/toy/pictures/words.svg").text
     assert signed_in.get("/counts/toy/pictures/other.svg").status_code == 404
 
 

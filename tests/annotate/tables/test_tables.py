@@ -1,12 +1,15 @@
 """From a corpus to a table, and looking into it, by command and by page."""
 
+import html
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from annotate.models import Counts, Table
 from tests.support.corpora import conllu, random_sentences
-from tests.support.work import topic_of
+from tests.support.work import text_of, topic_of
 
 
 @pytest.fixture
@@ -64,9 +67,11 @@ def test_a_pair_that_one_attribute_carries_is_warned_of(command, signed_in, refe
     command("rank", "fi", "--counts", "fi")
 
     carried = signed_in.get("/tables/fi/pair/", {"head": "omena", "tail": "vero#uudistus"})
-    assert "<bdi>-attr-vihreä</bdi> gives 65% of it" in carried.text
+    assert "modified by <bdi>vihreä</bdi></em> gives 65% of it" in text_of(carried)
+    assert "object of <small>obj" in text_of(carried) and "-obj-" not in carried.text
+    assert "object of “ottaa”" in command("explain", "fi", "omena", "vero#uudistus", text=True)
     assert "0.8069" in carried.text
-    assert "carries" not in signed_in.get("/tables/toy/pair/?head=w000&tail=w030").text
+    assert "from one context" not in signed_in.get("/tables/toy/pair/?head=w000&tail=w030").text
 
 
 def test_an_attribute_opens_its_sentences_unless_none_were_kept(command, signed_in, corpus):
@@ -74,12 +79,11 @@ def test_an_attribute_opens_its_sentences_unless_none_were_kept(command, signed_
         command("count", name, corpus, *options)
         command("rank", name, "--counts", name)
     word = signed_in.get("/tables/kept/word/?word=NA")
-    asked = {"word": "NA", "attribute": word.context["attributes"][0].name}
+    link = html.unescape(re.search(r'href="(/tables/kept/examples/[^"]+)"', word.text)[1])
 
-    assert "/tables/kept/examples/?attribute=" in word.text
-    assert "<mark>&lt;NA&gt;</mark>" in signed_in.get("/tables/kept/examples/", asked).text
+    assert "<mark>&lt;NA&gt;</mark>" in signed_in.get(link).text
     assert "/examples/" not in signed_in.get("/tables/bare/word/?word=NA").text
-    assert "No sentences" in signed_in.get("/tables/bare/examples/", asked).text
+    assert "No sentences" in signed_in.get(link.replace("kept", "bare")).text
 
 
 def test_after_a_run_a_word_and_a_pair_show_its_predictions(command, signed_in, judged_study):
@@ -116,8 +120,8 @@ def test_a_table_without_counts_has_pages_too(command, signed_in, tmp_path):
     command("import_table", "t", path)
 
     assert Table.named("t").counts is None
-    assert "only Sim, Rank and Knar" in signed_in.get("/tables/t/").text
-    assert "no counts for these words" in signed_in.get("/tables/t/pair/?head=a&tail=c").text
+    assert "only from Sim" in text_of(signed_in.get("/tables/t/"))
+    assert "no counts for one or both" in signed_in.get("/tables/t/pair/?head=a&tail=c").text
     assert signed_in.get("/tables/t/word/?word=c").context["heads"] == [("a", 2)]
     assert len(signed_in.get("/tables/t/audit/").context["rows"]) == 3
 
@@ -135,7 +139,7 @@ def test_an_imported_table_is_not_said_to_come_from_its_counts(command, signed_i
     pair = signed_in.get("/tables/t/pair/?head=w000&tail=w030").text
     explained = command("explain", "t", "w000", "w030", text=True)
     for shown in (pair, explained):
-        assert "Shared attribute" in shown and "not listed" in shown
+        assert "Shared context" in shown and "not listed" in shown
         assert "contribut" not in shown.lower()
 
 

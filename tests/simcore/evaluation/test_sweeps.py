@@ -48,7 +48,7 @@ def test_a_grid_has_each_distinct_table_once():
         ({"min_cells": [1]}, "cannot be put back"),
         ({"min_row_sums": [0]}, "at least 1"),
         ({"measures": ["dyce"]}, "no measure “dyce”"),
-        ({"min_cells": range(2, 400)}, "past the limit"),
+        ({"min_cells": range(2, 400)}, "than the limit"),
     ],
 )
 def test_a_grid_that_cannot_be_run_is_refused(options, message):
@@ -93,7 +93,7 @@ def test_the_caption_names_the_tables_that_were_left_out(toy_table, golds):
     sources = {"toy": toy_table, "fi": table_of({"koira": ["kissa"]})}
     report = sweep([Setting("toy"), Setting("fi")], sources, {"r": golds["ratings"]})
     latex = sweep_latex(report)
-    assert "Left out for covering no pairs: fi. The other tables are compared on the 120" in latex
+    assert "and are left out: fi. The other tables are compared on the 120" in latex
     assert "all tables cover" not in latex
     alone = sweep([Setting("fi")], sources, {"r": golds["ratings"]})
     assert sweep_result_tables(alone, "r")[0].caption == "No table covers any of the pairs."
