@@ -23,6 +23,7 @@ from simcore.tables.table import Table
 from simcore.terms import LINKED_SPACES, SPACES
 
 LINKED = 20  # Linked looks for coordination between this many neighbours of each word.
+_DENSE_CELLS = 1_000_000
 
 
 def pair_features(
@@ -100,13 +101,26 @@ def _linked(spaces: Spaces, space: str, heads: np.ndarray, tails: np.ndarray) ->
     Rare words are seldom coordinated themselves, but their neighbours are.
     """
     around = partial(Neighbours(*spaces.nearest(space)).around, n=LINKED, dtype=np.float64)
-    links = spaces.arrays["Links"]
-    sums = np.zeros(len(heads))
-    # A head's neighbours may be linked to most words, so small batches keep the memory down.
-    for at in range(0, len(heads), 500):
-        distinct, place = np.unique(heads[at : at + 500], return_inverse=True)
-        reached, cells = around(distinct).astype(np.float64) @ links, around(tails[at : at + 500])
-        reached.sort_indices()
-        pair, word = (cells := cells.tocoo()).coords
-        sums[at : at + 500] = np.bincount(pair, cells.data * reached[place[pair], word], len(place))
+    links, sums = spaces.arrays["Links"], np.zeros(len(heads))
+    distinct, place = np.unique(heads, return_inverse=True)
+    of_heads, of_tails = around(distinct), around(tails)
+    # A head's neighbours may be linked to most words, so a few heads at a time get dense rows.
+    step = max(_DENSE_CELLS // links.shape[1], 1)
+    for first in range(0, len(distinct), step):
+        reached = _dense_product(of_heads[first : first + step], links)
+        pairs = np.flatnonzero((place >= first) & (place < first + step))
+        cells = of_tails[pairs].tocoo()
+        found = reached[place[pairs][cells.row] - first, cells.col]
+        sums[pairs] = np.bincount(cells.row, cells.data * found, len(pairs))
     return np.log(sums + 1e-3)
+
+
+def _dense_product(weights: sparse.csr_array, links: sparse.csr_array) -> np.ndarray:
+    """Return `weights @ links` as an array, which is several times quicker than a sparse product.
+
+    The weighted rows of `links` are set end to end, and `toarray` adds up the repeated columns.
+    """
+    rows = links[weights.indices]
+    values = rows.data * np.repeat(weights.data.astype(np.float64), np.diff(rows.indptr))
+    parts = (values, rows.indices, rows.indptr[weights.indptr])
+    return sparse.csr_array(parts, (weights.shape[0], links.shape[1])).toarray()

@@ -59,8 +59,8 @@ def neighbourhoods(
     words = np.column_stack([rows, listed])
     data = np.where(words >= 0, np.column_stack([weights[:, :1], weights]), 0)
     starts = np.arange(len(rows) + 1) * words.shape[1]
-    parts = (data.ravel(), np.maximum(words, 0).ravel(), starts)
-    return unit_rows(sparse.csr_array(parts, (len(rows), n_words)))
+    parts = (unit_rows(data).ravel(), np.maximum(words, 0).ravel(), starts)
+    return sparse.csr_array(parts, (len(rows), n_words))
 
 
 def dot(a: Any, b: Any) -> np.ndarray:
