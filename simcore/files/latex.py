@@ -16,7 +16,7 @@ from simcore.files.latex_text import LONGEST_WORD, escaped, pieces, width_of, wr
 PAGE_WIDTH = 41
 COLUMN_GAP = 0.8
 ROOMY_NUMBERS, TIGHT_NUMBERS = 13, 4.5  # An interval takes one line, or else two.
-PAGE_LINES = 42
+PAGE_LINES = 41
 CAPTION_WIDTH = 28  # on a line, in its larger type
 
 
@@ -103,7 +103,7 @@ def table(caption: str, header: Sequence[Any], rows: Iterable[Sequence[Any]], le
     """
     columns = _fitted(header, list(rows), left)
     widths = [_width(column) + COLUMN_GAP for column in columns]
-    caption_lines = len(wrapped(caption, CAPTION_WIDTH))
+    caption_lines = 1.3 * len(wrapped(caption, CAPTION_WIDTH))  # Its lines are taller.
     parts = []
     for across in _groups(widths[left:], PAGE_WIDTH - sum(widths[:left])):
         titles, *body = zip(*columns[:left], *columns[left:][across], strict=True)
