@@ -43,7 +43,7 @@ class Form(forms.Form):
 
     def add_error(self, field: str | None, error: Any) -> None:
         if isinstance(error, _Refusal):
-            refuse(self, error.message, field)
+            refuse(self, str(error.message), field)
         else:
             super().add_error(field, error)
 

@@ -21,7 +21,7 @@ def refuse(form: forms.BaseForm, message: str, field: str | None = None) -> None
         name
         for name in form.files
         if name in form.fields
-        and any(message.startswith(file.name) for file in form.files.getlist(name))
+        and any(message.startswith(str(file)) for file in form.files.getlist(name))
     ]
     beside = field or next(iter(named + with_the_file), None)
     form.add_error(beside, naming_fields(message, labels_of(form)))
@@ -55,7 +55,7 @@ def _labels_of_all_forms() -> dict[str, str]:
     return {flag: labels.pop() for flag, labels in found.items() if len(labels) == 1}
 
 
-def _descendants(parent: type) -> Iterator[type]:
+def _descendants(parent: type[forms.Form]) -> Iterator[type[forms.Form]]:
     for child in parent.__subclasses__():
         yield child
         yield from _descendants(child)

@@ -11,7 +11,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 from django.utils.datastructures import MultiValueDict
 
 from annotate.forms.refusals import labels_of, refuse
@@ -45,7 +45,8 @@ def reopen(request: HttpRequest, form: Any, job: Job | None) -> None:
     if job and (sent := job.sent_form):
         form.reopened_job = job
         if request.method != "POST":
-            form.is_bound, form.data, wanted = True, _as_query(sent.values), list(sent.uploads)
+            form.is_bound, form.data = True, MultiValueDict(sent.values)
+            wanted = list(sent.uploads)
         if sent.uploads:
             form.use_required_attribute = False  # Or the browser would insist on a new file.
         form.files = request.FILES  # The request closes these files when it ends.
@@ -81,12 +82,6 @@ def remember(request: HttpRequest, form: Any, job: Job, replaced: Job | None) ->
         Job.objects.filter(pk=job.pk).update(form=asdict(sent))
     if replaced:
         queue.discard(replaced)
-
-
-def _as_query(values: dict[str, list[str]]) -> QueryDict:
-    query = QueryDict(mutable=True)
-    query.update(MultiValueDict(values))
-    return query
 
 
 def _problem_of(job: Job) -> str:

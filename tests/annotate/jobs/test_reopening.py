@@ -142,7 +142,7 @@ def test_each_form_starts_the_same_job_again_after_a_cancellation(
         second.delete()
 
 
-def test_a_stopped_sweep_is_started_again_under_another_name(signed_in, send, way_back, study):
+def test_a_stopped_sweep_starts_again_under_another_name(signed_in, send, way_back, judged_study):
     sent = send("/new/sweep/", name="first", tables=["toy"], studies=["pilot"])
     queue.cancel(Job.objects.get())
     address = way_back(sent)
