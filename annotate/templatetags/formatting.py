@@ -122,20 +122,6 @@ def seconds(ms: float | None) -> str:
     return rate(None if ms is None else ms / 1000, 1)
 
 
-@register.simple_tag
-def attribute_link(table: Any, attribute: str, *words: str) -> SafeString:
-    """An attribute, which leads to examples of it with these words if the counts have sentences."""
-    if not table.counts.report.get("tokens_kept"):
-        return word(attribute)
-    query = urlencode({"attribute": attribute, "word": words}, doseq=True)
-    return format_html(
-        '<a class="plain" href="{}?{}">{}</a>',
-        reverse("examples", args=[table.name]),
-        query,
-        word(attribute),
-    )
-
-
 @register.filter
 def predicted(chance: float | None) -> str:
     """A model's answer, with its probability that the pair is good."""
