@@ -19,6 +19,23 @@ from simcore.words import compound_marks, compound_parts
 
 register = template.Library()
 
+# What a page calls the settings of a recipe whose keys are not plain words. None hides one.
+_SETTINGS = {
+    "cut_from": "Cut from the counts",
+    "golds": "Gold standards",
+    "max_attributes": "Maximum number of attributes",
+    "max_words": "Maximum number of words",
+    "min_cell": "Minimum count",
+    "min_cells": "Minimum counts",
+    "min_frequency": "Minimum word frequency",
+    "min_row_sum": "Minimum word total",
+    "min_row_sums": "Minimum word totals",
+    "senses_in_order": None,
+    "smaller_is_better": "Smaller scores are better",
+    "top": "Tails per head",
+    "words_of": "Words taken from the counts",
+}
+
 
 @register.filter
 def number(value: Any) -> str:
@@ -113,8 +130,9 @@ def entries(recipe: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             value = ", ".join(map(str, value[:20])) + more
         if isinstance(value, bool):
             value = "yes" if value else "no"
-        if value is not None and not isinstance(value, dict):
-            yield name.replace("_", " ").capitalize(), str(value)
+        label = _SETTINGS.get(name, name.replace("_", " ").capitalize())
+        if label and value is not None and not isinstance(value, dict):
+            yield label, str(value)
 
 
 @register.filter

@@ -63,8 +63,14 @@ def contents() -> dict[str, dict[str, str]]:
         for name in heading.links:
             if name in unlisted:
                 unlisted.remove(name)
-                parts.setdefault(heading.text, {})[name] = page_named(name).headings[0].text
+                parts.setdefault(heading.text, {})[name] = _title_of(name)
     return parts
+
+
+def _title_of(name: str) -> str:
+    """Only the first line is read, since rendering every page would make the first visit slow."""
+    with (FOLDER / name).open(encoding="utf-8") as file:
+        return file.readline().strip("# \n")
 
 
 @lru_cache(maxsize=100)
