@@ -1,14 +1,11 @@
 """The shape of a corpus's counts: deciles and Zipf plots, as in Piitulainen's chapter 3."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from simcore import figures
 from simcore.counts.matrix import Counts
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # The title of each distribution, and what it has one value for.
 DISTRIBUTIONS = {
@@ -88,17 +85,15 @@ def zipf_plot(counts: Counts, name: str, ending: str = "svg") -> bytes:
     ranks = np.unique(np.geomspace(1, max(len(values), 1), POINTS).round().astype(int))
     ranks = ranks[: len(values)]
     distinct, times = np.unique(values, return_counts=True)
-
-    def draw(figure: "Figure") -> None:
-        from matplotlib.ticker import NullLocator
-
-        by_rank, by_value = figure.subplots(1, 2)
-        by_rank.loglog(ranks, values[::-1][ranks - 1], ".-", markersize=3, linewidth=0.8)
-        by_rank.set(xlabel="Rank", ylabel=title)
-        by_value.semilogx(distinct, np.cumsum(times), drawstyle="steps-post")
-        by_value.set(xlabel=title, ylabel=f"{items.capitalize()} with this value or less", ylim=0)
-        for axis in (by_rank.xaxis, by_rank.yaxis, by_value.xaxis, by_value.yaxis):
-            axis.set_major_formatter("{x:,.10g}")
-            axis.set_minor_locator(NullLocator())
-
-    return figures.drawn(draw, ending, (8, 3))
+    by_rank = figures.Panel(
+        [figures.Line(ranks, values[::-1][ranks - 1], width=0.8, dots=2)],
+        figures.Axis("Rank", log=True),
+        figures.Axis(title, log=True),
+    )
+    steps = np.repeat(distinct, 2)[1:], np.repeat(np.cumsum(times), 2)[:-1]
+    by_value = figures.Panel(
+        [figures.Line(*steps)],
+        figures.Axis(title, log=True),
+        figures.Axis(f"{items.capitalize()} with this value or less", start=0),
+    )
+    return figures.Figure([by_rank, by_value], (8, 3), columns=2).file(ending)

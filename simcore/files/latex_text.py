@@ -33,7 +33,7 @@ _WIDTHS = {
     **dict.fromkeys(" .,:;!'-[]ijl", 0.36),
     **dict.fromkeys("()frstI", 0.42),
     **dict.fromkeys("0123456789acegoz/*–", 0.54),
-    **dict.fromkeys("mwŵæœ+=<>&@#%−", 0.89),
+    **dict.fromkeys("mwŵæœ+=<>&@#%−_", 0.89),
     **dict.fromkeys("MWŴÆŒ—", 1.1),
 }
 LONGEST_WORD = 8  # ems
