@@ -96,17 +96,16 @@ class ResultTable:
         """Name each row in one phrase, by the labels that are not the same in all rows."""
         by_column = zip(*(labels for labels, _ in self.rows), strict=True)
         varied = [at for at, column in enumerate(by_column) if len(set(column)) > 1]
+        cutoffs = (SETTINGS["min_cell"], SETTINGS["min_row_sum"])
 
-        def phrase(title: str, label: str) -> str:
-            is_cutoff = title in (SETTINGS["min_cell"], SETTINGS["min_row_sum"])
-            return f"{title.lower()} {label}" if is_cutoff else label
+        def name(labels: list[str]) -> str:
+            shown = [(self.labels[at], labels[at]) for at in varied or range(len(labels))]
+            shown = [(title, label) for title, label in shown if label != "–"]
+            parts = [label for title, label in shown if title not in cutoffs]
+            parts += [f"{title.lower()} {label}" for title, label in shown if title in cutoffs]
+            return ", ".join(parts) or labels[0]
 
-        shown = varied or range(len(self.labels))
-        return [
-            ", ".join(phrase(self.labels[at], labels[at]) for at in shown if labels[at] != "–")
-            or labels[0]
-            for labels, _ in self.rows
-        ]
+        return [name(labels) for labels, _ in self.rows]
 
     def as_latex(self, prefix: str = "") -> str:
         intervals = self.has_room_for_intervals and bool(self.plotted)

@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 import simcore
 from annotate.forms.evaluation import CompareForm
+from annotate.forms.refusals import refuse
 from annotate.models import Table
 from annotate.views.access import opens
 from simcore.errors import HeadtailError
@@ -31,7 +32,7 @@ def compare(request: HttpRequest, table: Table) -> HttpResponse:
         try:
             found = simcore.compare({one.name: one.open() for one in tables}, word, top)
         except HeadtailError as error:
-            form.add_error(None, str(error))
+            refuse(form, str(error))
         else:
             lists = found["lists"].values()
             context |= {"found": found, "heads": list(zip(tables, lists, strict=False))}
