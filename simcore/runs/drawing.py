@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simcore.runs.nodes import Node
-from simcore.terms import ABSENT, SENSES
+from simcore.terms import ABSENT, MODELS, SENSES
 
 COLUMN, ROW = 80, 84  # of the grid that a tree is drawn on
 LETTER = 6  # about the width of a letter in a branch's condition
@@ -26,6 +26,10 @@ class Drawing(NamedTuple):
     width: float
     height: float
     text: str
+
+    @property
+    def description(self) -> str:
+        return MODELS[self.model]
 
     @property
     def slug(self) -> str:

@@ -82,8 +82,12 @@ class McNemar(Result):
     p: float  # the chance of so uneven a split if the models are equally good
 
     @property
+    def p_in_words(self) -> str:
+        return "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
+
+    @property
     def outcome(self) -> str:
-        """Whether the first model is "better" or "worse"; empty if that could be noise."""
+        """Whether the first model is "better" or "worse"; empty if that could be chance."""
         if self.p >= LEVEL:
             return ""
         return "better" if self.wins > self.losses else "worse"

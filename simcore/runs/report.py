@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from simcore.files import latex
 from simcore.runs.rates import CELLS, McNemar, Rates, Share
-from simcore.runs.result import RunResult
+from simcore.runs.result import BySubset, RunResult
 from simcore.terms import MODELS, RATES, SPLITS, SUBSETS
 
 _SETS = {
@@ -24,13 +24,14 @@ class Rate(NamedTuple):
     share: float | None
     n: int
     interval: list[float] | None
-    best: bool = False
+    title: str
+    best: bool
 
 
 class Row(NamedTuple):
     name: str
     rates: list[Rate]
-    counts: list[int]
+    counts: dict[str, int]  # by title
 
 
 class RateTable(NamedTuple):
@@ -49,8 +50,11 @@ def model_names(result: RunResult) -> list[str]:
 
 
 def row_of(name: str, rates: Rates, best: dict[str, float] | None = None) -> Row:
-    shown = [Rate(**rates.share(r), best=bool(best and rates[r] == best[r])) for r in RATES]
-    return Row(name, shown, [rates[cell] for cell in CELLS])
+    shown = [
+        Rate(**rates.share(rate), title=title, best=bool(best and rates[rate] == best[rate]))
+        for rate, title in RATES.items()
+    ]
+    return Row(name, shown, {cell.replace("_", " ").capitalize(): rates[cell] for cell in CELLS})
 
 
 def rate_table(result: RunResult, split: str, subset: str) -> RateTable:
@@ -76,11 +80,10 @@ def rate_tables(result: RunResult) -> dict[str, list[RateTable]]:
 def verdict(first: str, second: str, test: McNemar) -> str:
     if not test.wins + test.losses:
         return f"On all {test.n:,} test pairs, {first} and {second} give the same answers."
-    p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
-    said = f"{first} is {test.outcome}" if test.outcome else "the difference could be noise"
+    said = f"{first} is {test.outcome}" if test.outcome else "the difference could be chance"
     return (
         f"Of {test.n:,} test pairs, {test.wins:,} are right only with {first} and "
-        f"{test.losses:,} only with {second}: {said} (McNemar's test, {p})."
+        f"{test.losses:,} only with {second}: {said} (McNemar's test, {test.p_in_words})."
     )
 
 
@@ -94,16 +97,28 @@ def headline(result: RunResult) -> str:
     return verdict(own, tree, result.against[tree].all)
 
 
-def model_rows(result: RunResult) -> Iterator[dict[str, Any]]:
-    """Each model's cross-validation, and how the recommended one fares against it in the test."""
-    for name in [*model_names(result), "baseline"]:
-        text = MODELS.get(name, f"Always says {result.baseline.sense}")
-        tests = [result.against[name][subset] for subset in SUBSETS if name in result.against]
-        row: dict[str, Any] = {"name": name, "text": text, "tests": tests}
-        if about := result.about.get(name):
-            validated = Share(result.baseline.train.all.n, about.cv, about.cv_interval)
-            row |= {"validated": validated, "brier": about.brier}
-        yield row
+def five_rates(result: RunResult) -> list[tuple[str, Share, Share]]:
+    """The recommended model's rates, on all test pairs and on the sure ones."""
+    test = result.models[result.recommended].test
+    return [(title, test.all.share(rate), test.sure.share(rate)) for rate, title in RATES.items()]
+
+
+class ModelRow(NamedTuple):
+    name: str
+    text: str
+    tests: BySubset[McNemar] | None  # of the recommended model against this one
+    validated: Share | None = None
+    brier: float | None = None
+
+
+def model_rows(result: RunResult) -> list[ModelRow]:
+    rows, n = [], result.baseline.train.all.n
+    for name in model_names(result):
+        about = result.about[name]
+        validated = Share(n, about.cv, about.cv_interval)
+        rows.append(ModelRow(name, MODELS[name], result.against.get(name), validated, about.brier))
+    always = f"Always says {result.baseline.sense}"
+    return [*rows, ModelRow("baseline", always, result.against["baseline"])]
 
 
 class TrialRow(NamedTuple):
@@ -151,7 +166,7 @@ def last_doubling(result: RunResult) -> float | None:
 
 
 def changed_since(run: int) -> str:
-    return f"The labels have changed since run {run}. Retrain to use today's labels."
+    return f"The labels have changed since run {run}. Retrain to use the current labels."
 
 
 def rate_records(result: RunResult, labels_changed: bool = False) -> Iterator[dict[str, Any]]:
@@ -173,25 +188,23 @@ def rate_records(result: RunResult, labels_changed: bool = False) -> Iterator[di
 
 
 def as_latex(result: RunResult, labels_changed: bool = False) -> str:
-    """A table for each set that has pairs. A model's second line has the intervals and each n."""
+    """A table for each set that has pairs."""
 
-    def lines(row: Row) -> list[list[Any]]:
+    def cell(rate: Rate) -> latex.Estimate:
+        if rate.interval is None:
+            return latex.Estimate(None)
+        low, high = rate.interval
+        return latex.Estimate(rate.share, [f"{low:.2f}–{high:.2f}", f"({rate.n:,})"], rate.best)
+
+    def line(row: Row) -> list[Any]:
         name = f"{row.name} *" if row.name == result.recommended else row.name
-        bold = r"\textbf{{{:.3f}}}".format
-        shares = [latex.Markup(bold(r.share)) if r.best else r.share for r in row.rates]
-        under = [
-            latex.Markup(rf"{{\scriptsize {r.interval[0]:.2f}--{r.interval[1]:.2f} ({r.n})}}")
-            if r.interval
-            else ""
-            for r in row.rates
-        ]
-        return [[name, *shares], ["", *under]]
+        return [name, *map(cell, row.rates)]
 
     tables = [r"% These tables need \usepackage{booktabs}."]
     for table in (t for split in rate_tables(result).values() for t in split if t.n):
         caption = (
             f"{table.title}: {table.n} pairs. Under each rate are its 95% Wilson interval and its "
-            "n; the best is in bold. The starred model was chosen by cross-validation."
+            "number of pairs. The best is in bold. The starred model was chosen by cross-validation."
         )
         if table.split == "train":
             caption += " Rates on training pairs are optimistic."
@@ -199,7 +212,5 @@ def as_latex(result: RunResult, labels_changed: bool = False) -> str:
             caption += " The labels include model-labelled ones."
         if labels_changed:
             caption += " The labels have changed since this run."
-        rows = [line for row in table.rows for line in lines(row)]
-        tables.append(latex.table(caption, ["Model", *RATES.values()], rows))
-    compact = r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"
-    return "\n".join(tables).replace(r"\centering", compact)
+        tables.append(latex.table(caption, ["Model", *RATES.values()], map(line, table.rows)))
+    return "\n".join(tables)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from annotate.models import Job, PrecisionEstimate, Study
 from annotate.services.jobs import queue
-from annotate.services.runs.label_changes import outdated_digests
+from annotate.services.runs.label_changes import current_digest
 from simcore.files.export import format_of, save_frame
 from simcore.files.streams import ending, writing
 from simcore.precision import report
@@ -18,8 +18,7 @@ def start(study: Study, by: User) -> Job:
 
 
 def labels_changed(estimate: PrecisionEstimate) -> bool:
-    version = f"precision-{estimate.created.timestamp()}"
-    return bool(outdated_digests(estimate.study, {estimate.labels_digest}, version))
+    return estimate.labels_digest != current_digest(estimate.study)
 
 
 def result_of(estimate: PrecisionEstimate) -> dict[str, Any]:

@@ -32,7 +32,7 @@ from simcore.studies.bundle import JUDGMENTS, PAIRS, write_bundle
 from simcore.studies.files import pairs_frame
 from simcore.studies.labels import Records, count_by_split, judgments_frame, labelled, labels_frame
 from simcore.studies.question_files import as_toml
-from simcore.terms import RATES, meaning_of, variables_in
+from simcore.terms import meaning_of, variables_in
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _run_on(
     if number is not None:
         raise HeadtailError(
             f"The labels have changed since run {number}, so they would not reproduce its rates. "
-            "Leave out --run to bundle today's labels with a run on them."
+            "Name no run (--run) to bundle the current labels with a run on them."
         )
     from simcore.runs.training import Untrainable
 
@@ -94,7 +94,7 @@ def _run_on(
         made = training.train_on(study, records, last.settings["seed"] if last else None, progress)
     except Untrainable as reason:
         return None, f"It has no run. {reason}"
-    return made, f"No run had today's labels, so run {made.number} was made for it."
+    return made, f"No run had the current labels, so run {made.number} was made for it."
 
 
 def _pseudonyms(study: Study) -> dict[str, str]:
@@ -157,7 +157,6 @@ def _card(
         "kinds": sorted(kinds.rows()),
         "agreement": agreement.report(records.judgments, question=records.question),
         "variables": {name: meaning_of(name) for name in variables_in(labels.columns)},
-        "rate_names": RATES.values(),
     }
     if run:
         context["table"] = report.rate_table(run.report, "test", "all")

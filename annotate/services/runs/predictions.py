@@ -17,7 +17,7 @@ from annotate.services.runs.label_changes import labels_changed
 from annotate.services.runs.sources import choice_of, providers_of
 from annotate.services.runs.training import held_out_of, run_of
 from annotate.services.studies.population import of_first_table
-from annotate.services.studies.records import records_of
+from annotate.services.studies.records import votes_of
 from annotate.services.studies.sampling import add_more
 from simcore.errors import HeadtailError
 from simcore.features.from_counts import count_features
@@ -142,7 +142,7 @@ def save(
     Predictions(run=run, threshold=threshold, max_rank=max_rank)  # checks the options
     found = run_of(study, run)
     predictor, sampled = predictor_of(found, progress), found.report.sampled_rank
-    labels, names = labelled(records_of(study, ())), study.recipe.get("names", "auto")
+    labels, names = labelled(votes_of(study)), study.recipe.get("names", "auto")
     max_rank = max_rank or found.max_rank
     frame = decisions(predictor, labels, threshold, max_rank, sampled, names, progress)
     progress("Saving", 0)

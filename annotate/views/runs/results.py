@@ -1,6 +1,9 @@
-"""Retraining, and reading runs. The pages show what a run has stored, and so stay quick."""
+"""Retraining, and reading runs. The pages show what a run has stored, and so stay quick.
 
-from typing import Any
+simcore.runs loads NumPy, which would slow the start of every command, so the views import it late.
+"""
+
+from typing import TYPE_CHECKING, Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -15,12 +18,9 @@ from annotate.services.runs.label_changes import labels_changed, outdated_runs
 from annotate.views.access import opens, researcher
 from annotate.views.files import figure_file
 from annotate.views.form_pages import form_page, posted
-from simcore.runs import report
-from simcore.runs.drawing import drawings
-from simcore.runs.plots import density_plots, noted, outlines, summary_plots
-from simcore.runs.rates import Share
 from simcore.terms import (
     IMPORTED,
+    MODELS,
     SENSES,
     SPLITS,
     VARIABLES,
@@ -30,7 +30,11 @@ from simcore.terms import (
     variables_in,
 )
 
+if TYPE_CHECKING:
+    from simcore.runs.rates import Share
+
 RUNS_PER_PAGE, SHOWN_ANNOTATORS = 25, 20
+_BEST_TREE = "The best of the six trees from Piitulainen's thesis on word similarity"
 
 
 def _run(study: Study, number: object) -> Run:
@@ -39,7 +43,7 @@ def _run(study: Study, number: object) -> Run:
     return get_object_or_404(study.runs.light(), number=number)
 
 
-def _overall(run: Run) -> dict[str, Share]:
+def _overall(run: Run) -> dict[str, "Share"]:
     """The overall test rates of the recommended model, the best tree and the baseline."""
     result = run.report
     own, tree = result.models[result.recommended].test, result.models[result.best_tree].test
@@ -96,8 +100,11 @@ def sources(request: HttpRequest, study: Study) -> HttpResponse:
 
 @opens(Study)
 def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    from simcore.runs import report
+    from simcore.runs.drawing import drawings
+
     found, user = _run(study, number), researcher(request)
-    result = found.report
+    result, overall = found.report, _overall(found)
 
     def extend(train: int) -> Job:
         task = Job.Task.ADD_LEAST_SURE
@@ -105,21 +112,33 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
     annotators = result.annotators[:SHOWN_ANNOTATORS]
     gain = report.last_doubling(result)
+    in_trees = {node.variable for tree in result.trees.values() for _, _, node in tree.walk()}
+    compared = [
+        (result.recommended, MODELS[result.recommended], overall["all"]),
+        (result.best_tree, _BEST_TREE, overall["tree"]),
+        ("baseline", f"Always says {result.baseline.sense}", overall["baseline"]),
+    ]
+    if result.best_tree == result.recommended:
+        del compared[1]
     context = {
         "study": study,
         "run": found,
         "result": result,
         "labels_changed": labels_changed(found),
-        "overall": _overall(found),
+        "overall": overall,
+        "compared": compared,
+        "five_rates": report.five_rates(result),
+        "unlabelled": sum(split["pairs"] - split["labelled"] for split in result.pairs.values()),
         "headline": report.headline(result),
         "tables": report.rate_tables(result),
-        "models": list(report.model_rows(result)),
+        "models": report.model_rows(result),
         "trials": report.trial_rows(result),
         "coverage": list(report.coverage(result)),
         "wordnet_warning": report.wordnet_warning(result),
         "annotators": [report.row_of(rates.annotator, rates) for rates in annotators],
         "gain": None if gain is None else f"{gain:+.3f}",
         "trees": drawings(result.trees),
+        "tree_variables": {name: meaning_of(name) for name in variables_in(in_trees - {None})},
         "splits": {split: result.pairs[split] for split in SPLITS},
     }
     return form_page(request, "runs/run.html", LeastSureForm(**posted(request)), extend, **context)
@@ -128,6 +147,7 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 @opens(Study)
 def compare(request: HttpRequest, study: Study) -> HttpResponse:
     from annotate.services.runs.training import held_out_of
+    from simcore.runs import report
     from simcore.runs.assessment import compare_runs
 
     first, second = (_run(study, request.GET.get(side)) for side in ("first", "second"))
@@ -146,13 +166,15 @@ def compare(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "runs/compare.html", context)
 
 
-def _test_rate(run: Run, model: str) -> Share | None:
+def _test_rate(run: Run, model: str) -> "Share | None":
     rates = run.report.models.get(model)
     return rates.test.all.share("overall") if rates else None
 
 
 @opens(Study)
 def variables(request: HttpRequest, study: Study) -> HttpResponse:
+    from simcore.runs.plots import outlines
+
     asked = request.GET.get("run")
     if not (found := _run(study, asked) if asked else study.runs.light().first()):
         return render(request, "runs/variables.html", {"study": study})
@@ -177,7 +199,7 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
         "meaning": meaning_of(chosen),
         "densities": densities,
         "own": [row for row in rows if row["name"] in VARIABLES],
-        "wider": [row for row in rows if row["name"] not in VARIABLES],
+        "features": [row for row in rows if row["name"] not in VARIABLES],
         "importance": [
             {**entry, "members": [name for name in used if family_of(name) == entry.family]}
             for entry in result.importance
@@ -189,6 +211,8 @@ def variables(request: HttpRequest, study: Study) -> HttpResponse:
 
 @opens(Study)
 def figure(request: HttpRequest, study: Study, number: int, what: str, ending: str) -> HttpResponse:
+    from simcore.runs.plots import density_plots, noted, summary_plots
+
     found = _run(study, number)
     result, known = found.report, found.diagnostics.variables
     if not (plot := (summary_plots(result, known) | density_plots(known)).get(what)):

@@ -90,7 +90,7 @@ def test_only_what_changes_a_label_counts(new_study, command, tmp_path):
 
 def test_a_study_is_not_read_again_while_unchanged_or_half_imported(run, monkeypatch):
     labels_changed(run)
-    monkeypatch.delattr("annotate.services.studies.records.records_of")
+    monkeypatch.delattr("annotate.services.studies.records.votes_of")
 
     assert not labels_changed(run)
     UnfinishedImport.objects.create(study=run.study)

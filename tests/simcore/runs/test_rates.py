@@ -63,7 +63,7 @@ def test_mcnemar_is_a_sign_test_on_the_pairs_where_the_models_differ(wins, losse
 def test_a_small_lead_or_none_is_not_called_a_win():
     right = np.ones(100, bool)
     assert mcnemar(right, right)["p"] == 1
-    assert "could be noise" in verdict("a", "b", mcnemar(right, np.arange(100) >= 5))
+    assert "could be chance" in verdict("a", "b", mcnemar(right, np.arange(100) >= 5))
     assert "a is better" in verdict("a", "b", mcnemar(right, np.arange(100) >= 6))
     assert "a is worse" in verdict("a", "b", mcnemar(np.arange(100) >= 6, right))
 
