@@ -12,6 +12,7 @@ from simcore.runs.rates import CELLS, McNemar, Rates, Share
 from simcore.runs.result import BySubset, RunResult
 from simcore.terms import MODELS, RATES, SPLITS, SUBSETS
 
+CLEAR_GAIN = 0.02  # of the overall rate
 _SETS = {
     "test": "Test",
     "unseen": "Test pairs of unseen words",
@@ -50,10 +51,11 @@ def model_names(result: RunResult) -> list[str]:
 
 
 def row_of(name: str, rates: Rates, best: dict[str, float] | None = None) -> Row:
-    shown = [
-        Rate(**rates.share(rate), title=title, best=bool(best and rates[rate] == best[rate]))
-        for rate, title in RATES.items()
-    ]
+    shown = []
+    for rate, title in RATES.items():
+        one = rates.share(rate)
+        is_best = best is not None and one.share == best[rate]
+        shown.append(Rate(one.share, one.n, one.interval, title, is_best))
     return Row(name, shown, {cell.replace("_", " ").capitalize(): rates[cell] for cell in CELLS})
 
 
@@ -65,11 +67,11 @@ def rate_table(result: RunResult, split: str, subset: str) -> RateTable:
             return result[split][name][subset]
         return result.models.get(name, result.baseline)[split][subset]
 
-    names = model_names(result)
-    best = {rate: max(rates_of(name)[rate] or 0 for name in names) for rate in RATES}
-    rows = [row_of(name, rates_of(name), best) for name in names]
-    baseline = row_of(f"always {result.baseline.sense}", rates_of("baseline"))
-    return RateTable(split, subset, rates_of("baseline").n, [*rows, baseline])
+    models, baseline = {name: rates_of(name) for name in model_names(result)}, rates_of("baseline")
+    best = {rate: max(rates[rate] or 0 for rates in models.values()) for rate in RATES}
+    rows = [row_of(name, rates, best) for name, rates in models.items()]
+    rows.append(row_of(f"always {result.baseline.sense}", baseline))
+    return RateTable(split, subset, baseline.n, rows)
 
 
 def rate_tables(result: RunResult) -> dict[str, list[RateTable]]:
@@ -158,11 +160,17 @@ def wordnet_warning(result: RunResult) -> str:
     )
 
 
-def last_doubling(result: RunResult) -> float | None:
-    """How much the recommended model's held-out rate rose from half the labels to all of them."""
-    points = result.curve[result.recommended]
-    rates = {point.share: point.correct / point.n for point in points}
-    return rates[1] - rates[0.5] if 0.5 in rates else None
+def more_labels(result: RunResult) -> str:
+    """Say whether more labels would help, by what the last doubling of them brought."""
+    rates = {point.share: point.correct / point.n for point in result.curve[result.recommended]}
+    if 0.5 not in rates:
+        return "Almost surely. There are still too few labels to draw a learning curve."
+    gain = rates[1] - rates[0.5]
+    return (
+        f"{'Probably' if gain >= CLEAR_GAIN else 'Probably only a little'}. Going from half of the "
+        f"training pairs to all of them changed the overall rate by {gain:+.3f}. The next doubling "
+        "usually brings less."
+    )
 
 
 def changed_since(run: int) -> str:
@@ -204,7 +212,7 @@ def as_latex(result: RunResult, labels_changed: bool = False) -> str:
     for table in (t for split in rate_tables(result).values() for t in split if t.n):
         caption = (
             f"{table.title}: {table.n} pairs. Under each rate are its 95% Wilson interval and its "
-            "number of pairs. The best is in bold. The starred model was chosen by cross-validation."
+            "number of pairs. The best is in bold. Cross-validation chose the starred model."
         )
         if table.split == "train":
             caption += " Rates on training pairs are optimistic."

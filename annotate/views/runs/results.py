@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from simcore.runs.rates import Share
 
 RUNS_PER_PAGE, SHOWN_ANNOTATORS = 25, 20
-_BEST_TREE = "The best of the six trees from Piitulainen's thesis on word similarity"
+_BEST_TREE = "The best in cross-validation of the six trees in Piitulainen's thesis (2011)"
 
 
 def _run(study: Study, number: object) -> Run:
@@ -111,7 +111,6 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         return queue.start(f"Extend {study}", task, user, study=study, run=number, train=train)
 
     annotators = result.annotators[:SHOWN_ANNOTATORS]
-    gain = report.last_doubling(result)
     in_trees = {node.variable for tree in result.trees.values() for _, _, node in tree.walk()}
     compared = [
         (result.recommended, MODELS[result.recommended], overall["all"]),
@@ -136,7 +135,7 @@ def run(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "coverage": list(report.coverage(result)),
         "wordnet_warning": report.wordnet_warning(result),
         "annotators": [report.row_of(rates.annotator, rates) for rates in annotators],
-        "gain": None if gain is None else f"{gain:+.3f}",
+        "more_labels": report.more_labels(result),
         "trees": drawings(result.trees),
         "tree_variables": {name: meaning_of(name) for name in variables_in(in_trees - {None})},
         "splits": {split: result.pairs[split] for split in SPLITS},
