@@ -145,6 +145,7 @@ def test_the_pages_ask_the_database_no_more_for_more_runs(signed_in, run):
                 assert signed_in.get(f"/studies/pilot/{page}").status_code == 200
         return len(asked)
 
+    queries()  # The first visit reads the labels.
     before = queries()
     for number in range(2, 40):
         run.pk, run.number = None, number
