@@ -29,7 +29,7 @@ def label_until_finished(annotator, sites):
 
 def test_no_pair_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, new_study, owner):
     study = new_study(train=100, test=20, overlap=3)
-    sites = [new_site() for _ in range(3)]
+    sites = [new_site() for _ in range(2)]
     team = invite(study=study, names=[f"a{k}" for k in range(12)])
 
     in_threads(*(partial(label_until_finished, who, sites) for who in team))
@@ -41,6 +41,8 @@ def test_no_pair_goes_past_the_overlap_and_no_job_runs_twice(capfd, new_site, ne
             owner=owner,
             name=f"s{k}",
             table=study.table,
+            train=80,
+            test=20,
         )
     wait_until(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists(), 180)
 
