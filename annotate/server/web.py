@@ -30,6 +30,19 @@ _FOR_PAGES = (
 )
 
 
+class _Channel(LimitedChannel):
+    def writable(self) -> bool:
+        """Leave a connection alone while a thread sends on it. That thread wakes the loop after.
+
+        Waitress's loop would spin until the thread is done, and keep it from running meanwhile.
+        """
+        if not 0 < self.total_outbufs_len <= self.adj.outbuf_high_watermark:
+            return super().writable()
+        if is_free := self.outbuf_lock.acquire(blocking=False):
+            self.outbuf_lock.release()
+        return is_free
+
+
 def listen(host: str, port: int, proxy: str | None = None) -> socket.socket:
     """Take the port now, so that a refusal comes before any slow preparation."""
     try:
@@ -94,7 +107,7 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
         ident="Headtail",
         **(trust if settings.BEHIND_TLS else {}),  # type: ignore[arg-type]
     )
-    server.channel_class = LimitedChannel  # type: ignore[union-attr]
+    server.channel_class = _Channel  # type: ignore[union-attr]
     _allow_open_files(8192)
     stopping = threading.Event()
     keeper = threading.Thread(target=_keep_worker_alive, args=[stopping], daemon=True)
