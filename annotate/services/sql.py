@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # SQLite makes a waiting writer sleep and retry. Threads that wait for this lock lose no time.
 _sqlite_writer = threading.RLock()
+LOCK_STUDY = "SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE"  # on PostgreSQL
 BATCH = 20_000
 STEP = 3000  # the number of rows that long work writes in one short transaction
 LARGER_CACHE_KILOBYTES = 600_000
@@ -48,7 +49,7 @@ def locked_study(study_id: int) -> Iterator[None]:
     is_sqlite = connection.vendor == "sqlite"
     with _sqlite_writer if is_sqlite else nullcontext(), transaction.atomic():
         if not is_sqlite:
-            rows("SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE", study_id)
+            rows(LOCK_STUDY, study_id)
         yield
 
 
@@ -100,16 +101,6 @@ def larger_cache() -> Iterator[None]:
         yield
     finally:
         rows(f"PRAGMA cache_size = {usual}")
-
-
-def prefer_indexes() -> None:
-    """Make PostgreSQL use indexes for the rest of this transaction.
-
-    Its statistics do not cover a new study, so it would assume that the study is tiny and scan it.
-    """
-    if connection.vendor == "postgresql":
-        off = ["enable_seqscan", "enable_bitmapscan", "jit"]
-        rows("SELECT set_config(name, 'off', true) FROM unnest(%s::text[]) AS name", off)
 
 
 def insert_rows(

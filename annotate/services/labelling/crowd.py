@@ -10,7 +10,7 @@ pairs, and every visit shows their code, whatever happens to the study or to its
 """
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Q
@@ -18,8 +18,9 @@ from django.utils import timezone
 
 from annotate.limits import MOST_CROWD_SIGN_UPS
 from annotate.models import Annotator, Study
-from annotate.services.labelling import exchange_sql as sql
 from annotate.services.labelling.catalogues import catalogue_of
+from annotate.services.labelling.states import AnnotatorState
+from annotate.services.labelling.working_copy import WorkingCopy
 from annotate.services.sql import locked_study
 from simcore.errors import HeadtailError, quoted
 from simcore.words import normal
@@ -116,18 +117,18 @@ def join(
         )
 
 
-def ending_of(who: sql.AnnotatorState, now: datetime) -> dict[str, Any]:
+def ending_of(copy: WorkingCopy, who: AnnotatorState) -> dict[str, Any]:
     """Return what an exchange tells someone who has no work left, and record a completion."""
-    if who.revoked and not who.has_completed:
+    if who.revoked and not who.completed:
         return {"ended": "revoked"}
     if who.comprehension == "failed":
-        code = who.screened_out_code if who.from_crowd else ""
+        code = who.study.screened_out_code if who.from_crowd else ""
         return {"ended": "screened_out", "screened_out_code": code}
     if not who.from_crowd:
         return {}
-    if not who.has_completed:
-        sql.update_annotator(who.id, completed=now, earned_code=who.completion_code)
+    if not who.completed:
+        copy.update(who, completed=copy.now, earned_code=who.study.completion_code)
     ending: dict[str, Any] = {"ended": "completed"}
-    if (code := who.earned_code or who.completion_code) or who.completion_url:
-        ending["completion"] = {"code": code, "url": who.completion_url}
+    if (code := who.earned_code or who.study.completion_code) or who.study.completion_url:
+        ending["completion"] = {"code": code, "url": who.study.completion_url}
     return ending

@@ -1,74 +1,23 @@
 """Every statement of the exchange, in plain SQL, because the ORM takes several times as long.
 
-Each one reads or writes a few rows through an index, so that an exchange costs the same in a
-study of any size. All but `find_study` must run while the study is locked.
+Each one reaches a few rows through an index, so that an exchange costs the same in a study of any
+size. All but the two `find_` functions must run while the study is locked.
 """
 
-import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db import connection
-
-from annotate.services.sql import rows, run, run_each, slots
-from simcore.studies.questions import Question, stored_question
-
-
-def _time(moment: datetime) -> Any:
-    return connection.ops.adapt_datetimefield_value(moment)
+from annotate.models.studies import HIDDEN
+from annotate.services.labelling.statements import Statement, stored_time
+from annotate.services.sql import rows, run_each, slots
 
 
-# Annotators
-
-
-@lru_cache(maxsize=100)
-def _question(text: str) -> Question:
-    return stored_question(json.loads(text))
-
-
-class AnnotatorState(NamedTuple):
-    """The columns of an annotator and of their study that an exchange needs."""
-
-    id: int
-    key: str
-    quota: int | None
-    revoked: bool
-    excluded: bool
-    from_crowd: bool
-    is_researcher: bool
-    needs_consent: bool
-    has_started: bool
-    is_answering: bool
-    has_completed: bool
-    earned_code: str
-    comprehension: str
-    cursor: int
-    answers: int
-    done: int
-    done_open: int
-    study: int
-    study_state: str
-    open_pairs: int
-    open_places: int
-    check_every: int
-    guidelines: int
-    pass_mark: int | None
-    completion_code: str
-    completion_url: str
-    screened_out_code: str
-    question_json: str
-
-    @property
-    def question(self) -> Question:
-        return _question(self.question_json)
-
-    @property
-    def remaining(self) -> int:
-        """The number of sampled pairs that this annotator could still judge."""
-        unjudged = self.open_pairs - self.done_open
-        return unjudged if self.quota is None else max(0, min(unjudged, self.quota - self.done))
+class KeyOwner(NamedTuple):
+    study_id: int
+    study_name: str
+    researcher_id: int | None  # the account, if this is a researcher's own key
 
 
 def find_study(name: str) -> int | None:
@@ -76,297 +25,238 @@ def find_study(name: str) -> int | None:
     return found[0][0] if found else None
 
 
-def find_researcher(key: str) -> int | None:
-    """Return the id of the account that this key belongs to, if it is a researcher's own."""
-    found = rows("SELECT researcher_id FROM annotate_annotator WHERE key = %s", key)
-    return found[0][0] if found else None
+@lru_cache(maxsize=10_000)
+def find_key(key: str) -> KeyOwner:
+    """Raise KeyError for an unknown key. The answer for a known one never changes, and is cached.
 
-
-def annotator_state(study_id: int, key: str) -> AnnotatorState | None:
-    found = rows(
-        "SELECT a.id, a.key, a.quota, a.revoked, a.excluded, a.from_crowd,"
-        " a.researcher_id IS NOT NULL, s.consent <> '' AND a.consented IS NULL,"
-        " a.started IS NOT NULL, a.holds_until IS NOT NULL, a.completed IS NOT NULL,"
-        " a.earned_code, a.comprehension, a.cursor, a.answers, a.done, a.done_open,"
-        " s.id, s.state, s.open_pairs, s.open_places, s.check_every, s.guidelines_version,"
-        " s.pass_mark, s.completion_code, s.completion_url, s.screened_out_code,"
-        " CAST(s.question_data AS TEXT)"
-        " FROM annotate_annotator a JOIN annotate_study s ON s.id = a.study_id"
-        " WHERE a.key = %s AND s.id = %s",
-        key,
-        study_id,
-    )
-    return AnnotatorState(*found[0]) if found else None
-
-
-def update_annotator(annotator_id: int, **values: Any) -> None:
-    columns = ", ".join(f"{name} = %s" for name in values)
-    given = (_time(value) if isinstance(value, datetime) else value for value in values.values())
-    run(f"UPDATE annotate_annotator SET {columns} WHERE id = %s", *given, annotator_id)
-
-
-def count_others_answering(who: AnnotatorState) -> int:
-    """Count the other annotators who are answering, and could take some of the pairs left."""
-    ((others,),) = rows(
-        "SELECT COUNT(*) FROM annotate_annotator WHERE study_id = %s AND holds_until IS NOT NULL"
-        " AND id <> %s AND done_open < %s AND (quota IS NULL OR done < quota)"
-        " AND NOT revoked AND NOT excluded",
-        who.study,
-        who.id,
-        who.open_pairs,
-    )
-    return others
-
-
-# Judgments
-
-
-class SentJudgment(NamedTuple):
-    pair: int
-    answer: str
-    ease: str
-    ms: int | None
-    guidelines: int | None
-
-
-class AnsweredPair(NamedTuple):
-    """A pair that a request names, with the annotator's stored judgment of it if there is one."""
-
-    role: str
-    missing: int
-    judgment: int | None
-    answer: str | None
-    ease: str | None
-    ms: int | None
-    sequence: int | None
-    late: bool | None
-    revoked: bool | None
-    slipped: bool
-
-
-def answered_pairs(who: AnnotatorState, pairs: Sequence[int]) -> dict[int, AnsweredPair]:
-    """Look up these pairs, and leave out those that are not in the annotator's study."""
-    if not pairs:
-        return {}
-    found = rows(
-        "SELECT p.id, p.study_id, p.role, p.missing,"
-        " j.id, j.answer, j.ease, j.ms, j.sequence, j.late, j.revoked, s.judgment_id IS NOT NULL"
-        " FROM annotate_pair p"
-        " LEFT JOIN annotate_judgment j ON j.pair_id = p.id AND j.annotator_id = %s"
-        " LEFT JOIN annotate_slip s ON s.judgment_id = j.id"
-        f" WHERE p.id IN ({slots(pairs)})",
-        who.id,
-        *pairs,
-    )
-    return {pair: AnsweredPair(*rest) for pair, study, *rest in found if study == who.study}
-
-
-def add_judgments(who: AnnotatorState, answers: Sequence[SentJudgment], now: datetime) -> None:
-    revoked = bool(who.revoked)
-    late = revoked or who.study_state != "open"
-    run_each(
-        "INSERT INTO annotate_judgment"
-        " (pair_id, answer, ease, ms, guidelines, sequence, annotator_id, late, revoked, time)"
-        " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)",
-        (
-            (
-                *(sent.pair, sent.answer, sent.ease, sent.ms),
-                min(sent.guidelines or who.guidelines, who.guidelines),
-                *(sequence, who.id, late, revoked, _time(now)),
-            )
-            for sequence, sent in enumerate(answers, who.answers + 1)
-        ),
-    )
-
-
-def add_second_tries(annotator_id: int, answers: dict[int, str]) -> None:
-    run_each(
-        "INSERT INTO annotate_secondtry (annotator_id, pair_id, answer) VALUES (%s, %s, %s)"
-        " ON CONFLICT DO NOTHING",
-        ((annotator_id, pair, answer) for pair, answer in answers.items()),
-    )
-
-
-def add_slips(judgments: Iterable[int | None], now: datetime) -> None:
-    run_each(
-        "INSERT INTO annotate_slip (judgment_id, created) VALUES (%s, %s)",
-        ((judgment, _time(now)) for judgment in judgments),
-    )
-
-
-def shift_totals(study_id: int, missing: dict[int, int], change: int) -> None:
-    """Update the running totals after some pairs gained a judgment (-1) or lost one (+1).
-
-    `missing` gives, for each of those pairs, how many judgments it lacked before.
+    The key may have been replaced since, or its study deleted. The exchange checks that itself.
     """
-    if not missing:
-        return
-    run_each(
-        "UPDATE annotate_pair SET missing = missing + %s WHERE id = %s",
-        ((change, pair) for pair in missing),
-    )
-    filled_or_reopened = [pair for pair, n in missing.items() if (n > 0) != (n + change > 0)]
-    run_each(
-        "UPDATE annotate_annotator SET done_open = done_open + %s"
-        " WHERE id IN (SELECT annotator_id FROM annotate_judgment WHERE pair_id = %s)",
-        ((change, pair) for pair in filled_or_reopened),
-    )
-    if filled_or_reopened and change < 0:
-        drop_holds_on(filled_or_reopened)
-    places = sum(max(n + change, 0) - max(n, 0) for n in missing.values())
-    run(
-        "UPDATE annotate_study SET open_pairs = open_pairs + %s, open_places = open_places + %s"
-        " WHERE id = %s",
-        *(change * len(filled_or_reopened), places, study_id),
-    )
-
-
-# Pairs to show
-
-
-class ShownPair(NamedTuple):
-    id: int
-    head: str
-    tail: str
-    role: str
-    is_free: bool  # whether it has a place that nobody has filled or reserved
-    has_examples: bool
-
-
-_SHOWN = "p.id, p.head, p.tail, p.role, p.missing > p.held, p.examples IS NOT NULL"
-
-
-class ControlPair(NamedTuple):
-    """A practice or check pair, with its known answer and the annotator's answers to it."""
-
-    shown: ShownPair
-    answer: str
-    feedback: str
-    retired: bool
-    first_try: str | None
-    second_try: str | None
-
-
-def shown_pairs(pairs: Sequence[int]) -> list[ShownPair]:
-    if not pairs:
-        return []
-    found = rows(f"SELECT {_SHOWN} FROM annotate_pair p WHERE p.id IN ({slots(pairs)})", *pairs)
-    return list(map(ShownPair._make, found))
-
-
-def examples_of(pairs: Sequence[int]) -> dict[int, Any]:
-    if not pairs:
-        return {}
     found = rows(
-        f"SELECT id, CAST(examples AS TEXT) FROM annotate_pair WHERE id IN ({slots(pairs)})", *pairs
+        "SELECT s.id, s.name, a.researcher_id FROM annotate_annotator a"
+        " JOIN annotate_study s ON s.id = a.study_id WHERE a.key = %s",
+        key,
     )
-    return {pair: json.loads(text) for pair, text in found}
+    if not found:
+        raise KeyError(key)
+    return KeyOwner(*found[0])
 
 
-def held_pairs(annotator_id: int) -> list[ShownPair]:
-    found = rows(
-        f"SELECT {_SHOWN} FROM annotate_hold h JOIN annotate_pair p ON p.id = h.pair_id"
-        " WHERE h.annotator_id = %s ORDER BY h.id",
-        annotator_id,
-    )
-    return list(map(ShownPair._make, found))
+# Reading. The columns come in the order of the fields in states.py. A LEFT JOIN makes both
+# databases start from the given rows.
 
+_PAIR = "p.id, p.head, p.tail, p.role, p.missing, p.held, p.examples IS NOT NULL"
+_IS_NEW_TO_THEM = """
+    (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = {0}) IS NULL
+    AND (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id = {0}) IS NULL"""
+# The roles are given as a range. With a list, PostgreSQL would scan all the study's pairs.
+_IS_CONTROL = "p.role BETWEEN 'check' AND 'practice'"
 
-def control_pairs(who: AnnotatorState) -> list[ControlPair]:
-    # The roles are given as a range. With a list, PostgreSQL would scan all the study's pairs.
-    found = rows(
-        f"SELECT {_SHOWN}, p.given_answer, p.feedback, p.retired,"
-        " (SELECT answer FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s),"
-        " (SELECT answer FROM annotate_secondtry WHERE pair_id = p.id AND annotator_id = %s)"
-        " FROM annotate_pair p WHERE p.study_id = %s AND p.role BETWEEN 'check' AND 'practice'"
-        " ORDER BY p.role, p.serial",
-        *(who.id, who.id, who.study),
-    )
-    return [ControlPair(ShownPair(*row[:6]), *row[6:]) for row in found]
-
-
-_IS_NEW_TO_THEM = (
-    "NOT EXISTS (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = %s)"
-    " AND NOT EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id = %s)"
+STUDY = Statement(
+    f"""
+    SELECT s.state, s.open_pairs, s.open_places, s.consent <> '', s.check_every,
+        s.guidelines_version, s.pass_mark, s.completion_code, s.completion_url,
+        s.screened_out_code, CAST(s.question_data AS TEXT),
+        (SELECT 1 FROM annotate_pair p WHERE p.study_id = s.id AND {_IS_CONTROL} LIMIT 1),
+        (SELECT 1 FROM annotate_annotator WHERE study_id = s.id AND holds_until < %(now)s LIMIT 1)
+    FROM annotate_study s WHERE s.id = %(study)s AND substr(s.name, 1, 1) <> '{HIDDEN}'
+    """
+)
+ANNOTATORS = Statement(
+    f"""
+    SELECT a.study_id, a.id, a.key, a.quota, a.revoked, a.excluded, a.from_crowd,
+        a.researcher_id IS NOT NULL, a.consented IS NOT NULL, a.started, a.holds_until,
+        a.completed, a.earned_code, a.comprehension, a.answers, a.done, a.done_open,
+        COALESCE((
+            SELECT p.id FROM annotate_pair p WHERE a.done_open < s.open_pairs
+                AND p.study_id = a.study_id AND p.missing > p.held AND p.id >= a.cursor
+                AND {_IS_NEW_TO_THEM.format("a.id")}
+            ORDER BY p.id LIMIT 1
+        ), a.cursor),
+        (
+            SELECT COUNT(*) FROM annotate_annotator o WHERE o.study_id = a.study_id
+                AND o.holds_until IS NOT NULL AND o.id <> a.id AND o.done_open < s.open_pairs
+                AND (o.quota IS NULL OR o.done < o.quota) AND NOT o.revoked AND NOT o.excluded
+        )
+    FROM {{given}} LEFT JOIN annotate_annotator a ON a.key = given.annotator_key
+    LEFT JOIN annotate_study s ON s.id = a.study_id
+    """,
+    annotator_key="text",
+)
+QUEUES = Statement(
+    f"""
+    SELECT h.annotator_id, h.reserved, {_PAIR}
+    FROM {{given}} LEFT JOIN annotate_hold h ON h.annotator_id = given.annotator
+    LEFT JOIN annotate_pair p ON p.id = h.pair_id
+    ORDER BY h.id
+    """,
+    annotator="bigint",
+)
+# A pair that a request names, with the annotator's own judgment of it. A sampled pair comes once
+# for each of its judges and holders, since the answer that fills it changes their rows too.
+NAMED_PAIRS = Statement(
+    f"""
+    SELECT p.study_id, given.annotator, other.annotator_id, h.annotator_id, h.reserved, {_PAIR},
+        j.answer, j.ease, j.ms, j.sequence, j.late, j.revoked, s.judgment_id IS NOT NULL
+    FROM {{given}} LEFT JOIN annotate_pair p ON p.id = given.pair
+    LEFT JOIN annotate_judgment j ON j.pair_id = p.id AND j.annotator_id = given.annotator
+    LEFT JOIN annotate_slip s ON s.judgment_id = j.id
+    LEFT JOIN annotate_judgment other ON other.pair_id = CASE p.role WHEN 'sample' THEN p.id END
+    LEFT JOIN annotate_hold h ON h.pair_id = CASE p.role WHEN 'sample' THEN p.id END
+    """,
+    annotator="bigint",
+    pair="bigint",
+)
+CONTROL_PAIRS = Statement(
+    f"""
+    SELECT given.annotator, {_PAIR}, p.given_answer, p.feedback, p.retired,
+        (SELECT answer FROM annotate_judgment
+            WHERE pair_id = p.id AND annotator_id = given.annotator),
+        (SELECT answer FROM annotate_secondtry
+            WHERE pair_id = p.id AND annotator_id = given.annotator)
+    FROM {{given}} JOIN annotate_pair p ON p.study_id = %(study)s AND {_IS_CONTROL}
+    ORDER BY p.role, p.serial
+    """,
+    annotator="bigint",
+)
+# The first free pairs in a range of ids that the annotator has not met. Each comes with whether it
+# waits in the browser of someone who has stopped answering.
+FREE_PAIRS = Statement(
+    f"""
+    SELECT given.annotator,
+        (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND NOT reserved LIMIT 1), {_PAIR}
+    FROM {{given}} JOIN annotate_pair p ON p.id {{is_in}} ({{list_of}}(
+        SELECT p.id FROM annotate_pair p WHERE p.study_id = %(study)s AND p.missing > p.held
+            AND p.id >= given.start AND p.id < given.stop
+            AND {_IS_NEW_TO_THEM.format("given.annotator")}
+        ORDER BY p.id LIMIT %(most)s
+    ))
+    """,
+    annotator="bigint",
+    start="bigint",
+    stop="bigint",
+)
+# The sampled pairs that others have reserved, oldest first, and whether each is new to this
+# annotator. Holders whose latest answer reserved their pairs past `until` are left out.
+HOLDS_OF_OTHERS = Statement(
+    f"""
+    SELECT a.id, {_IS_NEW_TO_THEM.format("given.annotator")}, {_PAIR}
+    FROM {{given}} LEFT JOIN annotate_annotator a ON a.study_id = %(study)s
+        AND a.holds_until IS NOT NULL AND a.id <> given.annotator
+        AND (a.answers = 0 OR a.holds_until <= given.until)
+    LEFT JOIN annotate_hold h ON h.annotator_id = a.id AND h.reserved
+    LEFT JOIN annotate_pair p ON p.id = h.pair_id AND p.wanted > 0
+    ORDER BY h.id
+    """,
+    annotator="bigint",
+    until="timestamptz",
+)
+EXAMPLES = Statement(
+    """
+    SELECT given.pair, (SELECT CAST(examples AS TEXT) FROM annotate_pair WHERE id = given.pair)
+    FROM {given}
+    """,
+    pair="bigint",
 )
 
 
-def free_pairs(who: AnnotatorState, start: int, most: int) -> dict[int, bool]:
-    """Return free pairs that the annotator has not met, in the order of ids from `start` around.
+# Writing
 
-    Each comes with whether it waits in the browser of someone who has stopped answering.
+ADD_JUDGMENTS = Statement(
     """
-    found: dict[int, bool] = {}
-    for side in (">=", "<"):
-        if len(found) < most:
-            found |= rows(
-                "SELECT id,"
-                " EXISTS (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND NOT reserved)"
-                f" FROM annotate_pair p WHERE study_id = %s AND missing > held AND id {side} %s"
-                f" AND {_IS_NEW_TO_THEM} ORDER BY id LIMIT %s",
-                *(who.study, start, who.id, who.id, most - len(found)),
-            )
-    return found
-
-
-def free_pair_after(study_id: int, start: int, steps: int) -> int | None:
-    found = rows(
-        "SELECT id FROM annotate_pair WHERE study_id = %s AND missing > held AND id >= %s"
-        " ORDER BY id LIMIT 1 OFFSET %s",
-        *(study_id, start, steps),
-    )
-    return found[0][0] if found else None
-
-
-# Holds
-
-
-def holds_of_others(who: AnnotatorState, until: datetime) -> list[tuple[int, int, bool]]:
-    """Return the sampled pairs that others have reserved, oldest first.
-
-    Each row has the holder, the pair, and whether the pair is new to this annotator. Holders
-    whose latest answer reserved their pairs past `until` are left out.
+    INSERT INTO annotate_judgment
+        (annotator_id, pair_id, answer, ease, ms, guidelines, sequence, late, revoked, time)
+    SELECT * FROM {given}
+    """,
+    annotator="bigint",
+    pair="bigint",
+    answer="text",
+    ease="text",
+    ms="integer",
+    guidelines="integer",
+    sequence="integer",
+    late="boolean",
+    revoked="boolean",
+    time="timestamptz",
+)
+ADD_SECOND_TRIES = Statement(
+    "INSERT INTO annotate_secondtry (annotator_id, pair_id, answer) SELECT * FROM {given}",
+    annotator="bigint",
+    pair="bigint",
+    answer="text",
+)
+ADD_SLIPS = Statement(
     """
-    return rows(
-        f"SELECT a.id, p.id, {_IS_NEW_TO_THEM} FROM annotate_annotator a"
-        " JOIN annotate_hold h ON h.annotator_id = a.id JOIN annotate_pair p ON p.id = h.pair_id"
-        " WHERE a.study_id = %s AND a.holds_until IS NOT NULL AND a.id <> %s AND p.wanted > 0"
-        " AND (a.answers = 0 OR a.holds_until <= %s) ORDER BY h.id",
-        *(who.id, who.id, who.study, who.id, _time(until)),
+    INSERT INTO annotate_slip (judgment_id, created)
+    SELECT j.id, given.created FROM {given}
+    LEFT JOIN annotate_judgment j ON j.pair_id = given.pair AND j.annotator_id = given.annotator
+    """,
+    annotator="bigint",
+    pair="bigint",
+    created="timestamptz",
+)
+DROP_HOLDS = Statement(
+    """
+    DELETE FROM annotate_hold WHERE id IN (
+        SELECT (
+            SELECT id FROM annotate_hold
+            WHERE pair_id = given.pair AND annotator_id = given.annotator
+        ) FROM {given}
     )
+    """,
+    annotator="bigint",
+    pair="bigint",
+)
+ADD_HOLDS = Statement(
+    "INSERT INTO annotate_hold (annotator_id, pair_id, reserved) SELECT * FROM {given}",
+    annotator="bigint",
+    pair="bigint",
+    reserved="boolean",
+)
+UPDATE_PAIRS = Statement(
+    """
+    UPDATE annotate_pair SET missing = given.missing, held = given.held
+    FROM {given} WHERE id = given.pair
+    """,
+    pair="bigint",
+    missing="integer",
+    held="integer",
+)
+UPDATE_STUDY = Statement(
+    "UPDATE annotate_study SET open_pairs = %(pairs)s, open_places = %(places)s WHERE id = %(id)s"
+)
+# The columns that an exchange may set. One that is given as NULL keeps its value.
+ANNOTATOR_COLUMNS = {
+    **dict.fromkeys(("seen", "started", "holds_until", "completed"), "timestamptz"),
+    **dict.fromkeys(("earned_code", "comprehension"), "text"),
+    **dict.fromkeys(("cursor", "answers", "done"), "bigint"),
+}
+UPDATE_ANNOTATORS = Statement(
+    "UPDATE annotate_annotator AS a SET done_open = a.done_open + given.more_done_open, "
+    + ", ".join(f"{name} = COALESCE(given.{name}, a.{name})" for name in ANNOTATOR_COLUMNS)
+    + " FROM {given} WHERE a.id = given.annotator",
+    annotator="bigint",
+    more_done_open="integer",
+    **ANNOTATOR_COLUMNS,
+)
 
 
-def add_holds(annotator_id: int, pairs: Sequence[int], reserved: bool) -> None:
-    run_each(
-        "INSERT INTO annotate_hold (annotator_id, pair_id, reserved) VALUES (%s, %s, %s)",
-        ((annotator_id, pair, reserved) for pair in pairs),
-    )
-    if reserved:
-        _shift_held(pairs, +1)
+# Ending holds. These write at once, and so are not for use while a working copy is open.
 
 
-def set_reserved(annotator_id: int, reserved: bool) -> None:
-    changed = rows(
-        "UPDATE annotate_hold SET reserved = %s WHERE annotator_id = %s AND reserved <> %s"
-        " RETURNING pair_id",
-        *(reserved, annotator_id, reserved),
-    )
-    _shift_held((pair for (pair,) in changed), +1 if reserved else -1)
-
-
-def mark_idle_annotators(study_id: int, now: datetime) -> list[int]:
-    """Mark the annotators whose time has run out as not answering, and return their ids."""
-    found = rows(
+def expire_holds(study_id: int, now: datetime) -> None:
+    """End the reservations of everyone who has stopped answering."""
+    idle = rows(
         "UPDATE annotate_annotator SET holds_until = NULL"
         " WHERE study_id = %s AND holds_until < %s RETURNING id",
-        *(study_id, _time(now)),
+        *(study_id, stored_time(now)),
     )
-    return [annotator for (annotator,) in found]
-
-
-def drop_holds(annotator_id: int, pairs: Sequence[int]) -> None:
-    if pairs:
-        _drop_holds(f"annotator_id = %s AND pair_id IN ({slots(pairs)})", annotator_id, *pairs)
+    for (annotator,) in idle:
+        ended = rows(
+            "UPDATE annotate_hold SET reserved = false WHERE annotator_id = %s AND reserved"
+            " RETURNING pair_id",
+            annotator,
+        )
+        _free_places(pair for (pair,) in ended)
 
 
 def drop_holds_of(annotator_id: int) -> None:
@@ -379,10 +269,8 @@ def drop_holds_on(pairs: Sequence[int]) -> None:
 
 def _drop_holds(where: str, *values: object) -> None:
     dropped = rows(f"DELETE FROM annotate_hold WHERE {where} RETURNING pair_id, reserved", *values)
-    _shift_held((pair for pair, reserved in dropped if reserved), -1)
+    _free_places(pair for pair, reserved in dropped if reserved)
 
 
-def _shift_held(pairs: Iterable[int], change: int) -> None:
-    run_each(
-        "UPDATE annotate_pair SET held = held + %s WHERE id = %s", ((change, p) for p in pairs)
-    )
+def _free_places(pairs: Iterable[int]) -> None:
+    run_each("UPDATE annotate_pair SET held = held - 1 WHERE id = %s", ([pair] for pair in pairs))

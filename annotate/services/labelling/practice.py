@@ -7,14 +7,13 @@ more, and whoever fails again gets no real pairs.
 
 from typing import Any, NamedTuple
 
-from annotate.services.labelling import exchange_sql as sql
-from annotate.services.labelling.exchange_sql import AnnotatorState, ControlPair
+from annotate.services.labelling.states import AnnotatorState, ControlPair, SentJudgment
+from annotate.services.labelling.working_copy import WorkingCopy
 from simcore.studies.questions import Question
 
 
 class Practice(NamedTuple):
     pairs: list[dict[str, Any]]  # those still to answer, as the exchange sends them
-    comprehension: str  # passed, failed, or empty if it is undecided or there is no check
     blocks_real_pairs: bool = False
 
 
@@ -26,27 +25,27 @@ def other_round_id(pair: int) -> int:
     return pair ^ 1
 
 
-def practice_of(who: AnnotatorState, controls: list[ControlPair]) -> Practice:
+def practice_of(copy: WorkingCopy, who: AnnotatorState) -> Practice:
     """Return where the annotator stands, and record the result of a round that has just ended."""
+    study, controls = who.study, copy.controls_of(who).values()
     pairs = [pair for pair in controls if pair.shown.role == "practice" and not pair.retired]
     if who.done or who.comprehension or not pairs:
-        return Practice([], who.comprehension)
-    first_round = [_sent(pair, who.question, 1) for pair in pairs if pair.first_try is None]
-    if who.pass_mark is None or who.is_researcher:
-        return Practice(first_round, "")
+        return Practice([])
+    first_round = [_sent(pair, study.question, 1) for pair in pairs if pair.first_try is None]
+    if study.pass_mark is None or who.is_researcher:
+        return Practice(first_round)
     if first_round:
-        return Practice(first_round, "", blocks_real_pairs=True)
+        return Practice(first_round, blocks_real_pairs=True)
 
-    passed = _meets_mark(who.question, who.pass_mark, pairs, [pair.first_try for pair in pairs])
+    passed = _meets_mark(study.question, study.pass_mark, pairs, [pair.first_try for pair in pairs])
     if not passed:
-        second_round = [_sent(pair, who.question, 2) for pair in pairs if pair.second_try is None]
+        second_round = [_sent(pair, study.question, 2) for pair in pairs if pair.second_try is None]
         if second_round:
-            return Practice(second_round, "", blocks_real_pairs=True)
+            return Practice(second_round, blocks_real_pairs=True)
         tries = [pair.second_try for pair in pairs]
-        passed = _meets_mark(who.question, who.pass_mark, pairs, tries)
-    result = "passed" if passed else "failed"
-    sql.update_annotator(who.id, comprehension=result)
-    return Practice([], result)
+        passed = _meets_mark(study.question, study.pass_mark, pairs, tries)
+    copy.update(who, comprehension="passed" if passed else "failed")
+    return Practice([])
 
 
 def _meets_mark(
@@ -58,13 +57,14 @@ def _meets_mark(
     return right >= pass_mark * len(pairs) / 100
 
 
-def record_second_tries(who: AnnotatorState, answers: list[sql.SentJudgment]) -> list[int]:
-    """Store those of the answers that belong to the second round, and return their ids."""
-    by_pair = {other_round_id(answer.pair): answer.answer for answer in answers}
-    found = sql.answered_pairs(who, list(by_pair))
-    tried = [key for key, pair in found.items() if pair.role == "practice" and pair.judgment]
-    sql.add_second_tries(who.id, {pair: by_pair[pair] for pair in tried})
-    return list(map(other_round_id, tried))
+def record_second_try(copy: WorkingCopy, who: AnnotatorState, answer: SentJudgment) -> bool:
+    """Return whether the answer belongs to the second round. The first such answer is stored."""
+    pair = copy.controls_of(who).get(other_round_id(answer.pair))
+    if pair is None or pair.shown.role != "practice" or pair.first_try is None:
+        return False
+    if pair.second_try is None:
+        copy.add_second_try(who, pair, answer.answer)
+    return True
 
 
 def _sent(pair: ControlPair, question: Question, round_number: int) -> dict[str, Any]:

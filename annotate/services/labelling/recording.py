@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from annotate.services.labelling import assignment, practice
-from annotate.services.labelling import exchange_sql as sql
-from annotate.services.labelling.exchange_sql import AnnotatorState, SentJudgment
+from annotate.services.labelling.states import AnnotatorState, PairState, SentJudgment
+from annotate.services.labelling.working_copy import WorkingCopy
 from simcore.studies.questions import N_, Question
 from simcore.studies.validity import is_void
 from simcore.terms import EASES
@@ -73,50 +72,46 @@ def _answer_and_ease(given: dict[str, Any], question: Question) -> tuple[str, st
 
 
 def record_answers(
-    who: AnnotatorState, answers: list[SentJudgment], receipt: Receipt, now: datetime
+    copy: WorkingCopy, who: AnnotatorState, answers: list[SentJudgment], receipt: Receipt
 ) -> None:
     """Store each answer that is the annotator's first to its pair, and within their quota."""
-    pairs = sql.answered_pairs(who, [answer.pair for answer in answers])
-    second_tries = practice.record_second_tries(who, [a for a in answers if a.pair not in pairs])
-    new: list[SentJudgment] = []
-    missing: dict[int, int] = {}  # for the new answers to sampled pairs, apart from skips
+    stored_before, tried_again = who.answers, False
     for answer in answers:
-        pair = pairs.get(answer.pair)
+        pair = copy.pairs.get(answer.pair)
         if pair is None:
-            if answer.pair not in second_tries:
+            if not practice.record_second_try(copy, who, answer):
                 receipt.refuse(answer.pair, N_("This pair is not in the study."))
                 continue
-        elif pair.judgment:
-            if (pair.answer, pair.ease, pair.ms) != (answer.answer, answer.ease, answer.ms):
+            tried_again = True
+        elif earlier := copy.judgment_of(who, pair.id):
+            if (earlier.answer, earlier.ease, earlier.ms) != (
+                answer.answer,
+                answer.ease,
+                answer.ms,
+            ):
                 receipt.repeated.append(answer.pair)
-        elif pair.role != "sample" or not answer.answer:
-            new.append(answer)
-        elif who.quota is None or who.revoked or who.done + len(missing) < who.quota:
-            new.append(answer)
-            missing[answer.pair] = pair.missing
+        elif pair.role != "sample" or not answer.answer or who.revoked:
+            copy.add_judgment(who, answer)
+        elif who.quota is None or who.done < who.quota:
+            copy.add_judgment(who, answer)
+            copy.update(who, done=who.done + 1)
+            if _fills_a_place(copy, who, pair):
+                copy.shift_missing(pair, -1)
         else:
             receipt.refuse(answer.pair, N_("Your quota of pairs was already met."))
             continue
         receipt.saved.append(answer.pair)
-    if not new and not second_tries:
-        return
 
-    sql.add_judgments(who, new, now)
-    sql.drop_holds(who.id, [answer.pair for answer in new])
-    sql.update_annotator(
-        who.id,
-        answers=who.answers + len(new),
-        done=who.done if who.revoked else who.done + len(missing),
-        done_open=who.done_open + sum(pairs[answer.pair].missing > 0 for answer in new),
-        holds_until=now + assignment.HOLD_TIME,
-    )
-    if not is_void(skipped=False, slip=False, excluded=who.excluded, revoked=who.revoked):
-        sql.shift_totals(who.study, missing, -1)
-    if not who.is_answering:
-        assignment.reserve_again(who)
+    if tried_again or who.answers > stored_before:
+        is_back = not who.is_answering
+        copy.update(who, holds_until=copy.now + assignment.HOLD_TIME)
+        if is_back:
+            assignment.reserve_again(copy, who)
 
 
-def record_slips(who: AnnotatorState, slips: list[int], receipt: Receipt, now: datetime) -> None:
+def record_slips(
+    copy: WorkingCopy, who: AnnotatorState, slips: list[int], receipt: Receipt
+) -> None:
     """Mark judgments as slips. An annotator who has finished cannot void their earlier work.
 
     So a revoked annotator can mark nothing. In a closed study, only the answers that were under
@@ -124,21 +119,26 @@ def record_slips(who: AnnotatorState, slips: list[int], receipt: Receipt, now: d
     """
     if who.revoked:
         return
-    new = {}
-    for key, pair in sql.answered_pairs(who, slips).items():
-        was_under_way = pair.late or pair.sequence == who.answers
-        if pair.slipped:
+    for key in slips:
+        if not (judgment := copy.judgment_of(who, key)):
+            continue
+        was_under_way = judgment.late or judgment.sequence == who.answers
+        if not judgment.slipped and (who.study.state != "closed" or was_under_way):
+            if _fills_a_place(copy, who, copy.pairs[key]):
+                copy.shift_missing(copy.pairs[key], +1)
+            copy.add_slip(who, key)
+        if judgment.slipped:
             receipt.slipped.append(key)
-        elif pair.judgment and (who.study_state != "closed" or was_under_way):
-            receipt.slipped.append(key)
-            new[key] = pair
-    sql.add_slips((pair.judgment for pair in new.values()), now)
-    counted_before = {
-        key: pair.missing
-        for key, pair in new.items()
-        if pair.role == "sample"
-        and not is_void(
-            skipped=not pair.answer, slip=False, excluded=who.excluded, revoked=pair.revoked
-        )
-    }
-    sql.shift_totals(who.study, counted_before, +1)
+
+
+def _fills_a_place(copy: WorkingCopy, who: AnnotatorState, pair: PairState) -> bool:
+    """Whether the annotator's judgment of the pair counts towards its overlap."""
+    judgment = copy.judgment_of(who, pair.id)
+    if judgment is None or pair.role != "sample":
+        return False
+    return not is_void(
+        skipped=not judgment.answer,
+        slip=judgment.slipped,
+        excluded=who.excluded,
+        revoked=judgment.revoked,
+    )

@@ -123,19 +123,25 @@ def exchange_view(request: HttpRequest, name: str) -> HttpResponse:
         key, asked = _parsed(request.body)
     except ValueError as error:
         return JsonResponse({"error": str(error)}, status=400)
-    study_id = exchange_sql.find_study(name)
-    key = key or annotator_session.latest_key(request, study_id)
-    if study_id and key:
-        if (researcher := exchange_sql.find_researcher(key)) and researcher != request.user.pk:
+    key = key or annotator_session.latest_key(request, exchange_sql.find_study(name))
+    if key and (owner := _owner_of(key)) and owner.study_name == name:
+        if owner.researcher_id and owner.researcher_id != request.user.pk:
             # The answers are not refused, so that they wait in the browser for the next sign-in.
             return _turned_away(request, "signed_out", N_("Sign in again to go on labelling."), [])
-        if reply := exchange(study_id=study_id, key=key, **asked):
+        if reply := exchange(study_id=owner.study_id, key=key, **asked):
             return JsonResponse(reply, headers={"Cache-Control": "no-store"})
     if annotator_session.was_deleted(request, key):
         reason = N_("The study has been deleted.")
         return _turned_away(request, "deleted", reason, asked["judgments"])
     reason = N_("You are not an annotator of this study. Open your invitation link.")
     return _turned_away(request, "stranger", reason, asked["judgments"])
+
+
+def _owner_of(key: str) -> exchange_sql.KeyOwner | None:
+    try:
+        return exchange_sql.find_key(key)
+    except KeyError:
+        return None
 
 
 def _turned_away(

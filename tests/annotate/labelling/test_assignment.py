@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import Count
 
 from annotate.models import Annotator, Hold, Judgment
-from annotate.services.labelling.group_commit import committed
+from annotate.services.labelling.group_commit import GroupCommit
 from annotate.services.studies import annotators, control_pairs, running_totals, study_settings
 from annotate.services.studies.dashboard import dashboard_of
 from annotate.services.studies.sampling import extend
@@ -269,7 +269,13 @@ def test_one_failure_in_a_shared_transaction_spares_the_others(study):
         Annotator.objects.create(study=study, name=str(number))
         return 1 / (number % 4)
 
-    done = in_threads(lambda number: committed(study.pk, lambda: add(number)), range(16))
+    def add_all(transaction, study_id, numbers):
+        transaction.send()
+        return list(map(add, numbers))
+
+    group = GroupCommit(add_all)
+
+    done = in_threads(lambda number: group.answer(study.pk, number), range(16))
 
     assert [bool(future.exception()) for future in done] == [k % 4 == 0 for k in range(16)]
     assert sorted(int(a.name) for a in study.annotators.all()) == [k for k in range(16) if k % 4]
