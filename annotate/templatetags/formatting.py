@@ -14,7 +14,6 @@ from annotate.forms import refusals
 from annotate.templatetags.glossary import MEANINGS, anchor_of
 from simcore.defaults import THRESHOLD
 from simcore.studies.questions import Question
-from simcore.terms import RATES
 from simcore.words import compound_marks, compound_parts
 
 register = template.Library()
@@ -114,11 +113,6 @@ def downloads(view: str, *arguments: Any) -> SafeString:
         '<span class="actions">{}</span>',
         format_html_join("", '<a class="button small" href="{}">{}</a>', links),
     )
-
-
-@register.simple_tag
-def rate_names() -> list[str]:
-    return list(RATES.values())
 
 
 @register.filter
