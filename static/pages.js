@@ -14,6 +14,7 @@ async function keepFresh(id) {
     const fresh = reply?.ok && parse(await reply.text()).getElementById(id);
     if (!fresh) continue;
     if (!fresh.dataset.live) return location.reload();
+    live.dataset.live = fresh.dataset.live;
     if (fresh.innerHTML === live.innerHTML) continue;
     const stops = (root) => [...root.querySelectorAll("a, [tabindex]")];
     const [focused, scrolled] = [stops(live).indexOf(document.activeElement), stops(live).map((e) => e.scrollLeft)];

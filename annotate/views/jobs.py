@@ -1,10 +1,12 @@
 """Following a job."""
 
+from datetime import timedelta
 from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from annotate.failures import disk_has_room
 from annotate.forms.refusals import naming_fields
@@ -40,6 +42,8 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
     context = {
         "job": found,
         "preview": preview,
+        # Many jobs take only a second or two, so the page of a new job asks more often.
+        "refresh_ms": 100 if timezone.now() - found.created < timedelta(seconds=3) else 300,
         "problem": naming_fields(preview.problem if preview else found.message, labels),
         # On a full disk, the database cannot even record that the job has failed.
         "is_full": found.active and not disk_has_room(),

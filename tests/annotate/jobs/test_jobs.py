@@ -94,6 +94,14 @@ def test_one_researchers_queue_does_not_keep_another_waiting(owner):
     assert attempts.claim([*busy, other]) is None
 
 
+def test_the_page_of_a_long_job_asks_for_news_less_often(signed_in, ranking):
+    age("created", seconds=-60)
+    assert 'data-live="100"' in signed_in.get(ranking.get_absolute_url()).text
+
+    age("created", seconds=120)
+    assert 'data-live="300"' in signed_in.get(ranking.get_absolute_url()).text
+
+
 def test_a_queue_has_a_limit(owner, monkeypatch):
     monkeypatch.setattr(queue, "MOST_WAITING_JOBS", 1)
     draft = upload(owner)
