@@ -8,18 +8,18 @@ from annotate.models import Study, Table
 from annotate.services.studies.examples import having_examples
 from annotate.services.studies.pairs import check_pair_count
 from annotate.services.studies.records import records_of, rulings_frame
-from annotate.services.studies.stored_features import contradicts, has_variables, variables_from
 from simcore.errors import HeadtailError
 from simcore.files.rows import Rows
 from simcore.studies.answers import SKIP
+from simcore.studies.contents import IS_JUDGMENT, IS_LABEL, annotators_in, pairs_in
 from simcore.studies.example_columns import EXAMPLE_COLUMNS, from_columns
 from simcore.studies.files import WORDS, assign_splits, item_key
 from simcore.studies.labels import Records
 from simcore.studies.questions import Question
+from simcore.studies.variables import completed_from, contradicts, variables_from
 from simcore.terms import FEATURES, VARIABLES, variables_in
 
-_IS_JUDGMENT = (pl.col("Annotator") != "") & pl.col("Answer").is_not_null()
-_IS_LABEL = (pl.col("Annotator") == "") & pl.col("Answer").is_not_null()
+_HAS_VARIABLES = pl.any_horizontal(pl.col(*VARIABLES).is_not_null())
 
 
 @dataclass
@@ -65,7 +65,7 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         *(pl.coalesce(f"{name}_stored", name).alias(name) for name in VARIABLES),
         gains=pl.any_horizontal(gains),
     )
-    judgments = rows.frame.filter(_IS_JUDGMENT).drop(
+    judgments = rows.frame.filter(IS_JUDGMENT).drop(
         *variables_in(rows.frame.columns), *EXAMPLE_COLUMNS
     )
     return Additions(
@@ -77,13 +77,11 @@ def additions(rows: Rows, study: Study, table: Table | None, seed: int) -> Addit
         rulings=pairs.drop_nulls("Ruling").join(
             rulings, on="pair", how="anti", maintain_order="left"
         ),
-        annotators=judgments.group_by("Annotator", maintain_order=True).agg(
-            pl.col("Kind").first(ignore_nulls=True).fill_null("imported"), pl.col("Excluded").any()
-        ),
+        annotators=annotators_in(judgments),
         judgments=judgments.filter(pl.col("stored_answer").is_null()),
         slips=judgments.filter("Slip", ~pl.col("stored_slip").fill_null(False)),
         splits_drawn=splits_drawn,
-        without_variables=sum(int((~has_variables(part)).sum()) for part in (new, merged)),
+        without_variables=sum(len(part.filter(~_HAS_VARIABLES)) for part in (new, merged)),
         unanswered=unanswered,
         on_control_pairs=on_control_pairs,
         own_labels=own_labels,
@@ -100,9 +98,9 @@ def _without_examples(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _refuse_another_table(study: Study, pairs: pl.DataFrame, table: Table) -> None:
     """Runs were trained on the study's variables, so a table must give the same values."""
-    own = pairs.filter(has_variables(pairs))
-    found = variables_from(table, own)
-    if contradicts(own, found) or not has_variables(found).all():
+    own = pairs.filter(_HAS_VARIABLES)
+    found = variables_from(table.open(), own)
+    if contradicts(own, found) or len(found.filter(~_HAS_VARIABLES)):
         raise HeadtailError(
             f"The variables of {study} did not come from the table {table}. To use {table}, "
             "export the study and import it under a new name, with that table."
@@ -165,7 +163,7 @@ def _drop_own_labels(
             rulings.select("pair", Answer="Ruling", by_model=False),
         ]
     )
-    labels = labels.filter(_IS_LABEL)
+    labels = labels.filter(IS_LABEL)
     if question.level == "interval":
         # The mean of any of a pair's answers lies between the lowest and the highest.
         number = pl.col("Answer").cast(pl.Float64, strict=False)
@@ -198,20 +196,11 @@ def _refuse_overwriting(rows: Rows) -> None:
 
 def _pairs_in(rows: Rows, table: Table | None) -> tuple[pl.DataFrame, bool]:
     """Return the file's pairs, and whether its variables were another table's and are dropped."""
-    given = rows.frame.filter(_IS_LABEL).select(
-        *WORDS,
-        GivenAnswer="Answer",
-        GivenEase="Ease",
-        GivenKind=pl.col("Kind").fill_null("imported"),
-    )
-    of_a_pair = pl.col("pair", "Split", "Random", "Ruling", *VARIABLES, *EXAMPLE_COLUMNS)
-    pairs = rows.frame.group_by(WORDS, maintain_order=True).agg(of_a_pair.first(ignore_nulls=True))
+    pairs = pairs_in(rows.frame, ["pair", *VARIABLES, *EXAMPLE_COLUMNS])
     pairs = pairs.with_columns(from_columns(pairs)).drop(list(EXAMPLE_COLUMNS))
-    pairs = pairs.join(given, on=WORDS, how="left", maintain_order="left")
     if not table:
         return pairs, False
-    found = variables_from(table, pairs)
-    if contradicts(pairs, found):
+    pairs, is_recomputed = completed_from(table.open(), pairs)
+    if is_recomputed:
         rows.frame = rows.frame.drop(FEATURES, strict=False)
-        return pairs.with_columns(found.get_columns()), True
-    return pairs.with_columns(pl.coalesce(name, found[name]) for name in VARIABLES), False
+    return pairs, is_recomputed

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+import simcore
 from annotate.models import DrawnPairs, Study, StudyTable, Table
 from annotate.services.studies.records import pairs_of
 from annotate.services.studies.stepwise import consistent_read
@@ -13,12 +14,7 @@ from annotate.services.studies.stored_features import packed, unpacked
 from simcore.defaults import MAX_RANK
 from simcore.studies.draw_columns import CHANCE, RANK_IN, draw_columns_in
 from simcore.studies.files import WORDS
-from simcore.studies.population import (
-    Population,
-    chances,
-    common_spellings,
-    population_of,
-)
+from simcore.studies.population import Population, chances, population_of, with_frequencies
 from simcore.terms import ABSENT
 
 UNKNOWN_RANK = 0  # of an imported pair that brought none, in a study without a table
@@ -49,7 +45,7 @@ def tables_of(study: Study) -> list[StudyTable]:
 def eligible_pairs(study: Study, max_rank: int = MAX_RANK) -> Population | None:
     """Return None if a table is gone. `max_rank` serves a study whose recipe has none."""
     tables = tables_of(study)
-    opened = [one.table.open() for one in tables if one.table]
+    opened = _opened(tables)
     if len(opened) < len(tables):
         return None
     recipe = study.recipe
@@ -67,7 +63,7 @@ def population_frame(study: Study) -> pl.DataFrame | None:
     if (eligible := _sampled_population(study)) is None:
         return None
     tables = tables_of(study)
-    return with_frequencies(eligible.frame([one.name for one in tables]), tables)
+    return with_frequencies(eligible.frame([one.name for one in tables]), _opened(tables))
 
 
 def draw_of(study: Study) -> Draw:
@@ -79,7 +75,7 @@ def draw_of(study: Study) -> Draw:
     pairs = pairs.select("pair", *WORDS).join(
         found.pairs, on=WORDS, how="left", maintain_order="left"
     )
-    return Draw(found.tables, with_frequencies(pairs, found.tables), found.is_assumed)
+    return Draw(found.tables, with_frequencies(pairs, _opened(found.tables)), found.is_assumed)
 
 
 def stored_pairs(study: Study) -> pl.DataFrame | None:
@@ -114,15 +110,9 @@ def imported_draw(rows: pl.DataFrame, sizes: Mapping[str, int | None]) -> Draw |
     return Draw(tables, drawn.select(*WORDS, *columns))
 
 
-def with_frequencies(pairs: pl.DataFrame, tables: Sequence[StudyTable]) -> pl.DataFrame:
-    """Add the sum of each word's counts, from the first table that has counts. Else it is null."""
-    opened = [one.table.open() for one in tables if one.table]
-    totals: dict[str, float] = {}
-    for table, words in zip(opened, common_spellings(opened) if opened else [], strict=True):
-        if table.counts and not totals:
-            totals = dict(zip(words, table.counts.matrix.sum(axis=1).tolist(), strict=False))
-    frequencies = pl.col(WORDS).replace_strict(totals, default=None, return_dtype=pl.Float64)
-    return pairs.with_columns(frequencies.cast(pl.Float64).name.suffix("Frequency"))
+def _opened(tables: Sequence[StudyTable]) -> list["simcore.Table"]:
+    """Open those of the tables that have not been deleted."""
+    return [one.table.open() for one in tables if one.table]
 
 
 def describe_draw(

@@ -54,8 +54,4 @@ def change_asking(study: Study, given: dict[str, Any]) -> None:
     if "good" in given:
         set_good_answers(study=study, good=given["good"])
     if "skip" in given:
-        set_skip(study=study, offers_skip=given["skip"])
-
-
-def set_skip(*, study: Study, offers_skip: bool) -> None:
-    change_study(study, offers_skip=offers_skip)
+        change_study(study, offers_skip=given["skip"])

@@ -1,39 +1,16 @@
-"""A study's stored additional features, and checks that its variables come from one table."""
+"""A study's stored additional features."""
 
 import io
 from collections.abc import Iterator
 
 import polars as pl
 
-from annotate.models import Study, Table
+from annotate.models import Study
 from annotate.services.sql import locked_study
 from simcore.studies.files import WORDS
-from simcore.terms import VARIABLES, features_in
+from simcore.terms import features_in
 
 BATCH = 50_000  # pairs in a row of the database, and so in a transaction
-
-
-def variables_from(table: Table, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Return the ten variables of each pair, in order. What the table cannot give is null."""
-    from simcore.studies.sampling import with_variables
-
-    found = with_variables(pairs.select(WORDS), table.open())
-    return found.select(
-        (pl.col(name) if name in found else pl.lit(None)).cast(pl.Float64).alias(name)
-        for name in VARIABLES
-    )
-
-
-def contradicts(own: pl.DataFrame, found: pl.DataFrame) -> bool:
-    """Whether two frames of the same pairs differ in a variable by more than rounding would."""
-    return any(
-        ((own[name] - found[name]).abs() > 0.005 + 1e-5 * found[name].abs()).any()
-        for name in VARIABLES
-    )
-
-
-def has_variables(pairs: pl.DataFrame) -> pl.Series:
-    return pairs.select(pl.any_horizontal(pl.col(*VARIABLES).is_not_null())).to_series()
 
 
 def features_of(study: Study) -> pl.DataFrame:

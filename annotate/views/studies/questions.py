@@ -15,6 +15,7 @@ from annotate.forms.questions import (
 )
 from annotate.models import Study
 from annotate.services.studies import questions
+from annotate.services.studies.study_settings import change_study
 from annotate.views.access import opens
 from annotate.views.form_pages import Section, sections_page
 from simcore.studies.question_files import as_toml
@@ -31,9 +32,7 @@ def question_page(request: HttpRequest, study: Study) -> HttpResponse:
             partial(questions.set_good_answers, study=study),
             {"good": list(question.good)},
         ),
-        "skip": Section(
-            SkipForm, partial(questions.set_skip, study=study), {"offers_skip": study.offers_skip}
-        ),
+        "skip": Section(SkipForm, partial(change_study, study), {"offers_skip": study.offers_skip}),
     }
     context = {"question": question, "fixed_by": questions.what_fixes_the_question(study)}
     return sections_page(
