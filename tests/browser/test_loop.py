@@ -34,14 +34,14 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
     page.get_by_role("button", name="Upload and count").click()
     expect(page.locator(".figures")).to_contain_text("6,000")
 
-    page.get_by_role("link", name="Rank a table").first.click()
+    page.get_by_role("link", name="Build a table").first.click()
     page.get_by_label("Name", exact=True).fill("tiny-radius")
-    page.get_by_role("button", name="Rank").click()
+    page.get_by_role("button", name="Build the table").click()
     page.get_by_role("searchbox").fill("n0")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="n4", exact=True).first).to_be_visible()
 
-    page.get_by_role("link", name="Sample a study").click()
+    page.get_by_role("link", name="Start a study").click()
     page.get_by_label("Name", exact=True).fill("pilot")
     page.get_by_label("Pairs to train on").fill("50")
     page.get_by_label("Pairs to test on").fill("10")

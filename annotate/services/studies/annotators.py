@@ -29,20 +29,24 @@ def invite(*, study: Study, names: Sequence[str], quota: int | None = None) -> l
         )
     Invite(quota=quota)  # This checks the limits.
     with locked_study(study.pk):
-        return [_invite(study, name, quota) for name in names]
+        by_name = {one.name: one for one in study.annotators.filter(name__in=names)}
+        for known in by_name.values():
+            _invite_again(known, quota)
+        new = [Annotator(study=study, name=n, quota=quota) for n in names if n not in by_name]
+        by_name |= {one.name: one for one in Annotator.objects.bulk_create(new)}
+    return [by_name[name] for name in names]
 
 
-def _invite(study: Study, name: str, quota: int | None) -> Annotator:
-    annotator, _ = Annotator.objects.get_or_create(study=study, name=name)
+def _invite_again(annotator: Annotator, quota: int | None) -> None:
     if annotator.kind == "model" or annotator.researcher_id:
         what = "a researcher, who labels by signing in" if annotator.researcher_id else "a model"
         raise HeadtailError(
-            f"In this study, {quoted(name)} is {what}. Invite the person by another name."
+            f"In this study, {quoted(annotator.name)} is {what}. Invite the person by another name."
         )
     restore(annotator=annotator)
-    annotator.quota = quota or annotator.quota
-    annotator.save(update_fields=["quota"])
-    return annotator
+    if quota:
+        annotator.quota = quota
+        annotator.save(update_fields=["quota"])
 
 
 def still_excluded(invited: Sequence[Annotator]) -> str:

@@ -145,5 +145,5 @@ def disputes_of(study: Study) -> pl.DataFrame:
     pairs = labelled(records).filter(
         pl.col("Ruling").is_null(), split | tied | slipped & unlabelled
     )
-    pairs = pairs.with_columns(Missing=(pl.col("Wanted") - pl.col("Judgments")).clip(0))
-    return pairs.sort(pl.col("Missing") > 0, ~unlabelled, "pair")
+    waits = (pl.col("Judgments") < pl.col("Wanted")) & (study.state != Study.State.CLOSED)
+    return pairs.sort(waits, ~unlabelled, "pair")

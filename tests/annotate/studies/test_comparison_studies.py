@@ -131,7 +131,7 @@ def test_imported_pairs_are_assumed_random_only_in_a_study_of_their_own(command,
 
 def test_the_form_offers_the_other_tables_and_says_how_many_labels(signed_in, finish, table, other):
     page = signed_in.get("/tables/toy/sample/")
-    assert '10 percentage points</th> <td class="number">786<' in text_of(page)
+    assert '>10</th> <td class="number">786<' in text_of(page)
     form = page.context["form"]
     assert list(form.fields["others"].queryset) == [other]
     values = {field.name: field.initial for field in form if field.initial}

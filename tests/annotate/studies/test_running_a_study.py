@@ -9,7 +9,7 @@ from django.test import Client
 from annotate.models import Judgment, Ruling
 from annotate.services import demo
 from annotate.services.labelling import crowd
-from annotate.services.studies import annotators
+from annotate.services.studies import annotators, study_settings
 from annotate.services.studies.dashboard import dashboard_of, disputes_of
 from tests.support.work import Judge
 
@@ -215,3 +215,28 @@ def test_flagged_annotators_come_first_in_a_long_list(signed_in, study):
 
     assert first[0].name == "hasty"
     assert (len(first), len(second)) == (25, 6)
+
+
+def test_many_invitations_take_as_few_queries_as_one(study, django_assert_max_num_queries):
+    (known,) = annotators.invite(study=study, names=["k"], quota=3)
+    names = [*map(str, range(30)), "k"]
+
+    with django_assert_max_num_queries(6):
+        invited = annotators.invite(study=study, names=names)
+
+    assert [one.name for one in invited] == names
+    assert (invited[-1], invited[-1].quota) == (known, 3)
+    assert len({one.token for one in invited}) == study.annotators.count() == 31
+
+
+def test_ties_come_first_once_a_closed_study_expects_no_more_judgments(new_study):
+    study = new_study(train=2, test=0, overlap=3)
+    split, tied = study.pairs.values_list("id", flat=True)
+    Judge(study, "a").answer([split, tied], "good")
+    Judge(study, "b").answer([split, tied], "bad")
+    Judge(study, "c").answer([split], "bad")
+    assert list(disputes_of(study)["pair"]) == [split, tied]
+
+    study_settings.set_state(study=study, state="closed")
+
+    assert list(disputes_of(study)["pair"]) == [tied, split]
