@@ -4,7 +4,8 @@ python -m benchmarks.features [demo] [thesis] [tenfold] [hundredfold]
 
 demo and thesis have a study of 500 pairs, on the demo's counts and on synthetic ones of the
 thesis's size. The other two have 5,000 and 50,000 pairs on the latter. The corpus has a two-word
-sentence for each count. Judgments, three a pair, and gold standards are made up.
+sentence for each count. The vectors, the gold standards and the three judgments of each pair are
+made up.
 """
 
 import contextlib
@@ -20,26 +21,34 @@ import numpy as np
 import polars as pl
 
 import simcore
+from annotate.limits import MOST_API_ITEMS
 from benchmarks.evaluation import write_golds
 from benchmarks.installation import ROOT, Installation
 from benchmarks.researcher import Researcher
 from benchmarks.synthetic import as_counts, synthetic_matrix
 from benchmarks.timing import peak_memory, print_table
 from simcore.counts.files import counts_frame
+from simcore.vectors.files import write_vectors
 
 PAIRS = {"demo": 500, "thesis": 500, "tenfold": 5_000, "hundredfold": 50_000}
 LIBRARY = """
 import pathlib, simcore, time
 counts = simcore.Counts.load(pathlib.Path("counts"))
 table = simcore.Table.load(pathlib.Path("table"), counts)
+{}
 start = time.perf_counter()
 {}
 pathlib.Path("seconds").write_text(str(time.perf_counter() - start))
 """
+STUDY = "study = simcore.read_judgments('judgments.tsv')\n"
+RUN = STUDY + "run = simcore.train_model(study, table)\n"
 
 
 class Feature(NamedTuple):
-    """The commands make the work named "main", which all later features use."""
+    """The commands make the work named "main", which all later features use.
+
+    Only the last line of `library` is timed. `Researcher` explains `page` and `api`.
+    """
 
     command: str
     library: str = ""
@@ -63,6 +72,7 @@ def table_features(head: str, tail: str) -> dict[str, Feature]:
             f"neighbours main {head}",
             f"table.neighbours('{head}')",
             f"/tables/main/word/?word={head}",
+            f"/tables/main/neighbours?word={head}",
         ),
         "explain": Feature(
             f"explain main {head} {tail}",
@@ -88,6 +98,16 @@ def table_features(head: str, tail: str) -> dict[str, Feature]:
             "import_table b table.tsv",
             "simcore.read_table('table.tsv')",
             "/new/table/ name=c&path=@table.tsv",
+        ),
+        "import_vectors": Feature(
+            "import_vectors main words.vec",
+            "simcore.read_vectors('words.vec')",
+            "/new/vectors/ name=a&path=@words.vec",
+        ),
+        "rank --vectors": Feature(
+            "rank dense --vectors main",
+            "vectors = simcore.read_vectors('words.vec')\nsimcore.rank(vectors)",
+            "/vectors/main/rank/ name=dense-too&top=100",
         ),
         "pictures": Feature(
             "pictures main", "simcore.deciles(counts)", "/counts/main/pictures/frequency.svg"
@@ -119,16 +139,51 @@ def study_features(pairs: int) -> dict[str, Feature]:
             f"simcore.sample(table, {train}, {test})",
             f"/tables/main/sample/ name=c&train={train}&test={test}"
             "&overlap=1&overlap_share=1&max_rank=20&names=auto&seed=0",
+            f'POST /tables/main/sample {{"name": "d", "train": {train}, "test": {test}}}',
         ),
         "import_labels": Feature(
             "import_labels main judgments.tsv --table main",
-            page="/new/study/ name=a&path=@judgments.tsv",
+            "simcore.read_judgments('judgments.tsv')",
+            "/new/study/ name=a&path=@judgments.tsv",
+            "POST /studies/d/judgments @judgments.json",
         ),
-        "invite": Feature("invite main first", page=f"{study}/annotators/ do=invite&names=second"),
+        "invite": Feature(
+            "invite main first",
+            page=f"{study}/annotators/ do=invite&names=second",
+            api=f'POST {study}/invitations {{"names": ["third"]}}',
+        ),
         "study": Feature("study main", page=f"{study}/", api=f"{study}/progress"),
-        "agreement": Feature("agreement main", "", f"{study}/agreement/", f"{study}/agreement"),
-        "first retrain": Feature("retrain main"),
-        "retrain": Feature("retrain main", "", f"{study}/retrain/ ", f"POST {study}/retrain"),
+        "agreement": Feature(
+            "agreement main",
+            STUDY + "simcore.measure_agreement(study)",
+            f"{study}/agreement/",
+            f"{study}/agreement",
+        ),
+        "first retrain": Feature("retrain main", STUDY + "simcore.train_model(study, table)"),
+        "retrain": Feature(
+            "retrain main",
+            RUN + "simcore.train_model(study, table)",
+            f"{study}/retrain/ ",
+            f"POST {study}/retrain",
+        ),
+        "precision": Feature(
+            "precision main",
+            RUN + "simcore.table_precision(study, table)",
+            f"{study}/precision/ ",
+            f"POST {study}/precision",
+        ),
+        # A run's thesaurus is built only once, so each interface takes another run.
+        "thesaurus": Feature(
+            "thesaurus main",
+            RUN + "simcore.thesaurus_of(run)",
+            f"{study}/thesaurus/build/?run=2 ",
+            f'POST {study}/thesaurus {{"run": 3}}',
+        ),
+        "export thesaurus": Feature(
+            "export thesaurus main --out out.tsv",
+            page=f"{study}/export/ do=thesaurus&format=table&ending=tsv&threshold=0.5&top=10",
+            api=f"POST {study}/export/thesaurus",
+        ),
         **{
             f"export {what}": Feature(
                 f"export {what} main --out out.tsv", "", *[f"{study}/export/{what}.tsv"] * 2
@@ -165,6 +220,8 @@ def write_inputs(size: str) -> tuple[str, str]:
     counts.save(Path("counts"))
     (table := simcore.rank(counts)).save(Path("table"))
     write_golds(counts.words, Path())[0].rename("main.tsv")
+    points = np.random.default_rng(0).normal(size=(len(counts.words), 300))
+    write_vectors(simcore.Vectors(points, counts.words), Path("words.vec"))
 
     pairs = simcore.sample(table, PAIRS[size] * 4 // 5, PAIRS[size] // 5)
     rng, closeness = np.random.default_rng(0), 1 - pairs["Rank"].to_numpy() / 21
@@ -177,13 +234,16 @@ def write_inputs(size: str) -> tuple[str, str]:
         )
         for k in range(3)
     )
-    pl.concat(judgments).write_csv("judgments.tsv", separator="\t")
+    (rows := pl.concat(judgments)).write_csv("judgments.tsv", separator="\t")
+    items = rows.drop("Split").head(MOST_API_ITEMS).write_json()
+    Path("judgments.json").write_text(f'{{"judgments": {items}}}', encoding="utf-8")
     head, tail = np.argsort(-np.diff(counts.matrix.indptr))[:2]
     return counts.words[head], counts.words[tail]
 
 
-def in_library(statement: str) -> tuple[float, float]:
-    peak = peak_memory([sys.executable, "-c", LIBRARY.format(statement)])[1]
+def in_library(lines: str) -> tuple[float, float]:
+    before, _, timed = lines.rpartition("\n")
+    peak = peak_memory([sys.executable, "-c", LIBRARY.format(before, timed)])[1]
     return float(Path("seconds").read_text()), peak
 
 

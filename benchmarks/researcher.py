@@ -15,6 +15,7 @@ import psutil
 from benchmarks.installation import Installation
 
 POLL_SECONDS = 0.05
+_JSON = {"Content-Type": "application/json"}
 _DOWNLOAD = re.compile(r"\.(csv|tsv|xlsx|jsonl|parquet|tex|pdf|zip|json)\b|^/(static|jobs|join)/")
 
 
@@ -56,15 +57,20 @@ class Researcher:
             reply = self.client.get(job)
 
     def api(self, request: str) -> None:
-        """GET an address, or with "POST ADDRESS" start a job and see it done."""
+        """GET an address, or with "POST ADDRESS JSON_OR_@FILE" send a body and see any job done."""
         if not request.startswith("POST "):
             self.get(f"/api{request}")
             return
-        job = self.client.post(f"/api{request[5:]}", json={}).raise_for_status().json()
-        while job["state"] in ("waiting", "running"):
-            time.sleep(POLL_SECONDS)
-            job = self.get(job["url"]).json()
-        assert job["state"] == "done", job
+        address, _, body = request.removeprefix("POST ").partition(" ")
+        sent = Path(body[1:]).read_bytes() if body.startswith("@") else body or "{}"
+        reply = self.client.post(f"/api{address}", content=sent, headers=_JSON)
+        assert reply.is_success, reply.text
+        if reply.status_code == 202:
+            job = reply.json()
+            while job["state"] in ("waiting", "running"):
+                time.sleep(POLL_SECONDS)
+                job = self.get(job["url"]).json()
+            assert job["state"] == "done", job
 
     def cost(self, work: Callable[[], object]) -> tuple[float, float]:
         """The seconds that work takes, and the most GB that the server and its jobs then hold."""

@@ -13,7 +13,7 @@ import simcore
 
 METHODS = [
     f"{owner.__name__}.{name}"
-    for owner in (simcore.Counts, simcore.Table, simcore.Vectors)
+    for owner in (simcore.Counts, simcore.Table, simcore.Thesaurus, simcore.Vectors)
     for name, member in vars(owner).items()
     if not name.startswith("_") and (inspect.isfunction(member) or isinstance(member, classmethod))
 ]
