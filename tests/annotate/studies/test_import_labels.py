@@ -31,18 +31,15 @@ def test_the_thesis_labels_come_back_unchanged_but_cannot_train(command, referen
         command("retrain", "thesis")
 
 
-@pytest.mark.parametrize("ending", ["tsv", "csv"])
-def test_a_file_with_its_own_variables_trains_without_a_table(
-    command, judged_study, tmp_path, ending
-):
-    command("export", "labels", "pilot", "--out", tmp_path / f"labels.{ending}")
+def test_a_file_with_its_own_variables_trains_without_a_table(command, new_study, tmp_path):
+    Judge(new_study(train=30, test=10), "first").answer_all()
+    original = command("retrain", "pilot")["models"]["rank/all"]
 
-    command("import_labels", "copy", tmp_path / f"labels.{ending}")
+    for ending in ("tsv", "csv"):
+        command("export", "labels", "pilot", "--out", tmp_path / f"labels.{ending}")
+        command("import_labels", ending, tmp_path / f"labels.{ending}")
 
-    assert (
-        command("retrain", "copy")["models"]["rank/all"]
-        == command("retrain", "pilot")["models"]["rank/all"]
-    )
+        assert command("retrain", ending)["models"]["rank/all"] == original
 
 
 @pytest.mark.parametrize("ending", FORMATS)
@@ -225,11 +222,12 @@ def test_a_check_pair_cannot_come_in_as_a_sampled_one(load, study):
 
 @pytest.mark.parametrize("ending", FORMATS)
 def test_an_export_is_the_same_in_batches_of_any_size(
-    command, judged_study, tmp_path, monkeypatch, ending
+    command, new_study, tmp_path, monkeypatch, ending
 ):
+    Judge(study := new_study(train=12, test=3), "first").answer_all()
     (late := tmp_path / "late.tsv").write_text('Head\tTail\tSense\nw000\t"\tgood\n')
     command("import_labels", "pilot", late)
-    judged_study.pairs.filter(serial__lte=10).update(variables={})
+    study.pairs.filter(serial__lte=10).update(variables={})
 
     def round_trip(name):
         command("export", "judgments", "pilot", "--out", tmp_path / f"{name}.{ending}")
@@ -242,7 +240,7 @@ def test_an_export_is_the_same_in_batches_of_any_size(
         monkeypatch.setattr(module, "BATCH", 7)
 
     assert round_trip("parts") == whole
-    assert whole.count("\n") == 102 and "\tRandom\tSim\t" in whole
+    assert whole.count("\n") == 17 and "\tRandom\tSim\t" in whole
 
 
 def stored_judgments():

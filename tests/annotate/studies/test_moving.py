@@ -123,17 +123,16 @@ def test_the_pairs_are_exported_in_order_with_their_splits(study, signed_in):
     assert rows == [("Head", "Tail", "Split"), *stored]
 
 
-@pytest.mark.parametrize(("what", "name"), [("bundle", "b.zip"), ("pairs", "b.xlsx")])
-@pytest.mark.parametrize("kept_bytes", [None, 200])
-def test_an_export_never_replaces_a_backup(study, command, tmp_path, what, name, kept_bytes):
+def test_an_export_never_replaces_a_backup(study, command, tmp_path):
     command("backup", tmp_path / "backup.zip")
-    (backup := tmp_path / name).write_bytes((tmp_path / "backup.zip").read_bytes()[:kept_bytes])
-    before = backup.read_bytes()
+    whole = (tmp_path / "backup.zip").read_bytes()
 
-    with pytest.raises(CommandError, match="is a backup"):
-        command("export", what, "pilot", "--out", backup)
-
-    assert backup.read_bytes() == before
+    for what, name in (("bundle", "b.zip"), ("pairs", "b.xlsx")):
+        for content in (whole, whole[:200]):
+            (backup := tmp_path / name).write_bytes(content)
+            with pytest.raises(CommandError, match="is a backup"):
+                command("export", what, "pilot", "--out", backup)
+            assert backup.read_bytes() == content
 
 
 @pytest.mark.parametrize(("what", "name"), [("bundle", "b.zip"), ("pairs", "b.xlsx")])

@@ -24,6 +24,11 @@ class Stopped(BaseException):
 
 
 @pytest.fixture
+def study(new_study):
+    return new_study(train=10, test=2)
+
+
+@pytest.fixture
 def run_import(study, owner, tmp_path, monkeypatch):
     """The file adds rows of every kind, and changes stored pairs."""
     monkeypatch.setattr(sql, "STEP", 4)
@@ -101,7 +106,7 @@ def test_annotators_work_during_an_import_and_meet_none_of_it(
     def meanwhile():
         dealt = judge.take(200)
         assert set(dealt) == own
-        judge.answer(dealt[:50])
+        judge.answer(dealt[:6])
         for refused in (
             lambda: records_of(study),
             lambda: extend(study=study, train=1),
@@ -117,7 +122,7 @@ def test_annotators_work_during_an_import_and_meet_none_of_it(
 
     run_import("pilot", progress)
 
-    assert Judgment.objects.count() == 61 and not UnfinishedImport.objects.exists()
+    assert Judgment.objects.count() == 17 and not UnfinishedImport.objects.exists()
     assert_totals_are_right(study)
 
 
