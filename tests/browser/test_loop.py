@@ -62,6 +62,7 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
 
     page.get_by_role("link", name="Dashboard").click()
     page.get_by_role("button", name="Train the models").click()
+    page.get_by_role("heading", name="Every model's rates").click()
     row = page.locator("#test-all tr", has_text="rank/all")
     expect(row).to_be_visible()
     overall = Run.objects.get().result["models"]["rank/all"]["test"]["all"]["overall"]
@@ -69,7 +70,7 @@ def test_a_researcher_goes_from_a_corpus_to_rates_and_an_export(
     expect(page.locator("svg.tree").first).to_contain_text("good")
     expect(page.get_by_alt_text("Learning curve")).not_to_have_js_property("naturalWidth", 0)
 
-    page.get_by_role("link", name="Export").click()
+    page.get_by_role("link", name="Export", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="TSV").first.click()
     labels = pd.read_csv(download.value.path(), sep="\t")
