@@ -1,7 +1,7 @@
 """The base class of results, which can be read by attribute, by key and as JSON."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -18,7 +18,7 @@ class Result(Mapping[str, Any]):
         return getattr(self, key)
 
     def __iter__(self) -> Iterator[str]:
-        return (field.name for field in fields(self))
+        return iter(self.__dataclass_fields__)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

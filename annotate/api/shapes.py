@@ -222,7 +222,7 @@ class TailOut(Schema):
     sampled: bool | None = Field(description="Whether the study could have drawn the pair.")
     correction: str | None = Field(None, alias="correction.verdict")
     relation: str | None = Field(None, alias="correction.relation")
-    contexts: list[str] = Field(description="The main attributes that the two words share.")
+    attributes: list[str] = Field(description="The main ones that the two words share.")
 
 
 class EntryOut(Schema):

@@ -8,7 +8,7 @@ from simcore.options import option
 
 class Lists(FromRun):
     threshold: float = option(THRESHOLD, label="Lowest probability to keep", most=1)
-    top: int = option(TAILS, label="Most tails for a word", least=1, most=MOST_TAILS)
+    top: int = option(TAILS, label="Most tails per word", least=1, most=MOST_TAILS)
 
 
 class Check(Lists):
@@ -18,7 +18,7 @@ class Check(Lists):
 class Inspect(Check):
     """What the command can do besides stating the quality."""
 
-    check: bool = option(False, "Draw a fresh blind sample from the thesaurus, as a new study.")
+    check: bool = option(False, "Draw a new sample from the thesaurus, as a study of its own.")
     as_table: str | None = option(
         None, "Store the lists as a table of this name, to evaluate it.", metavar="TABLE", most=64
     )

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 STOPPING = (
-    "Decide how many labels to add, and look again only when they are all in. Stopping at the "
-    "first look that shows a difference makes a false one far more likely than 5%."
+    "Decide first how many labels to add, and estimate again only when you have them all. If you "
+    "stop as soon as you see a difference, the risk of a false result is much higher than 5%."
 )
 _LEFT_OUT = {
     "unjudged": "not judged yet",
-    "tied": "tied",
+    "tied": "with tied votes",
     "skipped": "skipped",
     "not_random": "not drawn at random",
     "outside": "not among the pairs that could be drawn",
@@ -52,8 +52,8 @@ def headline(result: StudyPrecision) -> str:
     else:
         said = verdict(next(d for d in result.differences if {d.a, d.b} == {*leading}))
         if len(shares) > 2:
-            said = f"Of the two leading tables, {said}"
-    return said + (", going by a model's labels." if result.model_labelled else ".")
+            said = f"Of the two tables with the highest precision, {said}"
+    return said + (", according to a model's labels." if result.model_labelled else ".")
 
 
 def verdict(found: Difference) -> str:
@@ -61,10 +61,10 @@ def verdict(found: Difference) -> str:
     if found.difference < 0:
         ahead, behind, low, high = behind, ahead, -high, -low
     gap = _points(abs(found.difference))
-    by = f"{gap} {'point' if gap == '1' else 'points'} ({_points(low)} to {_points(high)})"
+    by = f"{gap} percentage point{'' if gap == '1' else 's'} ({_points(low)} to {_points(high)})"
     if low > 0:
         return f"{ahead} is better than {behind} by {by}"
-    return f"{ahead} and {behind} cannot be told apart yet: {ahead} leads by {by}"
+    return f"{ahead} leads {behind} by {by}, but this may be due to chance"
 
 
 def _points(share: float) -> str:
@@ -76,8 +76,8 @@ def _points(share: float) -> str:
 def advice(result: StudyPrecision) -> list[str]:
     """Say what would settle each comparison that is still open."""
     return [
-        f"If the gap between {found.a} and {found.b} is really "
-        f"{max(100 * abs(found.difference), 1):.1f} points, about "
+        f"If the difference between {found.a} and {found.b} is really "
+        f"{max(100 * abs(found.difference), 1):.1f} percentage points, about "
         f"{10 * ceil(found.more_labels / 10):,} more labels would probably show it."
         for found in result.differences
         if found.more_labels
@@ -85,8 +85,13 @@ def advice(result: StudyPrecision) -> list[str]:
 
 
 def pairs_in_words(pairs: PairsUsed) -> str:
-    left_out = ", ".join(f"{pairs[key]:,} {why}" for key, why in _LEFT_OUT.items() if pairs[key])
-    return f"Labelled pairs used: {pairs.used:,}. Left out: {left_out or 'none'}."
+    used = f"The estimate uses {pairs.used:,} labelled pair{'' if pairs.used == 1 else 's'}."
+    return f"{used} {left_out_in_words(pairs)}".strip()
+
+
+def left_out_in_words(pairs: PairsUsed) -> str:
+    counts = ", ".join(f"{pairs[key]:,} {why}" for key, why in _LEFT_OUT.items() if pairs[key])
+    return f"These pairs are left out: {counts}." if counts else ""
 
 
 def _ends(interval: list[float] | None) -> list[Any]:

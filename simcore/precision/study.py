@@ -13,7 +13,7 @@ from simcore.features.spaces import Spaces
 from simcore.precision.estimator import FEWEST_OF_A_CLASS, Evidence
 from simcore.precision.groups import by_table, frequency_bands
 from simcore.precision.pairs import usable_labels
-from simcore.precision.report import pairs_in_words
+from simcore.precision.report import left_out_in_words
 from simcore.precision.result import StudyPrecision
 from simcore.precision.variables import variables_of
 from simcore.progress import Progress
@@ -56,7 +56,8 @@ def study_precision(
     labels, pairs = usable_labels(records, drawn)
     if labels.is_empty():
         raise HeadtailError(
-            f"The study has no label on a pair that was drawn at random. {pairs_in_words(pairs)}"
+            "The study has no label on a pair that was drawn at random, so nothing can be "
+            f"estimated. {left_out_in_words(pairs)}".strip()
         )
     known, good = source.population if source else drawn, (labels["Sense"] == "good").to_numpy()
     scored, predictions = labels.clear(), Predictions(np.zeros(len(labels)), np.empty(0), [])

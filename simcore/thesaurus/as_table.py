@@ -17,7 +17,7 @@ def as_table(
     """List the kept pairs, with their probabilities as scores."""
     kept = thesaurus.pairs.filter(is_kept(top, threshold))
     if kept.is_empty():
-        raise HeadtailError(f"The thesaurus keeps no pair at {threshold:g}. Lower the threshold.")
+        raise HeadtailError("The thesaurus keeps no pair. Lower the threshold (--threshold).")
     listed = pl.concat([thesaurus.heads["Head"], kept["Tail"]]).unique().sort()
     words = list(dict.fromkeys([*(counts.words if counts else ()), *listed]))
     rows = pl.col("Head", "Tail").cast(pl.Enum(words)).to_physical().cast(pl.Int32)

@@ -6,9 +6,10 @@ import re
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
-from annotate.models import Job
+from annotate.models import Job, Study, Table
 from annotate.models.tokens import Token
 from annotate.server.worker import work_once
 from annotate.services.runs import export_jobs
@@ -223,7 +224,8 @@ def test_the_reference_shows_every_operation_and_loads_nothing_from_elsewhere(cl
     assert all(url.startswith("/static/") and client.get(url).status_code == 200 for url in files)
 
 
-def test_the_manuals_script_works(site, judged_study, command, tmp_path):
+def test_the_manuals_script_works(site, table, command, tmp_path):
+    Table.objects.update(name="nouns")
     (code,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"))
     given = {"HEADTAIL_URL": site.url, "TOKEN": command("token", "make", "x")["token"]}
 
@@ -231,9 +233,14 @@ def test_the_manuals_script_works(site, judged_study, command, tmp_path):
         [sys.executable, "-c", code],
         env=os.environ | given | {"no_proxy": "127.0.0.1"},
         cwd=tmp_path,
+        text=True,
         timeout=300,
     )
 
-    result = judged_study.runs.get().result
-    assert float(printed) == result["models"][result["recommended"]]["test"]["all"]["overall"]
-    assert len((tmp_path / "labels.tsv").read_text().splitlines()) == 101
+    study = Study.objects.get(name="pilot")
+    run = study.runs.get().report
+    assert f"Overall rate: {run.models[run.recommended].test.all.overall}\n" in printed
+    assert site.url + study.annotators.get(name="second").path in printed
+    assert "according to a model's labels" in printed
+    thesaurus = pl.read_csv(tmp_path / "thesaurus.tsv", separator="\t")
+    assert thesaurus["rank"].max() == 5 and thesaurus["ModelLabelled"].all()

@@ -8,6 +8,7 @@ import polars as pl
 from annotate.models import Correction, Study
 from annotate.options.thesaurus import Lists
 from annotate.services.thesaurus.corrections import standing, with_corrections
+from simcore.counts.context_names import context_names
 from simcore.counts.sentences import Example
 from simcore.defaults import TAILS
 from simcore.errors import HeadtailError, quoted
@@ -31,7 +32,8 @@ class Tail:
     sampled: bool | None
     is_kept: bool
     correction: Correction | None
-    contexts: list[str]
+    attributes: list[str]  # the main ones that the two words share
+    contexts: list[str]  # the same, by their plain names
 
     @property
     def relation(self) -> str:
@@ -82,6 +84,7 @@ def entry_of(
         (pl.int_range(pl.len()) < SHOWN_TAILS) | pl.col("Kept") | pl.col("Correction").is_not_null()
     )
     table = study.table.open() if study.table else None
+    names = context_names(table.counts) if table and table.counts else None
     tails = [
         Tail(
             word=row["Tail"],
@@ -91,7 +94,8 @@ def entry_of(
             sampled=row["Sampled"],
             is_kept=row["Kept"],
             correction=records.get(row["Tail"]),
-            contexts=_shared_contexts(table, head, row["Tail"]),
+            attributes=(shared := _shared_contexts(table, head, row["Tail"])),
+            contexts=[str(names.of(attribute)) for attribute in shared] if names else [],
         )
         for row in pairs.iter_rows(named=True)
     ]

@@ -1,4 +1,4 @@
-"""What the Thesaurus tab and the command say about a run's thesaurus."""
+"""What the Thesaurus page and the command say about a run's thesaurus."""
 
 from dataclasses import dataclass
 
@@ -47,7 +47,7 @@ def overview_of(run: Run, thesaurus: Thesaurus, lists: Lists, user: User) -> Ove
     held_out = spelt_as_table(study, held_out_of(run))
     notes = [wordnet_warning(run.report)]
     if "max_rank" not in study.recipe:
-        notes.append("The study's pairs were imported, and are taken to be a random sample.")
+        notes.append("The study's pairs were imported, and are assumed to be a random sample.")
     return Overview(
         study=study.name,
         run=run.number,

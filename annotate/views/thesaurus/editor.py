@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
+from annotate.forms.refusals import naming_fields
 from annotate.models import Correction, Study
 from annotate.options.thesaurus import Lists
 from annotate.services.thesaurus import corrections
@@ -21,7 +22,7 @@ from simcore.words import normal
 if TYPE_CHECKING:
     from annotate.services.thesaurus.entry import Entry
 
-ORDERS = {"frequency": "Most frequent first", "doubt": "Most doubtful first"}
+ORDERS = {"frequency": "Most frequent first", "doubt": "Least certain first"}
 
 
 def _entry(request: HttpRequest, study: Study) -> "Entry":
@@ -31,7 +32,7 @@ def _entry(request: HttpRequest, study: Study) -> "Entry":
 
     run = latest_built(study)
     if not (thesaurus := run and stored_thesaurus(run)):
-        raise HeadtailError(f"{study} has no thesaurus yet. Build it on the Thesaurus tab.")
+        raise HeadtailError(f"{study} has no thesaurus yet. Build it on the Thesaurus page.")
     if not (head := normal(request.GET.get("head", ""))):
         heads = queue(thesaurus, _order(request))
         last = study.corrections.filter(by=researcher(request)).last()
@@ -63,13 +64,13 @@ def entry(request: HttpRequest, study: Study) -> JsonResponse:
     try:
         shown = _entry(request, study)
     except HeadtailError as error:
-        return JsonResponse({"error": str(error)}, status=404)
+        return JsonResponse({"error": naming_fields(str(error))}, status=404)
     if request.method == "POST":
         try:
             if record := _act(request, study, shown):
                 reply = {"tail": record.tail, "version": record.pk, "said": _in_words(record)}
         except HeadtailError as error:
-            reply = {"error": str(error)}
+            reply = {"error": naming_fields(str(error))}
             status = 409 if isinstance(error, corrections.Conflict) else 400
         shown = _entry(request, study)
     html = render_to_string("thesaurus/entry.html", {"entry": shown})

@@ -1,4 +1,4 @@
-"""The Thesaurus tab: building the lists, saying how good they are, and drawing a check."""
+"""The Thesaurus page: building the lists, saying how good they are, and drawing a check."""
 
 from typing import Any
 
@@ -62,7 +62,9 @@ def build(request: HttpRequest, study: Study) -> HttpResponse:
 def check(request: HttpRequest, study: Study) -> HttpResponse:
     run, form, user = _run_asked(request, study), _lists_form(request), researcher(request)
     if not (run and form.is_valid()):
-        messages.error(request, "No sample was drawn. Choose a run and its lists first.")
+        messages.error(
+            request, "No sample was drawn. Train a model, and build its thesaurus first."
+        )
         return redirect("thesaurus", study.name)
     title = f"Draw a sample from the thesaurus of {study}"
     values = {"study": study, "owner": user, "run": run.number, **form.cleaned_data}

@@ -10,6 +10,7 @@ from django.core.management import CommandError
 
 import simcore
 from annotate.models import Study, Table
+from annotate.options.thesaurus import Lists
 from annotate.services import tables
 from annotate.services.accounts import researcher_named
 from annotate.services.counts import save_counts
@@ -17,7 +18,7 @@ from annotate.services.maintenance.deleting import loss_of
 from annotate.services.runs import training
 from annotate.services.runs.label_changes import labels_changed
 from annotate.services.thesaurus import corrections
-from annotate.services.thesaurus.entry import queue
+from annotate.services.thesaurus.entry import entry_of, queue
 from annotate.services.thesaurus.lists import thesaurus_of
 from simcore.errors import HeadtailError
 from simcore.progress import silent
@@ -153,7 +154,10 @@ def test_a_tail_comes_with_sentences_of_both_words(owner, signed_in, tmp_path):
     cutoffs = {"min_frequency": 1, "min_cell": 1, "stop_words": 0}
     counts = simcore.count_corpus([corpus], context="window", keep_sentences=True, **cutoffs)
     table = tables.rank(owner=owner, name="t", counts=save_counts(owner, "c", counts, silent))
-    Study.objects.create(owner=owner, name="pets", table=table)
+    study = Study.objects.create(owner=owner, name="pets", table=table)
+    opened = table.open()
+    entry = entry_of(study, simcore.build_thesaurus(opened, opened.pair_scores), "cat", Lists())
+    assert any("“sleeps”" in context for tail in entry.tails for context in tail.contexts)
     shown = text_of(signed_in.get("/studies/pets/thesaurus/examples/?head=cat&tail=dog"))
     assert "<mark>cat</mark> <mark>sleeps</mark>" in shown and "<mark>dog</mark>" in shown
     assert not text_of(signed_in.get("/studies/pets/thesaurus/examples/?head=cat&tail=added"))

@@ -29,7 +29,7 @@ def test_the_tab_builds_the_thesaurus_and_draws_a_fresh_sample(run, signed_in, f
     set_guidelines(study=run.study, text="Think of topics.")
     assert "Build the thesaurus" in text_of(signed_in.get(TAB))
     finish(signed_in.post(f"{TAB}build/"))
-    assert "of the words keep no neighbour" in text_of(signed_in.get(TAB))
+    assert "No word has an empty entry" in text_of(signed_in.get(TAB))
     assert signed_in.get(f"{TAB}?threshold=7").status_code == 400
 
     finish(signed_in.post(f"{TAB}check/?threshold=0&top=15"))

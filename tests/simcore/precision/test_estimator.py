@@ -120,8 +120,8 @@ def test_planning_follows_the_textbook_formula():
 
 def test_a_verdict_names_the_leader_and_never_rounds_an_end_to_zero():
     assert verdict(Difference("A", "B", -0.12, [-0.18, -0.06], None)) == (
-        "B is better than A by 12 points (6 to 18)"
+        "B is better than A by 12 percentage points (6 to 18)"
     )
     assert verdict(Difference("A", "B", 0.05, [-0.003, 0.1], 9)) == (
-        "A and B cannot be told apart yet: A leads by 5 points (−0.3 to 10)"
+        "A leads B by 5 percentage points (−0.3 to 10), but this may be due to chance"
     )
