@@ -1,14 +1,10 @@
 """Exporting a thesaurus, and the list of all that can be exported."""
 
-import re
-
 from annotate.options.common import MORE
 from annotate.options.runs import Bundle, FromRun, Predictions
 from annotate.options.thesaurus import Lists
-from simcore.errors import HeadtailError, quoted
 from simcore.options import Options, option
-
-_LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{1,8})*")
+from simcore.thesaurus.language import require_language_tag
 
 
 class ThesaurusExport(Lists):
@@ -30,10 +26,8 @@ class ThesaurusExport(Lists):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.language and not _LANGUAGE_TAG.fullmatch(self.language):
-            raise HeadtailError(
-                f"{quoted(self.language)} is not a language tag. Give one such as en or pt-BR."
-            )
+        if self.language:
+            require_language_tag(self.language)
 
 
 # What can be exported, and the options that each takes.

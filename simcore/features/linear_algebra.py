@@ -45,7 +45,7 @@ def truncated_svd(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
     blocks and V is never formed, because there can be a million attributes.
     """
     columns = matrix.tocsc()
-    blocks = [columns[:, at : at + _BLOCK].tocsr() for at in range(0, matrix.shape[1], _BLOCK)]
+    blocks = [columns[:, at : at + _BLOCK] for at in range(0, matrix.shape[1], _BLOCK)]
 
     def times_gram(basis: np.ndarray) -> np.ndarray:
         basis = np.ascontiguousarray(basis)

@@ -144,13 +144,16 @@ def forest(X: np.ndarray, grade: np.ndarray, seed: int) -> Arrays:
     small ones. Their nodes are numbered consecutively, and returned as the arrays of `FlatTrees`.
     """
     columns, trees = np.asfortranarray(X, np.float32), []
-    for own_seed in np.random.RandomState(seed).randint(2**31 - 1, size=TREES):
+    rng = np.random.RandomState(seed)  # Seeding it again is far quicker than making a new one.
+    for own_seed in rng.randint(2**31 - 1, size=TREES):
         times_drawn = None
         if len(X) > MOST_ROWS_PER_TREE:
-            drawn = np.random.RandomState(own_seed).randint(len(X), size=MOST_ROWS_PER_TREE)
+            rng.seed(own_seed)
+            drawn = rng.randint(len(X), size=MOST_ROWS_PER_TREE)
             times_drawn = np.bincount(drawn, minlength=len(X))
+        rng.seed(own_seed)
         grower = ExtraTreeRegressor(
-            max_depth=12, min_samples_leaf=3, max_features=0.5, random_state=own_seed
+            max_depth=12, min_samples_leaf=3, max_features=0.5, random_state=rng
         )
         trees.append(grower.fit(columns, grade, times_drawn, check_input=False).tree_)
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])

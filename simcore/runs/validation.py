@@ -14,7 +14,8 @@ from simcore.threads import default_threads, in_threads
 
 CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
 FEWEST_ON_CURVE = 20
-MANY_LABELS = 5000  # From this many on, there are five folds instead of ten.
+FOLDS = 10
+MANY_LABELS = 5000  # From this many on, there are five folds.
 _GRADES = {"sure": 1.0, "unsure": 0.4}
 
 
@@ -29,7 +30,7 @@ def folds_of(pairs: pl.DataFrame, seed: int) -> np.ndarray:
     """Number each pair's fold. A pair shares its reverse's fold, or it would give it away."""
     group = pairs.select(unordered_pair().rank("dense")).to_series().to_numpy() - 1
     order = np.random.default_rng(seed).permutation(int(group.max()) + 1)
-    return order[group] % (10 if len(pairs) < MANY_LABELS else 5)
+    return order[group] % (FOLDS if len(pairs) < MANY_LABELS else 5)
 
 
 class CrossValidation:

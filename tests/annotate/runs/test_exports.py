@@ -109,7 +109,7 @@ def test_an_export_carries_the_variables_that_retrain_it(run, command, tmp_path,
 
 
 def test_a_bundle_reproduces_its_rates_on_a_clean_installation(
-    run, command, installation, tmp_path
+    full_training, run, command, installation, tmp_path
 ):
     command("extend", "pilot", "--least-sure", "--train", 10)
     judge = Judge(run.study, "Maija")

@@ -9,16 +9,8 @@ from annotate.models import Study, Vectors
 from annotate.services.runs import predictions
 from annotate.services.store import save_with_folder
 from simcore.progress import silent
-from simcore.runs import classifiers, training, validation
 from tests.support.gold import lmf
 from tests.support.work import TOPICS, text_of, topic_of
-
-
-@pytest.fixture(autouse=True)
-def _quick_training(monkeypatch):
-    """The forest and the ten folds take nearly all of a run's time, and are tested elsewhere."""
-    monkeypatch.setattr(training, "forest", classifiers.kernel_ridge)
-    monkeypatch.setattr(validation, "folds_of", lambda pairs, seed: np.arange(len(pairs)) % 2)
 
 
 def store_vectors(owner, words, seed=0):

@@ -25,7 +25,7 @@ def run(study):
     return retrain(study=study)
 
 
-def test_a_run_rates_six_trees_on_four_sets(command, judged_study):
+def test_a_run_rates_six_trees_on_four_sets(full_training, command, judged_study):
     run = command("retrain", "pilot")
 
     assert set(run["models"]) >= SIX

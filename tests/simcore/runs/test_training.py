@@ -184,3 +184,26 @@ def test_the_fewest_and_oddest_labels_still_give_a_whole_run(case):
     assert summary_plots(result, variables)["curve"]().file("svg").count(b"<svg") == 1
     first = next(iter(density_plots(variables).values()))
     assert first().file("pdf").startswith(b"%PDF")
+
+
+def test_a_forest_on_many_pairs_draws_its_samples_as_scikit_learn_does(monkeypatch):
+    monkeypatch.setattr(classifiers, "MOST_ROWS_PER_TREE", 50)
+    X = np.random.default_rng(0).normal(size=(120, 4)).astype(np.float32).astype(float)
+    trees = ExtraTreesRegressor(60, max_depth=12, min_samples_leaf=3, max_features=0.5)
+    trees.set_params(bootstrap=True, max_samples=50, random_state=7).fit(X, X[:, 0])
+
+    model = Model(list("abcd"), {"fill": np.zeros(4), **classifiers.forest(X, X[:, 0], 7)})
+
+    assert model.scores(X) == pytest.approx(trees.predict(X))
+
+
+@pytest.mark.parametrize("distinct_values", [1, 3, 600])
+def test_the_kernel_model_copes_with_many_equal_pairs(distinct_values):
+    X = np.linspace(-3, 3, distinct_values).repeat(600 // distinct_values)[:, None]
+    grade = np.sign(X[:, 0]) * np.random.default_rng(0).uniform(size=600)
+    similarities = 0.5 * X @ X.T + np.exp(-0.3 * (X - X.T) ** 2) + 1e6  # a free intercept
+    exact = KernelRidge(0.4, kernel="precomputed").fit(similarities, grade).predict(similarities)
+
+    model = Model(["a"], {"fill": np.zeros(1), **classifiers.kernel_ridge(X, grade, 0)})
+
+    assert model.scores(X) == pytest.approx(exact, abs=1e-4)

@@ -1,0 +1,1 @@
+from tests.support.training import _quick_training, full_training  # noqa: F401
