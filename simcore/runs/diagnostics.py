@@ -16,8 +16,11 @@ MOST_MISTAKES = 100  # of each split
 THRESHOLDS = (0.3, THRESHOLD, 0.7, 0.9)
 
 
-def diagnostics_of(pairs: pl.DataFrame) -> Diagnostics:
-    """Sum up a run's pairs. Densities use only training pairs, so that they spoil no test."""
+def diagnostics_of(pairs: pl.DataFrame, of_table: pl.DataFrame | None = None) -> Diagnostics:
+    """Sum up a run's pairs. Densities use only training pairs, so that they spoil no test.
+
+    If only some of the pairs come from the table that the model will clean, `of_table` has those.
+    """
     training = pairs.filter(Split="train")
     wrong = pairs.filter((pl.col("Probability") >= THRESHOLD) != (pl.col("Sense") == "good"))
     confidence = (pl.col("Probability") - THRESHOLD).abs()
@@ -31,7 +34,8 @@ def diagnostics_of(pairs: pl.DataFrame) -> Diagnostics:
     }
     parts = {split: shown.filter(Split=split) for split in SPLITS}
     mistakes = {s: Mistakes(len(p), p.head(MOST_MISTAKES).to_dicts()) for s, p in parts.items()}
-    return Diagnostics(variables, mistakes, [precision_at(pairs, t) for t in THRESHOLDS])
+    thresholds = [precision_at(pairs if of_table is None else of_table, t) for t in THRESHOLDS]
+    return Diagnostics(variables, mistakes, thresholds)
 
 
 def groups_of(pairs: pl.DataFrame) -> dict[str, np.ndarray]:

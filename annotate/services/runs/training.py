@@ -13,6 +13,7 @@ from annotate.models import Run, Study, Table
 from annotate.options.runs import Retrain
 from annotate.services.runs import features, sources
 from annotate.services.sql import locked_study
+from annotate.services.studies.population import of_first_table
 from annotate.services.studies.records import pairs_of, records_of
 from annotate.services.studies.stored_features import packed, unpacked, with_features
 from simcore.errors import HeadtailError
@@ -71,7 +72,7 @@ def _train(study: Study, records: Records, options: Retrain, progress: Progress)
         labels=packed(kept),
         labels_digest=labels_digest(kept),
         model=model.as_bytes(),
-        insight=diagnostics_of(used).as_dict(),
+        insight=diagnostics_of(used, of_first_table(study, used)).as_dict(),
     )
     progress("Saving", 0)
     with locked_study(study.pk):

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from annotate.models import Study
+from annotate.services import tables
 from annotate.services.runs import predictions
 from annotate.services.runs.training import retrain
 from tests.support.work import Judge
@@ -57,6 +58,19 @@ def test_the_estimated_precision_is_that_of_the_test_pairs(run, exported):
     rates = run.result["models"][run.result["recommended"]]["test"]["all"]
     assert precision["before"]["share"] == rates["among"]["expected_good"] / 20
     assert precision["after"]["share"] == rates["predicted_good"]
+
+
+def test_the_export_page_estimates_precision_for_the_table_that_is_cleaned(
+    owner, table, new_study, exported, signed_in
+):
+    other = tables.rank(owner=owner, name="other", counts=table.counts, measure="cosine")
+    Judge(study := new_study(others=[other], max_rank=15, train=40, test=60), "a").answer_all()
+    retrain(study=study)
+
+    on_page = signed_in.get("/studies/pilot/export/").context["run"].insight["thresholds"][1]
+
+    assert on_page == exported("predictions")[1]["precision"]
+    assert on_page["before"]["n"] < 60
 
 
 def test_pairs_past_the_sampled_ranks_are_not_validated(run, exported):
