@@ -221,7 +221,8 @@ def write_inputs(size: str) -> tuple[str, str]:
     (table := simcore.rank(counts)).save(Path("table"))
     write_golds(counts.words, Path())[0].rename("main.tsv")
     points = np.random.default_rng(0).normal(size=(len(counts.words), 300))
-    write_vectors(simcore.Vectors(points, counts.words), Path("words.vec"))
+    with Path("words.vec").open("wb") as file:
+        write_vectors(simcore.Vectors(points, counts.words), file)
 
     pairs = simcore.sample(table, PAIRS[size] * 4 // 5, PAIRS[size] // 5)
     rng, closeness = np.random.default_rng(0), 1 - pairs["Rank"].to_numpy() / 21

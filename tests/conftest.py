@@ -8,6 +8,7 @@ from hypothesis import settings
 pytest_plugins = [
     "tests.support.clock",
     "tests.support.work",
+    "tests.support.training",
     "tests.support.processes",
     "tests.support.postgres",
 ]
