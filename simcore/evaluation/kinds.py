@@ -131,7 +131,7 @@ RATINGS = FileKind(
     coverage_text=_PAIRS_COVERED,
     legend="Spearman's ρ runs from −1 to 1. A higher value is better, whatever the table's "
     "measure.",
-    row_heading="Score",
+    row_heading="Scored on",
     purpose="These are pairs of words that people have rated for similarity. A table scores well "
     "if it puts the pairs in the same order.",
     files_help="Each row has two words and their mean rating, or a rating from each rater, as in "

@@ -31,7 +31,7 @@ class Score(NamedTuple):
     @property
     def heading(self) -> str:
         parts = [self.band and self.band.capitalize(), self.k and f"k={self.k}"]
-        return ", ".join(part for part in parts if part) or "ρ"
+        return ", ".join(part for part in parts if part) or "All pairs"
 
 
 class Flattened(Result):
@@ -114,7 +114,7 @@ class WordnetScores(Scores):
 
     def listed(self) -> list[Score]:
         return [
-            Score(title, band, k, one[name], one.intervals[name], one.pairs)
+            Score(title, band, k, getattr(one, name), one.intervals[name], one.pairs)
             for name, title in RELATIONS.items()
             for band in BANDS
             for k, one in self.bands[band].by_k.items()

@@ -10,7 +10,7 @@ import numpy as np
 
 
 class JsonList:
-    """A list that has one item on each line. Release 0.1 wrote it on one line, and that is slower."""
+    """A list that has one item on each line. Release 0.1 wrote one line, read whole."""
 
     def __init__(self, path: Path) -> None:
         self._bytes = np.asarray(np.memmap(path, np.uint8, "r"))  # It outlasts the file's deletion.

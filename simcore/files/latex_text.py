@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 from anyascii import anyascii
 
@@ -72,14 +73,15 @@ def escaped(text: str) -> str:
 
 def width_of(text: str) -> float:
     """Estimate the width in ems, on the generous side, in whichever script it is printed."""
+    return sum(map(_width_of_letter, text))
 
-    def width(letter: str) -> float:
-        if _is_printable(letter):
-            return _WIDTHS.get(letter, 0.85 if letter.isupper() else 0.6)
-        is_wide = letter.isupper() or unicodedata.east_asian_width(letter) in "WF"
-        return max(1.1 if is_wide else 0.8, width_of(_in_latin_letters(letter)))
 
-    return sum(map(width, text))
+@cache
+def _width_of_letter(letter: str) -> float:
+    if _is_printable(letter):
+        return _WIDTHS.get(letter, 0.85 if letter.isupper() else 0.6)
+    is_wide = letter.isupper() or unicodedata.east_asian_width(letter) in ("W", "F")
+    return max(1.1 if is_wide else 0.8, width_of(_in_latin_letters(letter)))
 
 
 def pieces(text: str) -> Iterator[str]:

@@ -18,7 +18,8 @@ def write_corpus(path):
                 f"a{rng.randrange(12) * 4 + (noun if rng.random() < 0.8 else rng.randrange(4)) % 4}"
             )
             file.write(
-                f"1\t{adjective}\t_\tADJ\t_\t_\t2\tamod\t_\t_\n2\tn{noun}\t_\tNOUN\t_\t_\t0\troot\t_\t_\n\n"
+                f"1\t{adjective}\t_\tADJ\t_\t_\t2\tamod\t_\t_\n2\tn{noun}\t_\tNOUN\t_\t_\t0\troot"
+                "\t_\t_\n\n"
             )
 
 

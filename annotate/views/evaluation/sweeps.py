@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header, urlencode
 
 from annotate.forms.evaluation import SweepForm
 from annotate.forms.fields import Form
-from annotate.models import Sweep
+from annotate.models import Counts, Sweep, Table
 from annotate.services.evaluation import sweeps
 from annotate.views.access import opens, researcher
 from annotate.views.evaluation.sheets import RowLink, rows_of
@@ -42,11 +42,12 @@ def _chosen(sweep: Sweep, gold: int, own: bool) -> tuple[str, list[report.Result
 
 def _links_to_tables(sweep: Sweep) -> list[RowLink]:
     """For each row, lead to its table, or to the form that builds it."""
-    inputs = sweeps.surviving_inputs(sweep)
+    visible = {*Counts.visible_to(sweep.owner), *Table.visible_to(sweep.owner)}
+    inputs = {key: row for key, row in sweeps.surviving_inputs(sweep).items() if row in visible}
 
     def link(setting: Setting) -> RowLink:
         if not (source := inputs.get(("counts" if setting.measure else "tables", setting.source))):
-            return RowLink(f"{setting.source} has been deleted.")
+            return RowLink(f"{setting.source} has been deleted, or is not shared with you.")
         if not setting.measure:
             return RowLink("Open this table", source.get_absolute_url())
         options = {key: value for key, value in setting.items() if value and key != "source"}
