@@ -51,19 +51,17 @@ class GoldForm(Form):
         return given
 
 
-class _RowsForm(Form):
-    def chosen(self, *names: str) -> list[Any]:
-        """Return the stored work chosen in these fields. A field without choices is absent."""
-        return [row for name in names for row in self.cleaned_data.get(name, ())]
-
-
-class EvaluateForm(_RowsForm):
+class EvaluateForm(Form):
     options = options_of(Evaluate)
 
     def __init__(self, user: User, **bound: Any) -> None:
         super().__init__(user=user, **bound)
         if not Gold.visible_to(user).filter(kind=WORDNET.name).exists():
             del self.fields["part_of_speech"]
+
+    def chosen(self, *names: str) -> list[Any]:
+        """Return the stored work chosen in these fields. A field without choices is absent."""
+        return [row for name in names for row in self.cleaned_data.get(name, ())]
 
     def clean(self) -> dict[str, Any]:
         if not (standards := self.chosen("golds", "studies")) and not self.errors:
@@ -82,7 +80,7 @@ class SweepForm(EvaluateForm):
         return {k: v for k, v in self.cleaned_data.items() if k not in rows} | {"inputs": inputs}
 
 
-class CompareForm(_RowsForm):
+class CompareForm(Form):
     word = forms.CharField(
         required=False,
         max_length=500,

@@ -4,7 +4,6 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from django import forms
-from django.contrib.auth.models import User
 
 from annotate.forms.fields import FilesField, Form, NameField, as_form_error
 from annotate.models import Counts, Table
@@ -81,9 +80,6 @@ class ImportTableForm(Form):
         "works too.",
     )
     options = options_of(ImportTable, without=["header"])
-
-    def __init__(self, user: User, **bound: Any) -> None:
-        super().__init__(user=user, **bound)
 
 
 class AuditForm(Form):

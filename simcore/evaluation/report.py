@@ -114,12 +114,11 @@ class ResultTable:
             details = [cell.range.replace("-", "−")] if intervals and cell.range else []
             return latex.Estimate(cell.value, details, cell.is_best)
 
-        header = [latex.Markup(r"$\rho$") if name == "ρ" else name for name in self.columns]
         rows = ([*labels, *map(shown, cells)] for labels, cells in self.rows)
         caption = f"{prefix}{self.title}. {self.caption}"
         if intervals:
             caption += f" {INTERVALS_NOTE}"
-        return latex.table(caption, [*self.labels, *header], rows, len(self.labels))
+        return latex.table(caption, [*self.labels, *self.columns], rows, len(self.labels))
 
 
 def _by_figure(scores: Scores) -> list[list[Score]]:

@@ -4,7 +4,6 @@ A table fits the page of a plain article of 10 to 12 points. Names and headings 
 lines. Columns and rows that still do not fit go on in a further table.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,10 +17,6 @@ COLUMN_GAP = 0.8
 ROOMY_NUMBERS, TIGHT_NUMBERS = 13, 4.5  # An interval takes one line, or else two.
 PAGE_LINES = 41
 CAPTION_WIDTH = 28  # on a line, in its larger type
-
-
-class Markup(str):
-    """A cell that is LaTeX already. It is not broken into lines."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +45,6 @@ def _text_of(value: Any) -> str:
 
 def _cell(value: Any, most: float) -> _Cell:
     """Break a value into lines of at most so many ems."""
-    if isinstance(value, Markup):
-        return [_Line(value, width_of(re.sub(r"\\[a-z]+ ?|[{}$]", "", value)))]
     if not isinstance(value, Estimate):
         return [_Line(escaped(line), width_of(line)) for line in wrapped(_text_of(value), most)]
     ((number, width),) = _cell(value.value, PAGE_WIDTH)
@@ -99,7 +92,7 @@ def _groups(sizes: Sequence[float], room: float) -> Iterator[slice]:
 def table(caption: str, header: Sequence[Any], rows: Iterable[Sequence[Any]], left: int = 1) -> str:
     """The first `left` columns are text, and the others numbers.
 
-    A cell is a text, a number, None, an `Estimate` or `Markup`.
+    A cell is a text, a number, None or an `Estimate`.
     """
     columns = _fitted(header, list(rows), left)
     widths = [_width(column) + COLUMN_GAP for column in columns]

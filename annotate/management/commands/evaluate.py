@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotate.management.arguments import argument
 from annotate.management.base import HeadtailCommand, columns
 from annotate.models import Table
 from annotate.models.evaluation import kind_of
@@ -52,14 +53,10 @@ class GoldCommand(HeadtailCommand):
 
 
 class Command(GoldCommand):
+    arguments = [argument("table", "TABLE", Table)]
     options = options_of(Evaluate, Reading)
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("table", metavar="TABLE")
-        super().add_arguments(parser)
-
-    def run(self, table: str, **options: Any) -> dict[str, Any]:
-        scored = Table.named(table)
+    def run(self, table: Table, **options: Any) -> dict[str, Any]:
         kinds = [kind.name for kind, _ in files_in(options)]
         kinds += map(kind_of, [*options.get("studies", ()), *options.get("golds", ())])
         if not kinds:
@@ -68,17 +65,17 @@ class Command(GoldCommand):
             )
         if len(set(kinds)) < len(kinds):
             raise HeadtailError(
-                f"Give one gold standard of each kind. For more: sweep NAME --tables {scored} …"
+                f"Give one gold standard of each kind. For more: sweep NAME --tables {table} …"
             )
         made = golds.evaluate(
             owner=first_researcher(),
-            table=scored,
+            table=table,
             standards=self.standards(options),
             part_of_speech=options.get("part_of_speech"),
             progress=self.progress,
         )
         results = {one.kind: {"gold": str(one.standard), **one.result} for one in made}
-        return {"table": scored.name, **results}
+        return {"table": table.name, **results}
 
     def describe(self, result: dict[str, Any]) -> str:
         parts = [

@@ -27,7 +27,7 @@ def compare(request: HttpRequest, table: Table) -> HttpResponse:
     form = CompareForm(others, data=asked)
     context: dict[str, Any] = {"table": table, "form": form}
     if form.is_valid():
-        tables = [table, *form.chosen("others")]
+        tables = [table, *form.cleaned_data.get("others", ())]
         word, top = form.cleaned_data["word"], form.cleaned_data["top"]
         try:
             found = simcore.compare({one.name: one.open() for one in tables}, word, top)

@@ -18,7 +18,7 @@ def rank(request: HttpRequest, counts: Counts) -> HttpResponse:
 
 
 def import_table(request: HttpRequest) -> HttpResponse:
-    form = ImportTableForm(researcher(request), **posted(request))
+    form = ImportTableForm(user=researcher(request), **posted(request))
     start = new_work(request, "Import", Job.Task.IMPORT_TABLE, preview=True)
     return form_page(request, "tables/import.html", form, start)
 

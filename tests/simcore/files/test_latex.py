@@ -41,7 +41,7 @@ def compiled(tmp_path, body, points=10):
 
 
 def test_the_log_shows_a_table_that_is_too_wide_or_in_another_script(tmp_path):
-    wide = latex.table("", ["Name"], [[latex.Markup("W" * 64)], [latex.Markup("ж")]])
+    wide = latex.table("", ["Name"], [["x"]]).replace("\nx", "\nж" + "W" * 64)
     assert {complaint.split()[0] for complaint in compiled(tmp_path, wide)} == {"!", "Overfull"}
 
 
