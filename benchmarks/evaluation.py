@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def counts_over(wordnet: Wordnet) -> simcore.Counts:
     n_senses = np.diff(wordnet.sense_starts)[wordnet.spans["noun"]]
     most_senses = np.argsort(-n_senses, kind="stable")[: matrix.shape[0]]
     words = [wordnet.words[number] for number in most_senses]
-    return simcore.Counts(matrix[: len(words)], words, [f"a{k}" for k in range(matrix.shape[1])])
+    attributes = [f"-amod-word{k}" for k in range(matrix.shape[1])]
+    return simcore.Counts(matrix[: len(words)], words, attributes)
 
 
 def write_golds(words: list[str], folder: Path) -> tuple[Path, Path]:
@@ -75,10 +77,13 @@ def interfaces(counts: simcore.Counts, golds: list[object], folder: Path) -> Ite
     }
     for title, command in commands.items():
         yield title, f"{best_of(1, partial(site.run, *command)).wall:.2f} s", ""
+    word = urlencode({"word": counts.words[0]})
+    pair = urlencode({"head": counts.words[0], "tail": counts.words[1]})
     site.start()
     try:
         visitor = site.researcher()
         for page in (
+            *(f"tables/a/word/?{word}", f"tables/a/pair/?{pair}", "tables/a/audit/"),
             *("golds/", "tables/a/evaluate/", "tables/a/", "tables/b/", "tables/a/compare/"),
             *("counts/c/pictures/", "counts/c/pictures/frequency.svg"),
             *("counts/c/pictures/words.svg", "new/sweep/", "sweeps/s/", "sweeps/s/plot-0-0-0.svg"),

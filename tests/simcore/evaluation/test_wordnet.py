@@ -1,8 +1,10 @@
+import gc
 import gzip
 import io
 import lzma
 import socket
 import tarfile
+from functools import cache
 from itertools import permutations
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 
 from simcore import HeadtailError, evaluate, read_table, read_wordnet
 from simcore.evaluation import lmf as reader
+from simcore.evaluation import taxonomy
 from simcore.evaluation.scores import RELATIONS
 from tests.support.gold import ANIMALS, HEADER, lmf, table_of
 
@@ -207,15 +210,16 @@ def test_an_unknown_source_is_named():
         read_wordnet("oewn")
 
 
-@pytest.mark.parametrize(
-    "files, synonyms, hypernyms",
-    [
+def test_published_wordnets_are_read(real_data, monkeypatch, request):
+    # Two of them borrow from omw-en, which is parsed once. The collector would slow the parser.
+    monkeypatch.setattr(taxonomy, "read_lexicons", cache(taxonomy.read_lexicons))
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    for files, synonyms, hypernyms in [
         (["oewn-2024"], ("car", "automobile"), ("oak", "tree")),
         (["omw-fi", "omw-en"], ("pyörä", "polku#pyörä"), ("tammi", "puu")),
         (["omw-en", "omw-nl"], ("fiets", "rijwiel"), ("eik", "boom")),
-    ],
-)
-def test_published_wordnets_are_read(real_data, files, synonyms, hypernyms):
-    wordnet = read_wordnet([real_data / f"gold/wordnets/{name}.xml.xz" for name in files])
-    assert (wordnet.vocabulary.numbers([*synonyms, *hypernyms]) >= 0).all()
-    assert related(wordnet, [synonyms, hypernyms])[:, :2].diagonal().tolist() == [1, 1]
+    ]:
+        wordnet = read_wordnet([real_data / f"gold/wordnets/{name}.xml.xz" for name in files])
+        assert (wordnet.vocabulary.numbers([*synonyms, *hypernyms]) >= 0).all(), files
+        assert related(wordnet, [synonyms, hypernyms])[:, :2].diagonal().tolist() == [1, 1], files
