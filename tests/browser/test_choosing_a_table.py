@@ -21,7 +21,7 @@ def test_a_researcher_uploads_a_wordnet_evaluates_and_sweeps(researcher_page, ta
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
         assert [found["help"] for found in Axe().run(page).response["violations"]] == [], page.url
 
-    page.get_by_role("link", name="Gold standards").click()
+    page.goto("/golds/")
     page.get_by_role("link", name="Add a wordnet").click()
     page.get_by_label("Name").fill("topics")
     page.get_by_label("Files").set_input_files(toy_files(tmp_path)["wordnet"])
