@@ -69,10 +69,6 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(np.where(vectors.any(axis=1)[:, None], vectors - vectors.mean(axis=0), 0))
 
 
-def stretched_along_links(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-    return unit_rows(vectors @ stretching(vectors, links))
-
-
 def stretching(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
     """Return the matrix that stretches each direction by how well linked words agree on it.
 

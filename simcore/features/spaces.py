@@ -122,7 +122,8 @@ def _arrays_of(counts: Counts, report: Callable[[float], None]) -> dict[str, Any
     arrays["Svd"], arrays["Broad"] = centred(vectors), centred(vectors[:, :BROAD_DIMENSIONS])
     if "Mutual" in arrays:
         arrays["Links"] = _strongest_links(arrays["Mutual"])
-        arrays["Kin"] = linear_algebra.stretched_along_links(arrays["Svd"], arrays["Mutual"])
+        stretching = linear_algebra.stretching(arrays["Svd"], arrays["Mutual"])
+        arrays["Kin"] = unit_rows(arrays["Svd"] @ stretching)
         reduced = centred(truncated_svd(pmi, DIMENSIONS))
         arrays["Peer"] = _moved_towards_partners(reduced, arrays["Mutual"])
     return arrays

@@ -87,23 +87,17 @@ class Node(Result):
             children=np.array(children),
         )
 
-    def _leaves(self, columns: Mapping[Any, Any], n_rows: int) -> np.ndarray:
-        """Return each row's leaf, as its place in `walk`. A variable that is not given is NaN."""
-        variables = list(dict.fromkeys(node.variable for _, _, node in self.walk()))
-        X = np.column_stack([columns.get(name, np.full(n_rows, np.nan)) for name in variables])
-        return self.flattened(variables).leaves(X)[:, 0]
-
     def path(self, values: Mapping[Any, float]) -> list["Node"]:
-        """Return the nodes that a pair passes, from the root to its leaf."""
-        nodes = {number: node for number, _, node in self.walk()}
-        leaf = list(nodes)[self._leaves(values, 1)[0]]
-        # A node's parent has half its number.
-        return [nodes[leaf >> steps] for steps in reversed(range(leaf.bit_length()))]
+        """Return the nodes that a pair passes. A variable that is not given counts as low."""
+        if self.below is None or self.above is None:
+            return [self]
+        is_above = values.get(self.variable, -np.inf) >= self.threshold
+        return [self, *(self.above if is_above else self.below).path(values)]
 
-    def leaf_shares(self, columns: Mapping[Any, np.ndarray], n_rows: int) -> np.ndarray:
+    def leaf_shares(self, X: np.ndarray, variables: Sequence[Any]) -> np.ndarray:
         """Return, for each row, the classes' shares in the leaf that it reaches."""
         shares = np.array([node.shares for _, _, node in self.walk()])
-        return shares[self._leaves(columns, n_rows)]
+        return shares[self.flattened(variables).leaves(X)[:, 0]]
 
     def as_text(self, classes: tuple[str, ...]) -> str:
         """Print the tree as R prints an rpart object."""

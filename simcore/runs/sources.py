@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from simcore.runs.assessment import Assessment
-from simcore.runs.result import SourceSummary, Trial
+from simcore.runs.result import Trial
 from simcore.runs.validation import CrossValidation
 from simcore.terms import IMPORTED, KNOWN, kind_of, source_of
 
@@ -25,10 +25,6 @@ def lacked_by(source: str, pairs: pl.DataFrame) -> np.ndarray:
     if kind_of(source) != IMPORTED and (known := f"{source}:{KNOWN}") in pairs:
         lacks |= pl.col(known) == 0
     return pairs.select(lacks).to_series().to_numpy()
-
-
-def summaries(pairs: pl.DataFrame, sources: list[str]) -> list[SourceSummary]:
-    return [SourceSummary(source, int(lacked_by(source, pairs).sum())) for source in sources]
 
 
 def trials(whole: CrossValidation, pairs: pl.DataFrame) -> list[Trial]:

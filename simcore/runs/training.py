@@ -15,8 +15,8 @@ from simcore.runs.assessment import Assessment, annotators_against_others, sampl
 from simcore.runs.classifiers import Learner, TreeLearner, forest, kernel_ridge, logistic
 from simcore.runs.model import Model
 from simcore.runs.rates import wilson
-from simcore.runs.result import ModelSummary, RunResult, TreeSummary
-from simcore.runs.sources import lacked_by, sources_in, summaries, trials
+from simcore.runs.result import ModelSummary, RunResult, SourceSummary, TreeSummary
+from simcore.runs.sources import lacked_by, sources_in, trials
 from simcore.runs.tree import PrunedTree
 from simcore.runs.validation import CrossValidation
 from simcore.studies.labels import Records, count_by_split, labelled
@@ -100,12 +100,11 @@ def train(pairs: pl.DataFrame, seed: int = 0, progress: Progress = silent) -> Tr
     rated = Assessment(pairs, probabilities)
     rates = rated.baseline, rated.models, rated.unseen, rated.against(recommended)
     result = RunResult(recommended, best_tree, about, curve, importance, *rates, notes)
-    if sources:
-        result = replace(
-            result, sources=summaries(pairs, sources), trials=tried, trial_model=widest
-        )
-    if lacked := [lacked_by(source, pairs) for source in sources if kind_of(source) == "wordnet"]:
-        rows = rated.test & np.all(lacked, axis=0)
+    if lacked := {source: lacked_by(source, pairs) for source in sources}:
+        summaries = [SourceSummary(source, int(rows.sum())) for source, rows in lacked.items()]
+        result = replace(result, sources=summaries, trials=tried, trial_model=widest)
+    if by_wordnets := [lacked[source] for source in sources if kind_of(source) == "wordnet"]:
+        rows = rated.test & np.all(by_wordnets, axis=0)
         result = replace(result, not_in_wordnet={n: rated.rates(n, rows) for n in rated.answers})
     return Trained(result, models[recommended], pairs.with_columns(Probability=held_out))
 

@@ -108,7 +108,7 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        return self.root_.leaf_shares(dict(zip(self._variables(), X.T, strict=True)), len(X))
+        return self.root_.leaf_shares(X, self._variables())
 
     def predict(self, X: Any) -> np.ndarray:
         """Give the commonest class in the leaf that each row reaches.

@@ -10,6 +10,7 @@ import polars as pl
 from django.template.loader import render_to_string
 
 from annotate.models import Run, Study
+from annotate.options.runs import Retrain
 from annotate.services.runs import training
 from annotate.services.runs.exports import rates_frame
 from annotate.services.studies.bundle_contents import describe, describe_corrections
@@ -90,8 +91,9 @@ def _run_on(
         )
     from simcore.runs.training import Untrainable
 
+    options = Retrain(seed=last.settings["seed"] if last else None)
     try:
-        made = training.train_on(study, records, last.settings["seed"] if last else None, progress)
+        made = training.train_on(study, records, options, progress)
     except Untrainable as reason:
         return None, f"It has no run. {reason}"
     return made, f"No run had the current labels, so run {made.number} was made for it."

@@ -29,15 +29,10 @@ _LIBRARIES = ("headtail", "numpy", "polars", "scikit-learn", "scipy")
 def retrain(*, study: Study, progress: Progress = silent, **given: Any) -> Run:
     """Train a new run. `given` holds the fields of `Retrain`."""
     progress("Reading labels", 0)
-    return _train(study, records_of(study), Retrain(**given), progress)
+    return train_on(study, records_of(study), Retrain(**given), progress)
 
 
-def train_on(study: Study, records: Records, seed: int | None, progress: Progress) -> Run:
-    """Train on records that have been read already, with the last run's sources."""
-    return _train(study, records, Retrain(seed=seed), progress)
-
-
-def _train(study: Study, records: Records, options: Retrain, progress: Progress) -> Run:
+def train_on(study: Study, records: Records, options: Retrain, progress: Progress) -> Run:
     # These load scikit-learn and more of SciPy, which the server does without.
     from simcore.runs.diagnostics import diagnostics_of
     from simcore.runs.training import require_enough, train_study

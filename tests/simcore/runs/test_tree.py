@@ -58,9 +58,8 @@ def test_the_six_published_trees_say_what_the_thesis_says_of_omena(reference):
     tails = tails.assign(HShared=tails.NShared / tails.NHead, TShared=tails.NShared / tails.NTail)
     assert len(trees) == 6
     for model, rows in trees:
-        shares = published_node(rows).leaf_shares(
-            {name: tails[name].to_numpy() for name in tails}, len(tails)
-        )
+        names = [*FORMULAS["rank"], "HShared", "TShared"]
+        shares = published_node(rows).leaf_shares(tails[names].to_numpy(), names)
 
         assert [SENSES[k] for k in shares.argmax(axis=1)] == list(tails[model])
 
