@@ -15,7 +15,7 @@ def as_table(
     thesaurus: Thesaurus, top: int, threshold: float, counts: Counts | None, recipe: dict[str, Any]
 ) -> Table:
     """List the kept pairs, with their probabilities as scores."""
-    kept = thesaurus.pairs.filter(is_kept(top, threshold))
+    kept = thesaurus.pairs.filter(is_kept(thesaurus, top, threshold))
     if kept.is_empty():
         raise HeadtailError("The thesaurus keeps no pair. Lower the threshold (--threshold).")
     listed = pl.concat([thesaurus.heads["Head"], kept["Tail"]]).unique().sort()

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from simcore.defaults import TAILS, THRESHOLD
@@ -45,11 +46,18 @@ class Thesaurus:
         return f"<Thesaurus: {len(self.heads):,} heads, {len(self.pairs):,} candidates>"
 
     @cached_property
+    def places(self) -> np.ndarray:
+        """Each pair's place among its head's candidates, counted from 0."""
+        lengths = self.pairs["Head"].rle().struct.field("len").to_numpy().astype(np.int64)
+        return np.arange(len(self.pairs)) - np.repeat(lengths.cumsum() - lengths, lengths)
+
+    @cached_property
     def _spans(self) -> dict[str, tuple[int, int]]:
         """Where each head's candidates start in `pairs`, and how many they are."""
-        runs = self.pairs["Head"].rle().struct.unnest()
-        spans = runs.select("value", start=pl.col("len").cum_sum() - pl.col("len"), len="len")
-        return {head: (start, length) for head, start, length in spans.iter_rows()}
+        starts = np.flatnonzero(self.places == 0)
+        lengths = np.diff(starts, append=len(self.pairs))
+        spans = zip(starts.tolist(), lengths.tolist(), strict=True)
+        return dict(zip(self.pairs["Head"].gather(starts), spans, strict=True))
 
     def candidates(self, head: str) -> list[Candidate]:
         """Look up one head's candidates, whether they are kept or not.
@@ -99,10 +107,12 @@ class Thesaurus:
         """
         frequencies = self.heads.select("Head", "Frequency")
         pairs = self.pairs.join(frequencies, on="Head", how="left", maintain_order="left")
-        return pairs.with_columns(Kept=is_kept(top, threshold))
+        return pairs.with_columns(Kept=is_kept(self, top, threshold))
 
 
-def is_kept(top: int = TAILS, threshold: float = THRESHOLD) -> pl.Expr:
+def is_kept(thesaurus: Thesaurus, top: int, threshold: float) -> np.ndarray:
     """Mark the first `top` of each head's candidates that a label or the threshold lets through."""
-    passes = keeps(threshold).fill_null(False)
-    return passes & (passes.cum_sum().over("Head") <= top)
+    passes = thesaurus.pairs.select(keeps(threshold).fill_null(False)).to_series().to_numpy()
+    passed_before = passes.cumsum() - passes
+    first_of_head = np.arange(len(passes)) - thesaurus.places
+    return passes & (passed_before - passed_before[first_of_head] < top)

@@ -7,6 +7,7 @@ import polars as pl
 from simcore.defaults import TAILS, THRESHOLD
 from simcore.results import Result
 from simcore.runs.assessment import precision_at
+from simcore.runs.decisions import rounded_down
 from simcore.runs.rates import Share
 from simcore.thesaurus.lists import Thesaurus, is_kept
 
@@ -40,22 +41,22 @@ def quality_of(
     A labelled pair counts as kept if the model alone would have kept it: it is a candidate, its
     probability reaches the threshold, and fewer than `top` other candidates come before it.
     """
-    words = ["Head", "Tail"]
-    in_range = thesaurus.pairs.filter("Sampled")
-    sample = held_out.join(in_range.select(*words, Rated="Probability"), on=words)
-    others = sample.select(*words, "Probability").join(thesaurus.pairs, on="Head", suffix="Other")
-    own, other = pl.col("Probability"), pl.col("ProbabilityOther")
-    comes_before = (other > own) | ((other == own) & (pl.col("TailOther") < pl.col("Tail")))
-    ahead = others.group_by(words).agg(
-        Ahead=(comes_before & (pl.col("TailOther") != pl.col("Tail"))).sum()
-    )
+    pairs = thesaurus.pairs.with_row_index("row").with_columns(place=thesaurus.places)
+    in_range = pairs.filter("Sampled").select("Head", "Tail", "row", "place", Rated="Probability")
+    sample = held_out.with_columns(Probability=rounded_down(held_out["Probability"].to_numpy()))
+    sample = sample.join(in_range, on=["Head", "Tail"])
+    # A pair's rival is the candidate that would take the last place in the list if it did not.
+    rival_place = pl.when(pl.col("place") < top).then(top).otherwise(top - 1)
+    rival_rows = sample.select(pl.col("row") - pl.col("place") + rival_place).to_series()
+    rivals = thesaurus.pairs["Head", "Tail", "Probability"][rival_rows.clip(0, len(pairs) - 1)]
+    own, rival = pl.col("Probability"), rivals["Probability"]
+    comes_later = (own < rival) | ((own == rival) & (pl.col("Tail") > rivals["Tail"]))
+    is_ousted = comes_later & (pl.col("Head") == rivals["Head"]) & (rival_rows < len(pairs))
     # A pair without a place in its list is dropped at any threshold, even at 0.
-    has_place = pl.col("Rated").is_not_null() & (pl.col("Ahead") < top)
-    sample = sample.join(ahead, on=words).with_columns(
-        Probability=pl.when(has_place).then(own).otherwise(-1)
-    )
+    has_place = pl.col("Rated").is_not_null() & ~is_ousted.fill_null(False)
+    sample = sample.with_columns(Probability=pl.when(has_place).then(own).otherwise(-1))
     found = precision_at(sample, threshold)
-    kept = thesaurus.pairs.filter(is_kept(top, threshold))
+    kept = thesaurus.pairs.select("Sampled").filter(is_kept(thesaurus, top, threshold))
     return Quality(
         kept=len(kept),
         outside=int((~kept["Sampled"]).sum()),

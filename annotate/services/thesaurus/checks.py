@@ -136,14 +136,16 @@ class Checked(Result):
 
 
 def checks_of(run: Run, thesaurus: Thesaurus, user: User) -> list[Checked]:
-    studies = Study.visible_to(user).filter(recipe__checks=_mark_of(run))
+    studies = Study.visible_to(user).filter(recipe__checks=_mark_of(run), drawn_from__position=0)
     return [_checked(check, thesaurus) for check in studies.order_by("created")]
 
 
 def _checked(check: Study, thesaurus: Thesaurus) -> Checked:
-    drawn = population.draw_of(check).pairs.drop_nulls(CHANCE).select(*WORDS, CHANCE)
+    drawn = population.stored_pairs(check)
+    assert drawn is not None  # It is stored together with `drawn_from`.
     labels = labelled(records_of(check, ())).drop_nulls("Sense").select(*WORDS, "Sense", "Kind")
-    pairs = drawn.join(labels, on=WORDS).join(thesaurus.pairs, on=WORDS)
+    listed = thesaurus.pairs.filter(pl.col("Head").is_in(labels["Head"].implode()))
+    pairs = drawn.join(labels, on=WORDS).join(listed, on=WORDS)
     lists = check.recipe["table"]
     return Checked(
         study=check.name,

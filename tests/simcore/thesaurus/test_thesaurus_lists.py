@@ -66,6 +66,23 @@ def test_the_estimates_go_by_the_model_alone_and_only_inside_the_sampled_range()
     assert quality_of(thesaurus, held_out, top=1, threshold=0).precision.n == 0
 
 
+@pytest.mark.parametrize("top", [1, 3, 20])
+def test_a_pair_counts_as_kept_only_if_the_lists_keep_it_even_among_ties(toy_table, top):
+    def in_thirds(heads, tails):  # as from a small tree
+        return (heads + tails) % 3 / 3
+
+    thesaurus = simcore.build_thesaurus(toy_table, in_thirds)
+    sample = thesaurus.frame(top, 0.3).filter("Sampled")
+    rows = (sample[name].replace_strict(toy_table.rows).to_numpy() for name in ("Head", "Tail"))
+    held_out = sample.select("Head", "Tail", Probability=in_thirds(*rows)).with_columns(
+        Sense=pl.lit("good"), Kind=pl.lit("person"), Split=pl.lit("test"), Random=True
+    )
+    assert quality_of(thesaurus, held_out, top, 0.3).precision.n == sample["Kept"].sum()
+    for _, entry in thesaurus.frame(top, 0.3).group_by("Head"):
+        passing = int((entry["Probability"] >= 0.3).sum())
+        assert entry["Kept"].to_list() == [k < min(top, passing) for k in range(len(entry))]
+
+
 def test_words_without_a_neighbour_are_counted_by_frequency():
     heads = pl.DataFrame({"Head": list("abcd"), "Frequency": [1000.0, 999, 100, None]})
     bands = frequency_bands(heads, pl.Series(["a", "b"]))
