@@ -78,12 +78,12 @@ def grid(
         (measure, None if measure_named(measure).own_weight else weight)
         for measure, weight in product(measures, weights)
     )
+    cells: list[int | None] = [*dict.fromkeys(min_cells)] or [None]
+    row_sums: list[int | None] = [*dict.fromkeys(min_row_sums)] or [None]
     settings: dict[Setting, None] = {}
     for name, recipe in recipes.items():
-        for asked in product(
-            dict.fromkeys(min_cells or [None]), dict.fromkeys(min_row_sums or [None])
-        ):
-            cut = cutoffs_for(name, recipe, *asked)
+        for cell, row_sum in product(cells, row_sums):
+            cut = cutoffs_for(name, recipe, cell, row_sum)
             settings |= dict.fromkeys(Setting(name, *cut, *way) for way in ways)
             if len(settings) > MOST_SETTINGS:
                 raise HeadtailError(

@@ -20,7 +20,7 @@ def result_plot(results: ResultTable, ending: str = "svg") -> bytes:
     every_name = results.row_names
     names = [every_name[at] for at in kept]
     sources = list(dict.fromkeys(labels[0] for labels, _ in rows))
-    panels = []
+    panels: list[figures.Panel] = []
     for column in results.plotted:
         marks = []
         for source, colour in zip(sources, cycle(figures.COLOURS)):

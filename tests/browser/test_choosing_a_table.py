@@ -47,7 +47,7 @@ def test_a_researcher_uploads_a_wordnet_evaluates_and_sweeps(researcher_page, ta
         page.goto(address)
         assert page.evaluate(PAST_THE_EDGE) == [], address
     page.goto("/sweeps/grid/")
-    page.get_by_role("link", name="Build this table: cosine, pmi").click()
+    page.locator("tr", has_text="cosine, pmi").get_by_role("link", name="Build this table").click()
     page.get_by_role("button", name="Build the table").click()
     expect(page.get_by_role("heading", name="toy-cosine-pmi", level=1)).to_be_visible()
     page.goto("/counts/toy/pictures/")
