@@ -4,6 +4,18 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.processes import beside_the_tests
 
 expect.set_options(timeout=30_000)
+# Chromium would prepare hidden pages for its address bar in every profile, which is slow.
+# This list replaces Playwright's own, so it ends with those of Playwright's that the tests need.
+UNUSED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess,"
+    "HttpsUpgrades,LensOverlay,MediaRouter,PaintHolding,DestroyProfileOnBrowserClose,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync"
+)
+ARGUMENTS = [
+    "--disable-background-networking",
+    "--disable-gpu",
+    f"--disable-features={UNUSED_FEATURES}",
+]
 
 
 @pytest.fixture(scope="package")
@@ -18,9 +30,7 @@ def browser(chromium, django_db_setup):
     # Playwright runs an event loop in this thread, which Django would take for an async view.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
+        yield playwright.chromium.launch(executable_path=chromium, args=ARGUMENTS)
         from django.db import connections
 
         connections.close_all()
