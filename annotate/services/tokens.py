@@ -6,6 +6,7 @@ import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.limits import MOST_TOKENS
@@ -51,9 +52,17 @@ def revoke_all(*, owner: User) -> list[str]:
     return names
 
 
+def _valid(secret: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=_digest(secret), owner__is_active=True)
+
+
+def is_valid(secret: str) -> bool:
+    """Unlike `owner_of`, this never writes, and so never waits."""
+    return _valid(secret).exists()
+
+
 def owner_of(secret: str) -> User | None:
-    found = Token.objects.filter(digest=_digest(secret), owner__is_active=True)
-    if not (token := found.select_related("owner").first()):
+    if not (token := _valid(secret).select_related("owner").first()):
         return None
     # Record the use only now and then, so that a polling script causes few writes.
     if not token.used or timezone.now() - token.used > timedelta(minutes=10):
