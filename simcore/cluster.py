@@ -16,16 +16,16 @@ _WORKERS_DIED = "Several workers died on one task. Give them more memory."
 
 
 class Pool(NamedTuple):
-    """`map(work, items)` yields the results in order, and draws only a few items ahead."""
+    """`map(items)` yields the work's results in order, and draws only a few items ahead."""
 
-    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+    map: Callable[[Iterable[Any]], Iterator[Any]]
     threads: int
 
 
 @contextmanager
-def pool_of(threads: int, scheduler: str | None) -> Iterator[Pool]:
+def pool_of(work: Callable[[Any], Any], threads: int, scheduler: str | None) -> Iterator[Pool]:
     if not scheduler:
-        yield Pool(partial(in_threads, threads=threads), threads)
+        yield Pool(partial(in_threads, work, threads=threads), threads)
         return
     try:
         import dask
@@ -37,9 +37,8 @@ def pool_of(threads: int, scheduler: str | None) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise HeadtailError(f"No Dask scheduler answers at {scheduler}: {error}.") from None
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        _await_a_worker(client)
-        threads = sum(client.nthreads().values()) or 1
-        yield Pool(partial(_on_cluster, client, threads), threads)
+        cluster = _Cluster(client, work)
+        yield Pool(cluster.map, cluster.threads)
 
 
 class _Opaque:
@@ -53,37 +52,43 @@ def _run(work: _Opaque, item: _Opaque) -> Any:
     return work.content(item.content)
 
 
-def _on_cluster(
-    client: Any, threads: int, work: Callable[[Any], Any], items: Iterable[Any]
-) -> Iterator[Any]:
-    from distributed import KilledWorker
+class _Cluster:
+    def __init__(self, client: Any, work: Callable[[Any], Any]) -> None:
+        self.client, self.work = client, work
+        self.shared = self._share()
+        self.threads: int = sum(client.nthreads().values()) or 1
 
-    def share() -> Any:
-        """`work` can be large, so it goes to each worker once, and not with each item."""
-        _await_a_worker(client)
-        return client.scatter(_Opaque(work), broadcast=True, hash=False)
+    def map(self, items: Iterable[Any]) -> Iterator[Any]:
+        from distributed import KilledWorker
 
-    shared = share()
+        try:
+            for sent in ahead(((item, self._submit(item)) for item in items), 2 * self.threads):
+                yield self._result(*sent)
+        except KilledWorker:
+            raise HeadtailError(_WORKERS_DIED) from None
 
-    def submit(item: Any) -> Any:
-        return client.submit(_run, shared, _Opaque(item), pure=False)
+    def _share(self) -> Any:
+        """The work can be large, so it goes to each worker once, and not with each item."""
+        _await_a_worker(self.client)
+        return self.client.scatter(_Opaque(self.work), broadcast=True, hash=False)
 
-    def result(item: Any, future: Any) -> Any:
-        nonlocal shared
+    def _submit(self, item: Any) -> Any:
+        self._require_scheduler()
+        return self.client.submit(_run, self.shared, _Opaque(item), pure=False)
+
+    def _result(self, item: Any, future: Any) -> Any:
         for _ in range(MOST_ATTEMPTS):
-            with suppress(CancelledError):  # Every worker that had `work` has died.
-                return _awaited(client, future)
-            if client.status != "running":
-                raise HeadtailError("The Dask scheduler went away.")
-            shared = shared if shared.status == "finished" else share()
-            future = submit(item)
+            with suppress(CancelledError):  # Every worker that had the work has died.
+                return _awaited(self.client, future)
+            self._require_scheduler()
+            if self.shared.status != "finished":
+                self.shared = self._share()
+            future = self._submit(item)
         raise HeadtailError(_WORKERS_DIED)
 
-    try:
-        for sent in ahead(((item, submit(item)) for item in items), 2 * threads):
-            yield result(*sent)
-    except KilledWorker:
-        raise HeadtailError(_WORKERS_DIED) from None
+    def _require_scheduler(self) -> None:
+        if self.client.status != "running":
+            raise HeadtailError("The Dask scheduler went away.")
 
 
 def _awaited(client: Any, future: Any) -> Any:

@@ -20,7 +20,8 @@ def aligned_reader(file: str, recipe: CountRecipe) -> Reader:
     language = recipe.language or (in_name[1] if in_name else None)
     if not language and recipe.context == "translation":
         cause = (
-            "its target language is unknown. Give it (--language nl), or name the file en-nl.tsv."
+            "its target language is unknown. Give the language (--language nl), or put it in the "
+            "file's name, as in en-nl.tsv."
         )
         raise InputError(file, None, cause)
     return Reader("aligned text", after_last_line, partial(_parse, language=language))

@@ -104,6 +104,7 @@ def _format_by_look(file: str, start: str) -> str:
             file,
             None,
             f"its words carry tags, as in {quoted(' '.join(words[:4]))}, which would be counted "
-            "as words. Put each word on a line, with a tab before its tag, or give --format text.",
+            "as words. Put each word on a line, with a tab before its tag, or read the file as "
+            "plain text (--format text).",
         )
     return "text"

@@ -119,8 +119,8 @@ def _usual_columns(file: str, start: str) -> Sequence[str]:
             file,
             line,
             f"the columns do not look like word, tag and lemma: the first token is "
-            f"{', '.join(map(quoted, first[:12]))}. Name them in order, as in "
-            f"--columns {','.join(likely)}",
+            f"{', '.join(map(quoted, first[:12]))}. Name the columns in order "
+            f"(--columns {','.join(likely)}).",
         )
     return assumed
 

@@ -57,7 +57,8 @@ class ContextNames:
     """Names the attributes of one set of counts."""
 
     def __init__(self, counts: Counts) -> None:
-        sample = counts.attributes[:: len(counts.attributes) // SAMPLED + 1]
+        n = counts.sizes["attributes"]
+        sample = counts.attributes_at(range(0, n, n // SAMPLED + 1))
         self.kind = counts.recipe.get("context") or _kind_of_imported(sample)
         self.window = counts.recipe.get("window")
         is_universal = any("-nsubj" in attribute for attribute in sample)

@@ -140,10 +140,11 @@ def count_corpus(
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
     files = find_files(paths, recipe.exclude or ())
     corpus, census, threads = Corpus(files.names, recipe), _Census(), thread_count(threads)
+    counter_type = LinkCounter if context in _LACKS else ProximityCounter
     with (
         tempfile.TemporaryFile() as spool,
         tempfile.TemporaryFile() as text,
-        pool_of(threads, scheduler) as pool,
+        pool_of(partial(_read, counter_type.extract, recipe), threads, scheduler) as pool,
     ):
         writer = SentenceWriter(text)
         counter: Any = (
@@ -151,7 +152,7 @@ def count_corpus(
             if context in _LACKS
             else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
         )
-        found_in_blocks = pool.map(partial(_read, counter.extract, recipe), corpus.blocks(progress))
+        found_in_blocks = pool.map(corpus.blocks(progress))
         for file, format_name, tokens, marks, found in found_in_blocks:
             census.add(tokens, marks)
             if len(tokens):
@@ -180,7 +181,7 @@ def count_corpus(
         dropped = "; ".join("{count:,} {what} {why}".format(**step) for step in cutoffs.dropped)
         raise HeadtailError(
             f"Nothing is left of {census.tokens:,} tokens after the cut-offs ({dropped}). "
-            "Lower them (--min-frequency 1 --stop-words 0 --min-cell 1), or bring more text."
+            "Lower them (--min-frequency 1, --stop-words 0, --min-cell 1), or add more text."
         )
     if len(columns) < len(attributes):
         attributes = [attributes[i] for i in columns.tolist()]

@@ -1,6 +1,6 @@
 """The word-by-attribute count matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ from scipy import sparse
 from simcore.counts.dropped import DroppedWords
 from simcore.counts.sentences import Sentences
 from simcore.errors import HeadtailError
+from simcore.files.json_list import JsonList
 from simcore.files.store import Folder, save_folder
 from simcore.words import capitalised, normal
 
@@ -67,6 +68,7 @@ class Counts:
         self.matrix = _canonical(matrix)
         self.words = [normal(word) for word in words]
         self.attributes = list(attributes)
+        self._stored_attributes: JsonList | None = None
         if self.matrix.shape != (len(words), len(attributes)):
             raise HeadtailError(
                 f"The matrix has shape {self.matrix.shape}, but there are {len(words)} words "
@@ -91,9 +93,42 @@ class Counts:
         return {"words": words, "attributes": attributes, "cells": int(self.matrix.nnz)}
 
     @cached_property
+    def attributes(self) -> list[str]:
+        """The names of the columns. Saved counts read them when they are first needed."""
+        assert self._stored_attributes
+        return self._stored_attributes.whole
+
+    def attributes_at(self, columns: Iterable[int]) -> list[str]:
+        """Name some columns. Saved counts do not have to read all attributes for this.
+
+        Parameters
+        ----------
+        columns : iterable of int
+            Positions in `attributes`.
+
+        Returns
+        -------
+        list of str
+            Their attributes.
+
+        Examples
+        --------
+        >>> simcore.Counts(np.eye(2), ["cat", "car"], ["pet", "old"]).attributes_at([1])
+        ['old']
+        """
+        if self._stored_attributes:
+            return self._stored_attributes.items_at(columns)
+        return [self.attributes[column] for column in columns]
+
+    @cached_property
     def attribute_totals(self) -> np.ndarray:
         """Each attribute's count over all words."""
         return np.bincount(self.matrix.indices, self.matrix.data, self.matrix.shape[1])
+
+    @cached_property
+    def total(self) -> float:
+        """The sum of all the counts."""
+        return float(self.attribute_totals.sum())
 
     @cached_property
     def attribute_words(self) -> np.ndarray:
@@ -175,7 +210,8 @@ class Counts:
         arrays = tuple(stored.array(name) for name in ("data", "indices", "indptr"))
         counts.matrix = sparse.csr_array(arrays, shape=tuple(stored.about["shape"]))
         counts.matrix.has_canonical_format = True
-        counts.words, counts.attributes = stored.json("words"), stored.json("attributes")
+        counts.words = stored.json("words")
+        counts._stored_attributes = JsonList(stored.path / "attributes.json")
         counts.recipe, counts.report = stored.about["recipe"], stored.about["report"]
         blocks = stored.about.get("sentences")
         counts.sentences = Sentences(stored.array("sentences"), blocks) if blocks else None

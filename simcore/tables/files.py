@@ -190,8 +190,8 @@ def _direction(rows: Rows, pairs: pl.DataFrame) -> tuple[str, str]:
     raise InputError(
         rows.name,
         None,
-        "its lists are not in order, so it is unclear whether larger or smaller scores are "
-        "better. Say which (--better larger, or --better smaller).",
+        "its lists are not in order, so they do not show which scores are the best. Say whether "
+        "larger or smaller scores are better (--better).",
     )
 
 

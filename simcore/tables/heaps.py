@@ -5,19 +5,20 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from simcore.tables.lanes import prefetch
 from simcore.tables.measures import DECIMALS
 
 SCALE = 10.0**DECIMALS
 SLACK = 1 / SCALE  # Floors are lowered by this, since a merit just under one may round up to it.
 LOWEST = -1e300
 
-# Merit is the score, negated where smaller is better. A tail is its place in code point order.
+# Merit is the score, negated where smaller is better. Head and tail are words' numbers.
 ENTRY = np.dtype([("merit", np.float64), ("tail", np.int32), ("head", np.int32)], align=True)
 
 
 class Lists(NamedTuple):
     merits: np.ndarray  # words × top
-    tails: np.ndarray  # words × top; -1 where empty
+    tails: np.ndarray  # words × top; each tail's place in code point order, or -1 where empty
     # No merit under a word's floor can reach its list. Floors only rise, so an outdated one
     # is still safe, and one thread may read them while another writes them.
     floors: np.ndarray
@@ -28,22 +29,36 @@ def empty_lists(n_words: int, top: int) -> Lists:
     return Lists(np.full(shape, -np.inf), np.full(shape, -1, np.int32), np.full(n_words, LOWEST))
 
 
-def entries_of(lists: Lists) -> np.ndarray:
-    """Return what the lists hold, for `admit` to merge into others."""
-    held = lists.tails >= 0
-    entries = np.empty(np.count_nonzero(held), ENTRY)
-    entries["merit"], entries["tail"] = lists.merits[held], lists.tails[held]
-    entries["head"] = np.nonzero(held)[0]
-    return entries
-
-
 def by_head(parts: list[np.ndarray], n_words: int) -> np.ndarray:
     """Join entries, grouped by head, so that `admit` fetches each list into the cache once."""
-    sizes = sum(np.bincount(part["head"], minlength=n_words) for part in parts)
-    joined, places = np.empty(sum(map(len, parts)), ENTRY), np.cumsum(sizes) - sizes
+    sizes = np.zeros(n_words, np.int64)
+    for part in parts:
+        _count(part, sizes)
+    joined, places = np.empty(sizes.sum(), ENTRY), np.cumsum(sizes) - sizes
     for part in parts:
         _place(part, joined, places)
     return joined
+
+
+def best_entries(entries: np.ndarray, spelling: np.ndarray, top: int) -> np.ndarray:
+    """Return the `top` best entries of each head. `entries` is overwritten."""
+    is_head = np.bincount(entries["head"]) > 0
+    entries["head"] = (np.cumsum(is_head) - 1)[entries["head"]]
+    lists = empty_lists(int(is_head.sum()), top)
+    admit(lists, entries, spelling)
+    held = lists.tails >= 0
+    best = np.empty(np.count_nonzero(held), ENTRY)
+    best["merit"], best["head"] = lists.merits[held], np.flatnonzero(is_head)[np.nonzero(held)[0]]
+    word_at = np.empty(spelling.max() + 1, np.int32)
+    word_at[spelling] = np.arange(len(spelling))
+    best["tail"] = word_at[lists.tails[held]]
+    return best
+
+
+@njit(nogil=True, cache=True)
+def _count(entries: np.ndarray, sizes: np.ndarray) -> None:
+    for entry in entries:
+        sizes[entry.head] += 1
 
 
 @njit(nogil=True, cache=True)
@@ -79,20 +94,25 @@ def _sink(
 
 
 @njit(nogil=True, cache=True)
-def admit(lists: Lists, entries: np.ndarray) -> None:
+def admit(lists: Lists, entries: np.ndarray, spelling: np.ndarray) -> None:
     """Let each tail into its head's list if it beats the worst there. Order does not matter."""
     merits, tails, floors = lists
+    top, head = merits.shape[1], -1
     for entry in entries:
-        head, tail, merit = entry.head, entry.tail, np.rint(entry.merit * SCALE) / SCALE
+        if entry.head != head:  # Entries come by head, so the next head's list is needed soon.
+            for place in range(0, min(top, 128), 8):
+                prefetch(merits, (entry.head + 1) * top + place)
+                prefetch(tails, (entry.head + 1) * top + place)
+        head, tail, merit = entry.head, spelling[entry.tail], np.rint(entry.merit * SCALE) / SCALE
         if merit < floors[head]:
             continue
         if merit > merits[head, 0] or (merit == merits[head, 0] and tail < tails[head, 0]):
-            _sink(merits, tails, head, merits.shape[1], merit, tail)
+            _sink(merits, tails, head, top, merit, tail)
             floors[head] = max(floors[head], merits[head, 0] - SLACK)
 
 
 @njit(nogil=True, cache=True)
-def put_best_first(lists: Lists, first: int, last: int) -> None:
+def sort_lists(lists: Lists, first: int, last: int) -> None:
     """Sort the heaps from `first` up to `last` by moving the worst entry to the end repeatedly."""
     merits, tails, _ = lists
     for head in range(first, last):

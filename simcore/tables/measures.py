@@ -1,7 +1,8 @@
 """The similarity measures, each written once for ranking, scoring and explaining.
 
 A measure is a sum of one *term* over the attributes that two words share, *finished* with one
-total for each word. Terms and finishes take arrays in NumPy and single numbers in numba.
+total for each word. Terms and finishes take NumPy's arrays, and also `lanes.Lanes`, which compiles
+them into the scoring loops.
 
 A term sees the head's and the tail's values `x` and `y`, and for each a helper value, `gx` and
 `gy`, which a measure can compute once per cell instead of once per pair.
@@ -17,10 +18,9 @@ from simcore.errors import HeadtailError, require_choice
 from simcore.tables import weights
 from simcore.tables.weights import WEIGHTS, Cells, Weight
 
-Number = Any  # a float or an array of them
+Number = Any  # an array of floats, or `Lanes`
 SKEW = 0.99
 MOST_SKEW = float(-np.log2(1 - SKEW))  # the divergence of words that share nothing
-ONE, HALF = np.float32(1), np.float32(0.5)  # A Python float would turn a term into float64.
 DECIMALS = 9  # Scores are rounded, so that equal ones tie whatever order their terms came in.
 
 
@@ -28,11 +28,6 @@ class Values(NamedTuple):
     x: np.ndarray  # one per cell; 0 where the measure does not see the cell
     g: np.ndarray  # one per cell
     totals: np.ndarray  # one per word
-
-
-def log2(x: Number) -> Number:
-    """In the scoring loops, `intrinsics` replaces this by a polynomial that vectorises."""
-    return np.log2(x)
 
 
 # Values
@@ -78,8 +73,7 @@ def conditionals(cells: Cells, weight: np.ndarray) -> Values:
     return Values(p, weight / cells.attribute_total, totals)
 
 
-# Terms. These and the finishes multiply by a comparison where other code would use `if`, because
-# that is the one form that works on arrays and also vectorises in numba.
+# Terms
 
 
 def smaller(x: Number, y: Number, gx: Number, gy: Number) -> Number:
@@ -92,11 +86,11 @@ def product(x: Number, y: Number, gx: Number, gy: Number) -> Number:
 
 def agreeing(x: Number, y: Number, gx: Number, gy: Number) -> Number:
     """min(|x|, |y|) where the signs agree, else 0."""
-    return np.minimum(np.abs(x), np.abs(y)) * (x * y > 0)
+    return np.minimum(np.abs(x), np.maximum(y * np.copysign(1.0, x), 0.0))
 
 
 def radius_term(p: Number, q: Number, plogp: Number, qlogq: Number) -> Number:
-    return HALF * ((p + q) * log2(p + q) - (plogp + qlogq))
+    return 0.5 * ((p + q) * np.log2(p + q) - (plogp + qlogq))
 
 
 def skew_term(p: Number, q: Number, gp: Number, gq: Number) -> Number:
@@ -104,7 +98,7 @@ def skew_term(p: Number, q: Number, gp: Number, gq: Number) -> Number:
 
     If the head lacked the attribute, it would add q log(1 / (1 − α)).
     """
-    return q * log2(ONE + p * gq)
+    return q * np.log2(1 + p * gq)
 
 
 def confusion_term(x: Number, y: Number, gx: Number, gy: Number) -> Number:
@@ -137,7 +131,7 @@ def block(s: Number, a: Number, b: Number) -> Number:
 def euclidean(s: Number, a: Number, b: Number) -> Number:
     # For two equal words only rounding error is left here, which the square root would magnify.
     square = a + b - 2 * s
-    return np.sqrt(np.abs(square) * (square > 1e-14 * (a + b)))
+    return np.sqrt(np.where(square > 1e-14 * (a + b), square, 0.0))
 
 
 def radius(s: Number, a: Number, b: Number) -> Number:
@@ -179,7 +173,7 @@ class Measure:
 
     @property
     def keeps_zero(self) -> bool:
-        """Whether the term of −0.0 and a positive value is −0.0. See `scoring_loops.Test`."""
+        """Whether the term of a positive value and −0.0 is −0.0. See `scoring_loops`."""
         return self.term in (smaller, product, confusion_term)
 
     def weight_name(self, weight: str | None) -> str | None:
@@ -202,40 +196,46 @@ class Measure:
         return self.values(cells, weigh(cells))
 
 
-_BY_FREQUENCY = "Follows word frequency more than meaning."
+_BY_FREQUENCY = "It follows word frequency more than meaning."
 # fmt: off
 MEASURES = {measure.name: measure for measure in (
     Measure("radius", "probability", entropies, radius_term, radius,
-            "Jensen–Shannon divergence, the thesis's measure. A sound start on raw counts.",
+            "Jensen–Shannon divergence, as in Piitulainen's thesis. It is a good start on "
+            "raw counts.",
             smaller_is_better=True),
     Measure("variational", "probability", probabilities, smaller, variational,
-            "Distance between two distributions. Ranks much as radius does, and is quicker.",
+            "The distance between two distributions. It ranks much like radius, but faster.",
             smaller_is_better=True),
     Measure("skew", "probability", odds, skew_term, skew,
-            "How well the head's attributes cover the tail's. Asymmetric: finds narrower words.",
+            "How well the head's attributes cover the tail's. It is asymmetric, and finds "
+            "narrower words.",
             smaller_is_better=True, symmetric=False),
     Measure("cosine", "vector", directions, product, plain,
-            "The angle between two words. With ppmi, the usual baseline of the field."),
+            "The cosine of the angle between two words. With ppmi, it is the usual baseline."),
     Measure("euclidean", "vector", squares, product, euclidean,
-            f"Straight-line distance. {_BY_FREQUENCY}", smaller_is_better=True),
+            f"The straight-line distance. {_BY_FREQUENCY}", smaller_is_better=True),
     Measure("block", "vector", magnitudes, agreeing, block,
-            f"City-block distance. {_BY_FREQUENCY}", smaller_is_better=True),
+            f"The city-block (Manhattan) distance. {_BY_FREQUENCY}", smaller_is_better=True),
     Measure("dice", "set", masses, smaller, dice,
-            "Share of weight in common (van der Plas's Dice†). Prefers words of like frequency."),
+            "The share of weight in common (van der Plas's Dice†). It prefers words of "
+            "similar frequency."),
     Measure("jaccard", "set", masses, smaller, jaccard,
-            "Weight in common over weight in either. The same order as dice, on another scale."),
+            "The weight in common divided by the weight in either word. It gives the same "
+            "order as dice."),
     Measure("overlap", "set", masses, smaller, overlap,
-            f"How far the smaller word lies inside the larger. {_BY_FREQUENCY}"),
+            f"How much of the lighter word's weight is shared. {_BY_FREQUENCY}"),
     Measure("matching", "set", masses, smaller, plain,
-            f"Weight in common, unscaled. {_BY_FREQUENCY}"),
+            f"The weight in common, without scaling. {_BY_FREQUENCY}"),
     Measure("lin", "own weights", masses, smaller, dice,
-            "Dice on the information in each attribute. Rewards rare shared attributes.",
+            "Dice on the information in each attribute. It rewards rare shared attributes.",
             own_weight=weights.information),
     Measure("hindle", "own weights", magnitudes, agreeing, plain,
-            "Mutual information in common. For comparison with early work; likes frequent tails.",
+            "The mutual information in common, for comparison with early work. It prefers "
+            "frequent tails.",
             own_weight=weights.pmi),
     Measure("confusion", "own weights", conditionals, confusion_term, plain,
-            "The chance that the tail can stand in for the head. Asymmetric: finds broader words.",
+            "The probability that the tail can replace the head. It is asymmetric, and "
+            "finds broader words.",
             symmetric=False, own_weight=weights.frequency),
 )}
 # fmt: on

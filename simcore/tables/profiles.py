@@ -29,7 +29,7 @@ def strongest(
     for cell in np.lexsort((-cells.count, -strength)):
         if len(found) == most:
             break
-        if (name := counts.attributes[cells.matrix.indices[cell]]) not in without:
+        if (name := counts.attributes_at([cells.matrix.indices[cell]])[0]) not in without:
             found.append(Attribute(name, cells.count[cell], strength[cell] / (strength.max() or 1)))
     return found
 

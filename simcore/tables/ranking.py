@@ -1,17 +1,18 @@
 """Ranking: every word's best tails, exactly, on several threads or a cluster."""
 
-from functools import partial
+from contextlib import nullcontext
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from simcore.counts.matrix import Counts
 from simcore.defaults import TOP
 from simcore.errors import HeadtailError
 from simcore.ordering import code_point_order, places
 from simcore.progress import Progress, silent
-from simcore.tables.dense_scorer import vector_lists
-from simcore.tables.filling import fill
-from simcore.tables.sparse_scorer import prepare_counts
+from simcore.tables.dense_scorer import vector_scorer
+from simcore.tables.filling import Scorer, filled_lists
+from simcore.tables.sparse_scorer import count_scorer
 from simcore.tables.table import Table, unranked
 from simcore.threads import thread_count
 from simcore.vectors.matrix import Vectors
@@ -87,23 +88,22 @@ def rank(
         )
     width = max(min(top, n_words - 1), 1)
     tails, scores = np.full((n_words, width), -1, np.int32), np.full((n_words, width), np.nan)
-    if n_words > 1:
+    progress("Weighting the counts" if empty.measure else "Preparing the vectors", 0)
+    scorer: Scorer
+    if empty.vectors:
+        order, scorer = vector_scorer(empty.vectors, empty.vector_rows)
+    else:
+        assert empty.counts and empty.measure
+        order, scorer = count_scorer(empty.counts, empty.measure, empty.recipe["weight"], threads)
+    if len(order) > 1:
         by_spelling = code_point_order(empty.words)
-        progress("Weighing", 0)
-        spelling = places(by_spelling)
-        filler = partial(fill, threads=threads, scheduler=scheduler, progress=progress)
-        if vectors := empty.vectors:
-            order, lists = vector_lists(
-                vectors, empty.vector_rows, spelling, width, threads, filler
-            )
-        else:
-            assert empty.counts and empty.measure
-            order, lists, scorer = prepare_counts(
-                empty.counts, empty.measure, empty.recipe["weight"], spelling, width, threads
-            )
-            filler(lists, scorer)
+        spelling = places(by_spelling)[order]
+        # Each of our threads multiplies its own vectors, so the BLAS must not start more.
+        with threadpool_limits(1, "blas") if empty.vectors else nullcontext():
+            lists = filled_lists(scorer, spelling, width, threads, scheduler, progress)
+        del scorer  # Its memory is free before the table's is written.
         # The lists number tails in code point order. The appended -1 leaves an empty place empty.
-        tails[order] = np.append(by_spelling, np.int32(-1))[lists.tails]
+        tails[order] = np.append(by_spelling, np.int32(-1)).take(lists.tails)
         merits = lists.merits
         merits *= -1.0 if empty.recipe["smaller_is_better"] else 1.0
         merits += 0.0  # This turns −0.0 into 0.0.

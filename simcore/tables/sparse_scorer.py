@@ -1,101 +1,79 @@
-"""Scoring the words of a count matrix against each other, some heads at a time."""
+"""Scoring the words of a count matrix against each other, a tile at a time."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from simcore.counts.matrix import Counts
-from simcore.tables.heaps import Lists, empty_lists
-from simcore.tables.measures import Measure, measure_named
-from simcore.tables.postings import Sparse, postings, weighted_rows
-from simcore.tables.scoring_loops import TILE, Test, Words, compiled_loops
+from simcore.tables.filling import BLOCK, Floors, Tile
+from simcore.tables.heaps import ENTRY
+from simcore.tables.lanes import STRIP
+from simcore.tables.measures import Measure
+from simcore.tables.scoring_loops import compiled_loops, narrow_room
+from simcore.tables.weighted_rows import Block, WeightedRows, aligned, weighted_rows
 
 # Past this many terms, those with a logarithm are computed in float32, and still summed in float64.
 # Smaller jobs keep float64: they are quick anyway, and rounding would break their many exact ties.
 MOST_DOUBLE_LOGARITHMS = 5e8
-POSTING_COST = 4  # A term through a posting list takes as long as this many in a tile.
-
-
-def _terms(counts: Counts) -> float:
-    """The number of terms in a symmetric measure's table."""
-    return float(np.square(counts.attribute_words, dtype=float).sum() / 2)
-
-
-def _tiles_are_cheaper(counts: Counts) -> bool:
-    """Estimate the work of the two scoring loops. In a tile, a pair costs its shorter row."""
-    lengths = np.sort(np.diff(counts.matrix.indptr)).astype(float)
-    in_tiles = (lengths * np.arange(len(lengths))[::-1]).sum()
-    in_tiles += 2.0 * len(lengths) * np.count_nonzero(counts.attribute_words > 1)  # to fill tiles
-    return bool(in_tiles < POSTING_COST * _terms(counts))
+# An attribute is wide if this share of the words have it. A dearer term needs a larger share.
+WIDE_SHARE, WIDE_SHARE_WITH_LOGARITHM = 0.12, 0.35
+# Heads in one call of a loop. The sums of a few stay in the cache. But each call reads all the
+# tails' wide attributes, so where those are many, more heads share the reading.
+FEW_HEADS, MANY_HEADS = 64, 256
 
 
 class SparseScorer(NamedTuple):
-    """All that a thread, or a cluster's worker, needs to score any heads."""
+    """A `filling.Scorer` for counts."""
 
-    measure: str
-    words: Words
-    n_attributes: int
-    test: Test
-    columns: tuple[Sparse, np.ndarray] | None  # the posting lists; None where tiles are used
+    measure: Measure
+    rows: WeightedRows
+    has_negatives: bool
 
     @property
-    def floors(self) -> np.ndarray:
-        return self.words.floors
+    def symmetric(self) -> bool:
+        return self.measure.symmetric
 
-    @property
-    def top(self) -> int:
-        return self.words.top
+    def entries(self, tile: Tile, floors: Floors) -> Iterator[np.ndarray]:
+        loops, rows = compiled_loops(self.measure, self.has_negatives), self.rows
+        block, first_tail = Block(rows, tile.tails), tile.tails.start
+        step = FEW_HEADS if rows.n_wide < MANY_HEADS else MANY_HEADS
+        cells = rows.narrow.ends - rows.narrow.starts
+        most_cells = max(cells[heads.start : heads.stop].sum() for heads in tile.parts(step))
+        room_for_terms = narrow_room(step, most_cells, len(tile.tails))
+        room_for_sums = aligned((step * len(block.totals),), float, 0)
+        entries = np.empty(2 * len(room_for_sums) + 1, ENTRY)
+        tail_floors = np.full(len(block.totals), np.inf)
+        for heads in tile.parts(step):
+            first, last = heads.start, heads.stop
+            block.add(tile.last_tail(heads))
+            width = -(-(block.end - first_tail) // STRIP) * STRIP
+            sums = room_for_sums[: len(heads) * width].reshape(len(heads), width)
+            loops.add_wide(rows.wide, first, last, block.x, block.g, sums)
+            loops.add_narrow(rows.narrow, first, last, block.postings, room_for_terms, sums)
+            loops.finish_sums(rows.totals[first:last], block.totals, sums)
+            floors.meet(sums, heads, first_tail)
+            if tile.both_ways:
+                tail_floors[: len(tile.tails)] = floors.values[first_tail : tile.tails.stop]
+            found = loops.gather(
+                sums, first, first_tail, tile.both_ways, floors.values, tail_floors, entries
+            )
+            # NumPy copies plain numbers several times as fast as records.
+            yield entries[:found].view(np.int64).copy().view(ENTRY)
 
-    def plan(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return each tile's first head, and the tile's share of the work."""
-        firsts = np.arange(0, len(self.floors), TILE)
-        if not self.columns:
-            firsts = np.random.default_rng(0).permutation(firsts)
-        # Under a symmetric measure, later heads meet more words.
-        is_symmetric = measure_named(self.measure).symmetric
-        return firsts, firsts + TILE if is_symmetric else np.ones(len(firsts))
 
-    def room(self) -> np.ndarray:
-        """Memory for a tile's sums."""
-        return np.empty(TILE * len(self.words.totals))
-
-    def tile(self, first: int, room: np.ndarray | None = None) -> np.ndarray:
-        """Return the promising entries of the heads of one tile."""
-        by_postings, by_tile = compiled_loops(measure_named(self.measure))
-        last = min(first + TILE, len(self.words.totals))
-        if self.columns:
-            return by_postings(self.words, *self.columns, first, last)
-        room = self.room() if room is None else room
-        return by_tile(self.words, self.n_attributes, self.test, room, first, last)
-
-
-def prepare_counts(
-    counts: Counts,
-    measure: Measure,
-    weight: str | None,
-    spelling: np.ndarray,
-    top: int,
-    threads: int,
-) -> tuple[np.ndarray, Lists, SparseScorer]:
-    """Return the words that can have tails, their empty lists, and what scores them."""
-    # A list is slowest to fill when each tail beats the one before. Shuffling makes that unlikely.
-    order = np.random.default_rng(0).permutation(len(spelling))
-    tiled, lengths = _tiles_are_cheaper(counts), np.diff(counts.matrix.indptr)[order]
-    if tiled:
-        # A tile takes time for each cell of its tails, which are the words before its heads.
-        # So the words with few cells go first.
-        order = order[np.argsort(lengths, kind="stable")]
-    elif measure.family == "probability":
-        # Under these measures the best tails tend to have long rows. Putting those first, roughly
-        # by the logarithm of their length, keeps the most used sums together in the cache.
-        order = order[np.argsort(-np.frexp(lengths)[1], kind="stable")]
-    is_single = measure.has_logarithm and _terms(counts) > MOST_DOUBLE_LOGARITHMS
-    precision = np.float32 if is_single else np.float64
-    rows, totals, column_sizes = weighted_rows(counts, measure, weight, order, precision, threads)
-    filled = rows.ends > rows.starts
-    rows, order = rows._replace(starts=rows.starts[filled], ends=rows.ends[filled]), order[filled]
-    lists = empty_lists(len(order), top)
-    words = Words(rows, totals[filled], spelling[order], lists.floors, top)
-    columns = None if tiled else postings(rows, column_sizes, threads)
-    test = None if tiled and measure.keeps_zero and rows.x.min() >= 0 else True
-    return order, lists, SparseScorer(measure.name, words, len(column_sizes), test, columns)
+def count_scorer(
+    counts: Counts, measure: Measure, weight: str | None, threads: int
+) -> tuple[np.ndarray, SparseScorer]:
+    """Return the words in the order in which the scorer numbers them, and the scorer."""
+    order = np.random.default_rng(0).permutation(len(counts.words))
+    # The first block stays a random sample. A pair takes time for each cell of its head, which is
+    # the later word, so the other words go from the longest row to the shortest.
+    rest = order[BLOCK:]
+    rest[:] = rest[np.argsort(-np.diff(counts.matrix.indptr)[rest], kind="stable")]
+    terms = np.square(counts.attribute_words, dtype=float).sum() / 2
+    is_single = measure.has_logarithm and terms > MOST_DOUBLE_LOGARITHMS
+    share = WIDE_SHARE_WITH_LOGARITHM if measure.has_logarithm else WIDE_SHARE
+    wide_from, precision = int(share * len(order)), np.float32 if is_single else np.float64
+    rows = weighted_rows(counts, measure, weight, order, wide_from, precision, threads)
+    return order, SparseScorer(measure, rows, bool(rows.wide.x.min(initial=0) < 0))

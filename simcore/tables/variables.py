@@ -92,7 +92,7 @@ def shared_attributes(
         largest = sizes >= np.sort(sizes)[-most]
         head_cell, tail_cell, sizes = head_cell[largest], tail_cell[largest], sizes[largest]
     terms = sizes.tolist() if measure else [None] * len(sizes)
-    attributes = [counts.attributes[a] for a in head.matrix.indices[head_cell].tolist()]
+    attributes = counts.attributes_at(head.matrix.indices[head_cell].tolist())
     head_counts = map(_plain, head.count[head_cell].tolist())
     tail_counts = map(_plain, tail.count[tail_cell].tolist())
     return sorted(

@@ -1,17 +1,18 @@
 """The weights that can be given to a cell's count. Logarithms are base 2."""
 
 from collections.abc import Callable
-from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simcore.counts.matrix import Counts
+if TYPE_CHECKING:  # Commands list the weights in their help, and must start without SciPy.
+    from simcore.counts.matrix import Counts
 
 
 class Cells:
     """The seen cells of some words, as flat arrays, with the totals that weights need."""
 
-    def __init__(self, counts: Counts, rows: np.ndarray) -> None:
+    def __init__(self, counts: "Counts", rows: np.ndarray) -> None:
         self.counts = counts
         self.matrix = counts.matrix[rows]
         self.count: np.ndarray = self.matrix.data
@@ -33,11 +34,7 @@ class Cells:
 
     @property
     def attribute_total(self) -> np.ndarray:
-        return self.counts.attribute_totals[self.matrix.indices]
-
-    @cached_property
-    def total(self) -> float:
-        return float(self.counts.attribute_totals.sum())
+        return self.counts.attribute_totals.take(self.matrix.indices)
 
     @property
     def by_chance(self) -> np.ndarray:
@@ -62,7 +59,7 @@ def log(cells: Cells) -> np.ndarray:
 
 def pmi(cells: Cells) -> np.ndarray:
     """log(p(w,a) / (p(w) p(a)))"""
-    return np.log2(cells.count * cells.total / cells.by_chance)
+    return np.log2(cells.count * cells.counts.total / cells.by_chance)
 
 
 def ppmi(cells: Cells) -> np.ndarray:
@@ -71,14 +68,14 @@ def ppmi(cells: Cells) -> np.ndarray:
 
 def ttest(cells: Cells) -> np.ndarray:
     """(p(w,a) − p(w) p(a)) / √(p(w) p(a))"""
-    by_chance = cells.by_chance
-    return (cells.count * cells.total - by_chance) / (cells.total * np.sqrt(by_chance))
+    by_chance, total = cells.by_chance, cells.counts.total
+    return (cells.count * total - by_chance) / (total * np.sqrt(by_chance))
 
 
 def information(cells: Cells) -> np.ndarray:
     """Lin's weight: −log of the share of non-empty words that have the attribute."""
     words = np.count_nonzero(np.diff(cells.counts.matrix.indptr))
-    return np.log2(words / cells.counts.attribute_words[cells.matrix.indices])
+    return np.log2(words / cells.counts.attribute_words.take(cells.matrix.indices))
 
 
 WEIGHTS: dict[str, Weight] = {w.__name__: w for w in (frequency, binary, log, pmi, ppmi, ttest)}

@@ -10,7 +10,7 @@ from scipy import sparse
 from simcore import Counts, HeadtailError, Vectors, cluster, count_corpus, rank
 from simcore.corpus import reading
 from simcore.counts.files import counts_frame
-from simcore.tables import sparse_scorer
+from simcore.tables import filling, sparse_scorer
 
 distributed = pytest.importorskip("distributed")
 
@@ -34,8 +34,14 @@ def address():
 @pytest.fixture(scope="module")
 def counts():
     rng = np.random.default_rng(0)
-    c = rng.integers(1, 3, (1500, 40)) * (rng.random((1500, 40)) < 0.1)
+    c = rng.integers(1, 3, (1500, 40)) * (rng.random((1500, 40)) < np.geomspace(0.5, 0.01, 40))
     return Counts(sparse.csr_array(c), [f"w{k}" for k in range(1500)], list(map(str, range(40))))
+
+
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(filling, "BLOCK", 150)
+    monkeypatch.setattr(sparse_scorer, "BLOCK", 150)
 
 
 @pytest.fixture
@@ -52,16 +58,14 @@ def assert_same(table, other):
     assert np.array_equal(table.scores, other.scores, equal_nan=True)
 
 
-@pytest.mark.parametrize("tiled", [False, True])
 @pytest.mark.parametrize("measure", ["radius", "confusion"])
-def test_a_cluster_ranks_the_same_table(address, counts, monkeypatch, measure, tiled):
-    monkeypatch.setattr(sparse_scorer, "_tiles_are_cheaper", lambda counts: tiled)
+def test_a_cluster_ranks_the_same_table(address, counts, measure):
     assert_same(rank(counts, measure, top=10, scheduler=address), rank(counts, measure, top=10))
 
 
 def test_a_cluster_ranks_the_same_table_of_vectors(address):
-    matrix = np.random.default_rng(0).integers(-2, 3, (7500, 6))
-    vectors = Vectors(matrix, [f"w{k}" for k in range(7500)])
+    matrix = np.random.default_rng(0).integers(-2, 3, (900, 6))
+    vectors = Vectors(matrix, [f"w{k}" for k in range(900)])
     assert_same(rank(vectors, top=10, scheduler=address), rank(vectors, top=10))
 
 
@@ -97,7 +101,8 @@ def test_workers_killed_in_mid_job_change_nothing(address, counts, victims):
     assert_same(table, rank(counts, top=10))
 
 
-def test_a_scheduler_that_goes_away_ends_the_job(counts):
+def test_a_scheduler_that_goes_away_ends_the_job(counts, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
     with local_cluster(1) as running, pytest.raises(HeadtailError, match="scheduler went away"):
         rank(
             counts,

@@ -104,7 +104,7 @@ def test_columns_in_another_order_are_refused_with_the_option_that_reads_them(
     count, tokens, columns
 ):
     first = tokens[0].split()[0]
-    with pytest.raises(HeadtailError, match=f"line 2: .*“{first}”.*--columns {columns}$"):
+    with pytest.raises(HeadtailError, match=f"line 2: .*“{first}”.*--columns {columns}[)]"):
         count("a.xml", vertical(*tokens), "window")
     cells = count("a.xml", vertical(*tokens), "window", columns=columns)
     assert cells == {("cat", "sleep"): 1, ("sleep", "cat"): 1}

@@ -2,13 +2,14 @@
 
 import csv
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 from simcore import Counts, HeadtailError, rank, read_counts
-from simcore.tables import scoring_loops, sparse_scorer
+from simcore.tables import filling, sparse_scorer
 from simcore.tables.measures import MEASURES
 from simcore.tables.variables import score
 from simcore.tables.weights import WEIGHTS
@@ -91,11 +92,18 @@ CASES = {
 }
 
 
-@pytest.fixture(params=["postings", "tiles"])
+@cache
+def scores_of_case(case, measure, weight):
+    return dense_scores(CASES[case][0], measure, weight)
+
+
+@pytest.fixture(params=[0, 0.3, 2], ids=["wide", "mixed", "narrow"])
 def sweep(request, monkeypatch):
-    monkeypatch.setattr(
-        sparse_scorer, "_tiles_are_cheaper", lambda counts: request.param == "tiles"
-    )
+    """Send the attributes through either loop or both, and cut the words into small blocks."""
+    monkeypatch.setattr(sparse_scorer, "WIDE_SHARE", request.param)
+    monkeypatch.setattr(sparse_scorer, "WIDE_SHARE_WITH_LOGARITHM", request.param)
+    monkeypatch.setattr(sparse_scorer, "BLOCK", 70)
+    monkeypatch.setattr(filling, "BLOCK", 70)
 
 
 def weights_of(measure):
@@ -104,33 +112,56 @@ def weights_of(measure):
 
 def assert_exact(table, expected, case):
     sign = 1 if table.recipe["measure"] in SMALLER_IS_BETTER else -1
-    for head, row in enumerate(expected):
-        listed = np.flatnonzero(~np.isnan(row))
-        best = sorted(listed, key=lambda t: (round(sign * row[t], 9), table.words[t]))
-        best = best[: table.tails.shape[1]]
-        padding = table.tails.shape[1] - len(best)
-        assert table.tails[head].tolist() == best + [-1] * padding, (case, head)
-        wanted = [*row[best], *[np.nan] * padding]
-        assert np.allclose(table.scores[head], wanted, 1e-8, 1e-8, equal_nan=True), (case, head)
+    by_spelling, top = np.argsort(table.words), table.tails.shape[1]
+    ranked = np.argsort((sign * expected[:, by_spelling]).round(9), kind="stable")  # NaN goes last.
+    tails = by_spelling[ranked[:, :top]]
+    past_the_words = ((0, 0), (0, top - tails.shape[1]))
+    scores = np.pad(np.take_along_axis(expected, tails, 1), past_the_words, constant_values=np.nan)
+    tails = np.where(np.isnan(scores), -1, np.pad(tails, past_the_words))
+    assert np.array_equal(table.tails, tails), case
+    assert np.allclose(table.scores, scores, 1e-8, 1e-8, equal_nan=True), case
 
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_lists_match_the_dense_twin(measure, sweep):
     for case, (c, top) in CASES.items():
+        counts = counts_of(c)
         for weight in weights_of(measure):
-            table = rank(counts_of(c), measure, weight, top)
+            table = rank(counts, measure, weight, top, threads=1)
             assert table.tails.shape == table.scores.shape == (len(c), top)
-            assert_exact(table, dense_scores(c, measure, weight), (case, weight))
+            assert_exact(table, scores_of_case(case, measure, weight), (case, weight))
 
 
 @pytest.mark.parametrize("measure", ["cosine", "confusion"])
-@pytest.mark.parametrize(
-    ("words", "attributes"), [(scoring_loops.BLOCK + 150, 12), (20, 2 * scoring_loops.BAND + 100)]
-)
-def test_lists_match_across_the_kernels_runs_bands_and_blocks(measure, words, attributes, sweep):
+@pytest.mark.parametrize(("words", "attributes"), [(300, 12), (20, 900)])
+def test_lists_match_with_many_tiles_and_with_long_rows(
+    measure, words, attributes, sweep, monkeypatch
+):
+    monkeypatch.setattr(filling, "MOST_HEADS", 100)
     c = random_counts(5, words, attributes, 0.7, 1000)
     weight = weights_of(measure)[0]
     assert_exact(rank(counts_of(c), measure, weight, 7), dense_scores(c, measure, weight), measure)
+
+
+@pytest.mark.parametrize("measure", ["cosine", "skew"])
+@pytest.mark.parametrize(("chance", "passes"), [(1e-3, 1), (1e9, 2)])
+def test_lists_are_exact_whether_or_not_the_guessed_floors_were_too_high(
+    measure, chance, passes, monkeypatch
+):
+    monkeypatch.setattr(filling, "BLOCK", 50)
+    monkeypatch.setattr(sparse_scorer, "BLOCK", 50)
+    monkeypatch.setattr(filling, "CHANCE_OF_SECOND_PASS", chance)
+    c, told = random_counts(9, 250, 12, 0.4, 3), []
+    table = rank(counts_of(c), measure, "log", 30, progress=lambda _, share: told.append(share))
+    assert_exact(table, dense_scores(c, measure, "log"), measure)
+    assert told.count(1) == passes
+
+
+def test_a_tile_of_ties_is_thinned_out_without_changing_the_lists(monkeypatch):
+    monkeypatch.setattr(filling, "MOST_ENTRIES", 0)
+    c = np.ones((200, 2))
+    table = rank(counts_of(c), "dice", "binary", 3)
+    assert_exact(table, dense_scores(c, "dice", "binary"), "ties")
 
 
 @pytest.mark.parametrize("measure", ["radius", "skew"])
@@ -170,7 +201,7 @@ def test_every_measure_and_weight_gives_the_reference_scores(reference):
 
 @pytest.mark.parametrize("measure", ["radius", "confusion"])
 def test_threads_change_nothing(measure, sweep):
-    counts = counts_of(random_counts(8, 900, 30, 0.15, 2))
+    counts = counts_of(random_counts(8, 400, 30, 0.15, 2))
     one, *more = (rank(counts, measure, top=20, threads=n) for n in (1, 2, 7))
     for table in more:
         assert np.array_equal(table.tails, one.tails)

@@ -7,6 +7,12 @@ import simcore
 from simcore import HeadtailError, Vectors
 
 
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr("simcore.tables.filling.BLOCK", 150)
+    monkeypatch.setattr("simcore.tables.dense_scorer.HEADS", 70)
+
+
 def expected_lists(vectors, top):
     unit = vectors.matrix / np.linalg.norm(vectors.matrix.astype(float), axis=1)[:, None]
     cosines = (unit @ unit.T).round(9)
@@ -25,7 +31,7 @@ MATRICES = {
 
 
 @pytest.mark.parametrize("kind", MATRICES)
-@pytest.mark.parametrize(("n", "top"), [(2, 1), (30, 29), (1100, 100)])
+@pytest.mark.parametrize(("n", "top"), [(2, 1), (30, 29), (400, 100)])
 def test_the_lists_are_exact_and_ties_go_by_code_point(kind, n, top):
     rng = np.random.default_rng(0)
     vectors = Vectors(MATRICES[kind](rng, n), [f"w{k}" for k in rng.permutation(n)])
@@ -36,8 +42,8 @@ def test_the_lists_are_exact_and_ties_go_by_code_point(kind, n, top):
 
 @pytest.mark.parametrize("chance", [1e-3, 1e9])
 def test_the_lists_are_exact_whether_or_not_the_first_floors_were_too_high(chance, monkeypatch):
-    monkeypatch.setattr("simcore.tables.dense_scorer.CHANCE_OF_SECOND_PASS", chance)
-    vectors = Vectors(np.random.default_rng(0).normal(size=(2100, 9)), list(map(str, range(2100))))
+    monkeypatch.setattr("simcore.tables.filling.CHANCE_OF_SECOND_PASS", chance)
+    vectors = Vectors(np.random.default_rng(0).normal(size=(700, 9)), list(map(str, range(700))))
     assert np.array_equal(simcore.rank(vectors).tails, expected_lists(vectors, 100)[0])
 
 
