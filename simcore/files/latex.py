@@ -15,8 +15,8 @@ from simcore.files.latex_text import LONGEST_WORD, escaped, pieces, width_of, wr
 PAGE_WIDTH = 41
 COLUMN_GAP = 0.8
 ROOMY_NUMBERS, TIGHT_NUMBERS = 13, 4.5  # An interval takes one line, or else two.
-PAGE_LINES = 41
-CAPTION_WIDTH = 28  # on a line, in its larger type
+PAGE_LINES = 43
+CAPTION_WIDTH = 30  # on a line, in its larger type
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,8 @@ def _floating(caption: str, tabular: str) -> str:
         return r"\allowbreak{}".join(map(escaped, parts))
 
     lines = [
-        rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{COLUMN_GAP / 2}em}}\sloppy",
+        rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{COLUMN_GAP / 2}em}}"
+        r"\setlength{\belowcaptionskip}{3pt}\renewcommand{\arraystretch}{0.95}\sloppy",
         rf"\caption{{{' '.join(map(breakable, caption.split()))}}}",
         tabular,
     ]

@@ -54,7 +54,7 @@ def _in_latin_letters(text: str) -> str:
 def _literal(text: str) -> str:
     # LaTeX would join two dashes into a longer one.
     parts = re.split(r"(?<=[-–])(?=[-–])", text)
-    return "{}".join(part.translate(_ESCAPES) for part in parts)
+    return r"\/".join(part.translate(_ESCAPES) for part in parts)
 
 
 def escaped(text: str) -> str:
