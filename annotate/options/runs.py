@@ -14,18 +14,18 @@ from simcore.parts_of_speech import PARTS_OF_SPEECH
 class Retrain(Options):
     """Without vectors, a wordnet or `counts_only`, the last run's sources are used again."""
 
-    vectors: Sequence[Vectors] = option((), label="Vectors to learn from")
+    vectors: Sequence[Vectors] = option((), label="Word vectors to learn from")
     wordnet: Gold | None = option(None, label="A wordnet to learn from")
     part_of_speech: str | None = option(
         None,
-        "What to look the words up as in the wordnet.",
+        "The part of speech under which the words are looked up in the wordnet.",
         choices={part: part.capitalize() for part in PARTS_OF_SPEECH},
         unset="each word's own",
     )
     imported: bool | None = option(
         None, label="Learn from the columns named imported:NAME", unset="as the last run, or yes"
     )
-    counts_only: bool = option(False, "Use no other source, whatever the last run used.")
+    counts_only: bool = option(False, "Learn from the table and its counts alone.")
     seed: int | None = seed_option(None, unset="0, or that of the imported bundle", group=MORE)
 
     def __post_init__(self) -> None:
@@ -46,7 +46,7 @@ class Predictions(FromRun):
     threshold: float = option(THRESHOLD, label="Keep pairs with a probability of at least", most=1)
     max_rank: int | None = option(
         None,
-        "Pairs past the ranks that were sampled are marked as not validated.",
+        "How far down each list to go. Pairs below the sampled ranks are marked as not validated.",
         label="Highest rank",
         least=1,
         unset="as sampled",
@@ -57,7 +57,7 @@ class Predictions(FromRun):
 class Bundle(FromRun):
     real_names: bool = option(
         False,
-        "Keep them to move a study. Otherwise they become annotator-1, annotator-2 and so on.",
+        "Keep them if you are moving the study. Otherwise they become annotator-1 and so on.",
         label="Keep the annotators' names",
     )
 

@@ -135,7 +135,7 @@ def learners_for(
         learners["tree/wide"] = TreeLearner(variables + features, PrunedTree(max_depth=3))
     else:
         notes.append(
-            "The pairs have no additional features, so the stronger models have little to gain. "
+            "The pairs have no additional features, so the models have less to learn from. "
             "Import the labels again with their table (--table) to get them."
         )
     fittings = {"logistic": logistic, "kernel": kernel_ridge, "forest": forest}
@@ -156,9 +156,9 @@ def _features(training: pl.DataFrame, notes: list[str]) -> list[str]:
     features = [name for name in given if is_usable(name)]
     of_table = [name for name in features if not source_of(name)]
     if of_table and (n := len(training) - len(training.drop_nulls(of_table))):
-        notes.append(f"{n:,} training pairs lack additional features, and get the medians.")
+        notes.append(f"{n:,} training pairs lack additional features. Medians stand in for them.")
     if rare := [name for name in given if kind_of(name) == IMPORTED and name not in features]:
-        notes.append(f"Most training pairs have no value for {', '.join(rare)}: left out.")
+        notes.append(f"Left out, because most training pairs have no value: {', '.join(rare)}.")
     return features
 
 

@@ -77,11 +77,10 @@ class CrossValidation:
         families = np.array([family_of(name) for name in self.learner.variables])
         rng, found = np.random.default_rng([self.seed, 2]), []
         repeats = 3 if len(self.X) < MANY_LABELS else 1
-        orders = [rng.permutation(len(self.X)) for _ in range(repeats)]
+        shuffled = self.X[[rng.permutation(len(self.X)) for _ in range(repeats)]]
         for family in dict.fromkeys(families.tolist()):
-            shuffled = (np.where(families == family, self.X[order], self.X) for order in orders)
-            scores = (self._scores(self.models, X) for X in shuffled)
-            after = np.mean([self.brier(calibrated(s, self.sigmoid)) for s in scores])
+            scores = self._scores(self.models, np.where(families == family, shuffled, self.X))
+            after = self.brier(calibrated(scores, self.sigmoid))
             found.append(Importance(family, round(after - self.brier(self.held_out), 6)))
         return sorted(found, key=lambda entry: -entry.rise)
 
@@ -94,9 +93,12 @@ class CrossValidation:
         return dict(zip(folds, in_threads(without, folds, default_threads()), strict=True))
 
     def _scores(self, models: dict[int, Model], X: np.ndarray) -> np.ndarray:
-        scores = np.empty(len(X))
+        """Score each pair by its fold's model. `X` may be a stack of several versions."""
+        scores = np.empty(X.shape[:-1])
         for fold, model in models.items():
-            scores[self.fold == fold] = model.scores(X[self.fold == fold])
+            own = X[..., self.fold == fold, :]
+            found = model.scores(own.reshape(-1, X.shape[-1]))
+            scores[..., self.fold == fold] = found.reshape(own.shape[:-1])
         return scores
 
 

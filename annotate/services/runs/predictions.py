@@ -180,12 +180,15 @@ def _in_words(summary: SavedPredictions) -> str:
         pairs = f"model-labelled {pairs}"
     sentences = [
         f"Run {summary.run} ({summary.model}) keeps {summary.kept:,} pairs and drops "
-        f"{summary.dropped:,}; {summary.labelled:,} go by their label.",
+        f"{summary.dropped:,}. For {summary.labelled:,} of them, their own label decides.",
         f"Estimated on the {pairs} pairs, precision up to rank {summary.sampled_rank} is "
-        f"{share(precision.before)} before and {share(precision.after)} after.",
+        f"{share(precision.before)} before cleaning and {share(precision.after)} after.",
     ]
     if summary.not_validated:
-        sentences.append(f"{summary.not_validated:,} pairs are not validated.")
+        sentences.append(
+            f"{summary.not_validated:,} pairs are not validated: no labels show how well the model "
+            "does on pairs like them."
+        )
     if summary.labels_changed:
         sentences.append(changed_since(summary.run))
     return " ".join(sentences)

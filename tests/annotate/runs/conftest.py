@@ -1,1 +1,0 @@
-from tests.support.training import _quick_training, full_training  # noqa: F401
