@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 STOPPING = (
-    "Decide first how many labels to add, and estimate again only when you have them all. If you "
-    "stop as soon as you see a difference, the risk of a false result is much higher than 5%."
+    "If you add labels, decide first how many, and estimate again only when you have them all. "
+    "Stopping as soon as you see a difference makes the risk of a false result much higher than 5%."
 )
 _LEFT_OUT = {
     "unjudged": "not judged yet",
