@@ -74,7 +74,8 @@ class Canvas:
 
     def text(self, x: float, y: float, text: str, ha: str = "center", **look: Any) -> None:
         if text:
-            self.add(Text(x, y, text, ha=ha, **({"va": "center_baseline"} | look)))
+            usual: dict[str, Any] = {"ha": ha, "va": "center_baseline"}
+            self.add(Text(x, y, text, **usual | look))
 
     def line(self, line: Line) -> None:
         look: dict[str, Any] = {"ls": "--" if line.dashed else "-", "solid_capstyle": "butt"}
@@ -84,6 +85,10 @@ class Canvas:
 
 def _width(text: str) -> float:
     return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0]
+
+
+def _through(points: list[tuple[float, float]], colour: str) -> Line:
+    return Line([x for x, _ in points], [y for _, y in points], colour, width=0.8)
 
 
 def _paint_figure(canvas: Canvas, figure: Figure) -> None:
@@ -167,8 +172,8 @@ class _Place:
             guides += [lift, (left, y), (right, y)]
             canvas.text(left - GAP, y, name, "right")
         if self.panel.y.guides:
-            canvas.line(Line(*np.reshape(guides, (-1, 2)).T, colour="#e6e6e6", width=1))
-        canvas.line(Line(*np.transpose(frame), colour="black", width=0.8))
+            canvas.line(_through(guides, "#e6e6e6"))
+        canvas.line(_through(frame, "black"))
         canvas.text((left + right) / 2, bottom - TICK - 1.5 * ROW, self.panel.x.title)
         upright: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor"}
         canvas.text(left - margin + 1.5 * GAP, (bottom + top) / 2, self.panel.y.title, **upright)

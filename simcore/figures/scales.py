@@ -24,8 +24,8 @@ class Scale:
         values = values[np.isfinite(values)]
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
         margin = MARGIN * ((high - low) or max(1, abs(low)))
-        self.start = low - margin if given[0] is None else self._linear(given[0])
-        self.end = high + margin if given[1] is None else self._linear(given[1])
+        self.start = float(low - margin if given[0] is None else self._linear(given[0]))
+        self.end = float(high + margin if given[1] is None else self._linear(given[1]))
 
     def _linear(self, values: Any) -> np.ndarray:
         values = np.asarray(values, np.float64)

@@ -16,14 +16,14 @@ from simcore.runs.rates import McNemar, Rates, Share
 from simcore.terms import MODELS, kind_of, source_of
 
 T = TypeVar("T")
-_adapter = cache(TypeAdapter)
+loader_of = cache(TypeAdapter)  # Making one takes a tenth of a second, so each is kept.
 
 
 class _Stored(Result):
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Load what `as_dict` gave. Keys that are not fields are ignored."""
-        return _adapter(cls).validate_python(data)
+        return loader_of(cls).validate_python(data)
 
 
 @dataclass(frozen=True)
