@@ -14,7 +14,7 @@ from simcore.corpus.vertical import has_sentence_tags, has_token_lines, vertical
 from simcore.errors import InputError, quoted
 from simcore.files.decoding import BLOCK_BYTES, Decoder, count_lines
 from simcore.files.limits import MOST_GROWTH
-from simcore.files.streams import START_BYTES, ending, reading
+from simcore.files.streams import COMPRESSIONS, START_BYTES, ending, reading
 from simcore.progress import Progress
 from simcore.words import split_tags
 
@@ -47,6 +47,7 @@ class Corpus:
         """
         name, size = self.files[file], PARSED_BLOCK_BYTES if self.recipe.parse else BLOCK_BYTES
         decoder = Decoder(name, self.recipe.encoding)
+        is_packed = file.suffix.lower() in COMPRESSIONS
         reader, rest, line, unpacked = None, b"", 1, 0
         with reading(file) as (stream, position):
             if stream.read(len(ZIP_START)) == ZIP_START:
@@ -61,7 +62,10 @@ class Corpus:
                     reader = _reader(name, piece[:START_BYTES].decode(errors="ignore"), self.recipe)
                 rest += piece
                 if cut := reader.cut(rest):
-                    block, rest = Block(rest[:cut], name, line), rest[cut:]
+                    # Recoding nearly always changes the length. `BlockOnDisk` notices the rest.
+                    is_as_saved = stream.tell() == unpacked and not is_packed
+                    place = (file.absolute(), unpacked - len(rest)) if is_as_saved else None
+                    block, rest = Block(rest[:cut], name, line, place), rest[cut:]
                     yield reader, block, position()
                     line += count_lines(block.data)
                 elif len(rest) > MOST_SENTENCE_BYTES:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,7 @@ class Block(NamedTuple):
     data: bytes
     file: str
     first_line: int
+    place: tuple[Path, int] | None = None  # the file and offset that may have these very bytes
 
 
 class Reader(NamedTuple):

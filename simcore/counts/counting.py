@@ -2,7 +2,6 @@
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -14,23 +13,22 @@ from simcore.corpus.broken import Skipped
 from simcore.corpus.finding import Paths, find_files
 from simcore.corpus.reading import Corpus
 from simcore.corpus.recipe import CountRecipe
-from simcore.corpus.tokens import Block, Reader, Tokens
+from simcore.counts.blocks import LINKED_CONTEXTS, Findings, Task, findings
 from simcore.counts.cutoffs import Cutoffs
 from simcore.counts.dropped import DroppedWords
 from simcore.counts.linked_contexts import LEMMA_BITS, LinkCounter
 from simcore.counts.matrix import Counts
 from simcore.counts.proximity_contexts import ProximityCounter
 from simcore.counts.sentences import SentenceWriter
-from simcore.counts.tags import Marks, prepared
 from simcore.counts.tally import Histogram, Vocabulary
 from simcore.errors import HeadtailError, InputError
 from simcore.ordering import code_point_order, places
-from simcore.parts_of_speech import UNKNOWN, word_class
+from simcore.parts_of_speech import UNKNOWN
 from simcore.progress import Progress, silent
 from simcore.threads import thread_count
 
 TOKENS_PER_OCCURRENCE = 400_000  # gives about the thesis's threshold of 100 at the thesis's size
-# The contexts that count links, each with what to say of a file that has none.
+# What to say of a file that has none of the links that a context counts.
 _LACKS = {
     "dependency": "has no dependency trees. The sentence and window contexts would work",
     "translation": "has no word alignments. The translation context needs lines of source, target "
@@ -54,20 +52,21 @@ class _Census:
     tokens: int = 0
     sentences: int = 0
 
-    def add(self, tokens: Tokens, marks: Marks) -> None:
-        ids = self.lemmas.number(tokens.lemmas.at(marks.word))
+    def add(self, found: Findings) -> None:
+        ids = self.lemmas.number(found.words)
         self.words.add(ids)
-        self.names.add(ids[marks.name[marks.word]])
-        if tokens.tags:
-            classes = tokens.tags.at(marks.word).numbers(word_class)
-            for number in np.unique(classes).tolist():
-                self.classes[number].add(ids[classes == number])
-        self.tokens += len(tokens)
-        self.sentences += int(tokens.starts.sum())
-        self.skipped.add(tokens.broken, self.sentences)
-        if tokens.tags and not len(ids):  # If no word is ever found, the message lists these.
-            seen = np.bincount(tokens.tags.ids)
-            self.tags.update({tokens.tags.strings[i]: seen[i] for i in np.flatnonzero(seen)})
+        self.names.add(ids[found.is_name])
+        if found.classes is not None:
+            for number in np.unique(found.classes).tolist():
+                self.classes[number].add(ids[found.classes == number])
+        self.tokens += found.tokens
+        self.sentences += found.sentences
+        self.skipped.add(found.broken, self.sentences)
+        self.tags += found.tags
+        if found.tokens:
+            self.formats[found.file] = found.format
+        if found.contexts:
+            self.usable.add(found.file)
 
     def word_classes(self, words: np.ndarray) -> np.ndarray | None:
         """Return the commonest part of speech of each of these words, if there were tags."""
@@ -76,17 +75,6 @@ class _Census:
         numbers = sorted({UNKNOWN, *self.classes})
         seen = [self.classes[number].upto(len(self.lemmas.ids))[words] for number in numbers]
         return np.array(numbers, np.int8)[np.argmax(seen, axis=0)]
-
-
-def _read(
-    extract: Callable[[Tokens, Marks, CountRecipe], Any],
-    recipe: CountRecipe,
-    item: tuple[Reader, Block],
-) -> tuple[str, str, Tokens, Marks, Any]:
-    """The part of counting that any thread or worker can do for any block."""
-    reader, block = item
-    tokens, marks = prepared(reader.parse(block), recipe)
-    return block.file, reader.name, tokens, marks, extract(tokens, marks, recipe)
 
 
 def count_corpus(
@@ -140,28 +128,27 @@ def count_corpus(
     recipe = CountRecipe(context, min_frequency=min_frequency, **options).completed()
     files = find_files(paths, recipe.exclude or ())
     corpus, census, threads = Corpus(files.names, recipe), _Census(), thread_count(threads)
-    counter_type = LinkCounter if context in _LACKS else ProximityCounter
     with (
         tempfile.TemporaryFile() as spool,
         tempfile.TemporaryFile() as text,
-        pool_of(partial(_read, counter_type.extract, recipe), threads, scheduler) as pool,
+        pool_of(partial(findings, recipe), threads, scheduler, Task.by_reference) as pool,
     ):
         writer = SentenceWriter(text)
         counter: Any = (
             LinkCounter(recipe, census.lemmas)
-            if context in _LACKS
+            if context in LINKED_CONTEXTS
             else ProximityCounter(recipe, census.lemmas, spool, threads, progress)
         )
-        found_in_blocks = pool.map(corpus.blocks(progress))
-        for file, format_name, tokens, marks, found in found_in_blocks:
-            census.add(tokens, marks)
-            if len(tokens):
-                census.formats[file] = format_name
-            if found is not None:
-                census.usable.add(file)
-                counter.add(found)
-                if keep_sentences:
-                    writer.add(file, tokens, marks, found if context in _LACKS else None)
+        tasks = (
+            Task(reader, block, keep_sentences and writer.has_room)
+            for reader, block in corpus.blocks(progress)
+        )
+        for found in pool.map(tasks):
+            census.add(found)
+            if found.contexts:
+                counter.add(*found.contexts)
+            if found.kept:
+                writer.add(found.kept)
         sentences = writer.finished()
         census.skipped.refuse_if_many(census.sentences)
 

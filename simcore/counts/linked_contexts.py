@@ -38,23 +38,10 @@ class LinkCounter:
         self.frames = Vocabulary("relations", FRAME_BITS)
         self.tally = Tally()
 
-    @staticmethod
-    def extract(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> Links | None:
-        """Return a block's links, or None if it has none of the context's kind."""
-        if recipe.context == "dependency":
-            return _dependencies(tokens, marks, bool(recipe.adpositions))
-        if tokens.alignments is None:
-            return None
-        places, targets = tokens.alignments
-        kept = marks.word[places]
-        frames = Column(np.zeros(kept.sum(), np.int32), ["\t"])
-        places = places[kept]
-        return Links(tokens.lemmas.at(places), frames, targets.at(kept), places, places)
-
-    def add(self, links: Links) -> None:
-        keys = self.lemmas.number(links.words).astype(np.int64) << FRAME_BITS
-        keys = (keys | self.frames.number(links.frames)) << LEMMA_BITS
-        self.tally.add((keys | self.lemmas.number(links.others)).view(np.uint64))
+    def add(self, words: Column, frames: Column, others: Column) -> None:
+        keys = self.lemmas.number(words).astype(np.int64) << FRAME_BITS
+        keys = (keys | self.frames.number(frames)) << LEMMA_BITS
+        self.tally.add((keys | self.lemmas.number(others)).view(np.uint64))
 
     def matrix(
         self, frequency: np.ndarray, spelling: np.ndarray, cutoffs: Cutoffs
@@ -92,6 +79,19 @@ class LinkCounter:
         columns = np.empty(len(names), np.int32)
         columns[order.to_numpy()] = names.rle_id().to_numpy()
         return names.filter(names.ne_missing(names.shift())), columns[which]
+
+
+def links_of(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> Links | None:
+    """Return a block's links, or None if it has none of the context's kind."""
+    if recipe.context == "dependency":
+        return _dependencies(tokens, marks, bool(recipe.adpositions))
+    if tokens.alignments is None:
+        return None
+    places, targets = tokens.alignments
+    kept = marks.word[places]
+    frames = Column(np.zeros(kept.sum(), np.int32), ["\t"])
+    places = places[kept]
+    return Links(tokens.lemmas.at(places), frames, targets.at(kept), places, places)
 
 
 def _dependencies(tokens: Tokens, marks: Marks, adpositions: bool) -> Links | None:

@@ -5,7 +5,7 @@ tokens wait in a temporary file, as numbers, and are paired in a second pass.
 """
 
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 from numba import njit
@@ -27,13 +27,6 @@ MOST_SENTENCE_TOKENS = 10_000
 START, WORD, ATTRIBUTE, FLAG_BITS = 1, 2, 4, 3
 
 
-class Places(NamedTuple):
-    """A block's tokens without its punctuation."""
-
-    lemmas: Column
-    flags: np.ndarray
-
-
 class ProximityCounter:
     def __init__(
         self,
@@ -49,7 +42,8 @@ class ProximityCounter:
         self.batches = [0]  # the number of tokens in each batch of whole sentences
 
     @staticmethod
-    def extract(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> Places:
+    def extract(tokens: Tokens, marks: Marks, recipe: CountRecipe) -> tuple[Column, np.ndarray]:
+        """Return the lemmas and the flags of a block's tokens, without its punctuation."""
         kept = ~marks.punctuation
         sentence = np.cumsum(tokens.starts)[kept]
         if not recipe.window and np.bincount(sentence, minlength=1).max() > MOST_SENTENCE_TOKENS:
@@ -60,13 +54,13 @@ class ProximityCounter:
         flags = np.zeros(len(sentence), np.int32)
         flags[np.diff(sentence, prepend=-1) > 0] = START
         flags |= np.where(marks.word[kept], WORD, 0) | np.where(marks.attribute[kept], ATTRIBUTE, 0)
-        return Places(tokens.lemmas.at(kept), flags)
+        return tokens.lemmas.at(kept), flags.astype(np.uint8)
 
-    def add(self, places: Places) -> None:
-        ids = self.lemmas.number(places.lemmas)
+    def add(self, lemmas: Column, flags: np.ndarray) -> None:
+        ids = self.lemmas.number(lemmas)
         self.everything.add(ids)
-        self.as_attribute.add(ids[places.flags & ATTRIBUTE > 0])
-        self.spool.write((ids << FLAG_BITS | places.flags).tobytes())
+        self.as_attribute.add(ids[flags & ATTRIBUTE > 0])
+        self.spool.write((ids << FLAG_BITS | flags).tobytes())
         if self.batches[-1] >= BATCH_TOKENS:
             self.batches.append(0)
         self.batches[-1] += len(ids)

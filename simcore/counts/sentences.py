@@ -25,41 +25,60 @@ class Example(NamedTuple):
     tokens: list[tuple[str, bool]]  # each with whether it is the word or its attribute
 
 
+class PackedBlock(NamedTuple):
+    """A block's arrays by name, ready to be written. Several names may have the same array."""
+
+    file: str
+    tokens: int
+    arrays: dict[str, np.ndarray]
+
+
+def packed(file: str, tokens: "Tokens", marks: "Marks", links: "Links | None") -> PackedBlock:
+    flags = (tokens.starts, marks.word, marks.attribute, marks.punctuation)
+    arrays = {"flags": _small(sum(flag.astype(np.uint8) << bit for bit, flag in enumerate(flags)))}
+    columns = {"lemmas": tokens.lemmas, "forms": tokens.forms or tokens.lemmas}
+    if links:
+        arrays |= {"places": _small(links.places), "other_places": _small(links.other_places)}
+        columns |= {"frames": links.frames, "others": links.others}
+    spelt: dict[int, np.ndarray] = {}  # Columns often share their strings.
+    for name, (ids, strings) in columns.items():
+        if id(strings) not in spelt:
+            spelt[id(strings)] = np.frombuffer("\n".join(["", *strings, ""]).encode(), np.uint8)
+        arrays |= {f"{name}_text": spelt[id(strings)], name: _small(ids)}
+    return PackedBlock(file, len(tokens), arrays)
+
+
+def _small(array: Any) -> np.ndarray:
+    """Return whole numbers in the smallest type that holds them."""
+    kind = np.min_scalar_type(int(array.max(initial=0)))
+    return array.astype(kind.newbyteorder("<"), copy=False)
+
+
 class SentenceWriter:
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
         self.blocks: list[dict[str, Any]] = []
         self.tokens = 0
 
-    def add(self, file: str, tokens: "Tokens", marks: "Marks", links: "Links | None") -> None:
-        if self.tokens >= MOST_TOKENS or not len(tokens):
-            return
-        self.tokens += len(tokens)
-        flags = (tokens.starts, marks.word, marks.attribute, marks.punctuation)
-        arrays = {"flags": sum(flag.astype(np.uint8) << bit for bit, flag in enumerate(flags))}
-        columns = {"lemmas": tokens.lemmas, "forms": tokens.forms or tokens.lemmas}
-        if links:
-            arrays |= {"places": links.places, "other_places": links.other_places}
-            columns |= {"frames": links.frames, "others": links.others}
-        block = {name: self._put(array) for name, array in arrays.items()}
-        spelt: dict[int, list[Any]] = {}  # Columns often share their strings.
-        for name, (ids, strings) in columns.items():
-            if id(strings) not in spelt:
-                spelt[id(strings)] = self._put(
-                    np.frombuffer("\n".join(["", *strings, ""]).encode(), np.uint8)
-                )
-            block |= {name: self._put(ids), f"{name}_text": spelt[id(strings)]}
-        self.blocks.append({"file": file, **block})
+    @property
+    def has_room(self) -> bool:
+        return self.tokens < MOST_TOKENS
 
-    def _put(self, array: Any) -> list[Any]:
-        """Write an array in the smallest type that holds it. Return its start, end and type."""
-        small = array.astype(
-            np.min_scalar_type(int(array.max(initial=0))).newbyteorder("<"), copy=False
-        )
+    def add(self, block: PackedBlock) -> None:
+        if not (self.has_room and block.tokens):
+            return
+        self.tokens += block.tokens
+        distinct = {id(array): array for array in block.arrays.values()}
+        written = {key: self._put(array) for key, array in distinct.items()}
+        parts = {name: written[id(array)] for name, array in block.arrays.items()}
+        self.blocks.append({"file": block.file, **parts})
+
+    def _put(self, array: np.ndarray) -> list[Any]:
+        """Write an array, and return its start, end and type."""
         self.file.write(bytes(-self.file.tell() % 8))
         start = self.file.tell()
-        self.file.write(small.tobytes())
-        return [start, self.file.tell(), small.dtype.str]
+        self.file.write(array.tobytes())
+        return [start, self.file.tell(), array.dtype.str]
 
     def finished(self) -> "Sentences | None":
         """Map the file into memory, where it stays readable after the file is closed."""

@@ -9,6 +9,8 @@ from scipy import sparse
 
 from simcore import Counts, HeadtailError, Vectors, cluster, count_corpus, rank
 from simcore.corpus import reading
+from simcore.corpus.on_disk import on_disk
+from simcore.counts import blocks
 from simcore.counts.files import counts_frame
 from simcore.tables import filling, sparse_scorer
 
@@ -72,10 +74,32 @@ def test_a_cluster_ranks_the_same_table_of_vectors(address):
 @pytest.mark.parametrize("context", ["dependency", "window"])
 def test_a_cluster_counts_the_same_cells(address, corpus, context):
     here, there = (
-        count_corpus(corpus, context, stop_words=0, scheduler=s) for s in (None, address)
+        count_corpus(corpus, context, stop_words=0, keep_sentences=True, scheduler=s)
+        for s in (None, address)
     )
     assert counts_frame(there).equals(counts_frame(here))
     assert (there.report, there.recipe) == (here.report, here.recipe)
+    assert np.array_equal(there.sentences.data, here.sentences.data)
+
+
+@pytest.mark.parametrize("workers_see", ["the file", "no file", "another file"])
+def test_workers_read_the_corpus_themselves_only_if_they_see_the_same_file(
+    address, corpus, monkeypatch, workers_see
+):
+    path = corpus if workers_see == "the file" else corpus.with_name("b.conllu")
+    if workers_see == "another file":
+        path.write_text(corpus.read_text().replace("amod", "nmod"))
+    references = []
+
+    def at_path(block):
+        references.append(block.place is not None)
+        return on_disk(block._replace(place=block.place and (path, block.place[1])))
+
+    monkeypatch.setattr(blocks, "on_disk", at_path)
+    there = count_corpus(corpus, scheduler=address)
+    assert counts_frame(there).equals(counts_frame(count_corpus(corpus)))
+    whole_blocks = corpus.stat().st_size // reading.BLOCK_BYTES
+    assert (sum(references) >= whole_blocks) == (workers_see == "the file")
 
 
 def test_a_workers_refusal_keeps_its_file_and_line(address, corpus):
