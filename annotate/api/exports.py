@@ -35,16 +35,7 @@ def export_predictions(
     request: HttpRequest, name: str, options: bodies.PredictionsIn | None = None
 ) -> Status:
     """Queue the predictions for the study's whole table. The file then appears under `ready`."""
-    study = study_of(request, name)
-    given = (options or bodies.PredictionsIn()).values_for(request.user)
-    given["run"] = run_of(study, given["run"]).number  # Refuse at once if there is no such run.
-    return queued(
-        request,
-        f"Export the predictions of {study}",
-        Job.Task.EXPORT_PREDICTIONS,
-        study=study,
-        **given,
-    )
+    return _export(request, name, "predictions", options or bodies.PredictionsIn())
 
 
 @router.post("/studies/{name}/export/thesaurus", response={202: shapes.JobOut})
@@ -52,11 +43,7 @@ def export_thesaurus(
     request: HttpRequest, name: str, options: bodies.ThesaurusIn | None = None
 ) -> Status:
     """Queue the corrected thesaurus: a table, unless `format` is skos or solr. See `ready`."""
-    study = study_of(request, name)
-    given = (options or bodies.ThesaurusIn()).values_for(request.user)
-    given["run"] = run_of(study, given["run"]).number
-    title = f"Export the thesaurus of {study}"
-    return queued(request, title, Job.Task.EXPORT_THESAURUS, study=study, **given)
+    return _export(request, name, "thesaurus", options or bodies.ThesaurusIn())
 
 
 @router.post("/studies/{name}/export/bundle", response={202: shapes.JobOut})
@@ -64,10 +51,15 @@ def export_bundle(
     request: HttpRequest, name: str, options: bodies.BundleIn | None = None
 ) -> Status:
     """Queue the study's bundle. The file then appears under `ready`."""
-    study, given = study_of(request, name), (options or bodies.BundleIn()).values_for(request.user)
-    return queued(
-        request, f"Export the bundle of {study}", Job.Task.EXPORT_BUNDLE, study=study, **given
-    )
+    return _export(request, name, "bundle", options or bodies.BundleIn())
+
+
+def _export(request: HttpRequest, name: str, what: str, options: bodies.Body) -> Status:
+    study, given = study_of(request, name), options.values_for(request.user)
+    if "run" in given:
+        given["run"] = run_of(study, given["run"]).number  # Refuse at once if there is no such run.
+    task = Job.Task(f"export_{what}")
+    return queued(request, f"Export the {what} of {study}", task, study=study, **given)
 
 
 @router.get("/studies/{name}/export/ready", response=list[shapes.FileOut])

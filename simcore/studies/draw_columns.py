@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from simcore.errors import InputError, quoted
+from simcore.errors import InputError
 from simcore.files.rows import Rows
+from simcore.studies.other_columns import take_columns
 
 MOST_TABLES = 10
 CHANCE = "Chance"
@@ -27,20 +28,18 @@ def read_draw_columns(rows: Rows) -> None:
         return
     if len(ranks) > MOST_TABLES:
         raise InputError(rows.name, None, f"has ranks in over {MOST_TABLES} tables, the limit.")
-    for column, name in (ranks | chance).items():
-        if name in rows.frame:
-            raise InputError(rows.name, None, f"has two columns named {quoted(name)}.")
-        # Messages name a column inside a format string, where a colon or a dot would be syntax.
-        shown = re.sub("[:.]", " ", name)
-        rows.frame = rows.frame.rename({column: shown})
-        values = rows.numbers(shown, whole=name != CHANCE)
-        if name == CHANCE:
-            rows.forbid((values <= 0) | (values > 1), "Chance {Chance} is not in (0, 1].")
-        else:
-            is_wrong = (values != values.round()) | (values < 1) | (values >= 2**31)
-            rows.forbid(is_wrong, f"{shown} {{{shown}}} is not a whole number from 1 up.")
-            values = values.cast(pl.Int64, strict=False)
-        rows.frame = rows.frame.drop(shown).with_columns(values.alias(name))
-    headers = {rows.others[column] for column in ranks | chance}
-    rows.ignored = [header for header in rows.ignored if header not in headers]
-    rows.others = {column: h for column, h in rows.others.items() if h not in headers}
+    take_columns(rows, ranks, _read_ranks)
+    take_columns(rows, chance, _read_chances)
+
+
+def _read_ranks(rows: Rows, column: str) -> pl.Series:
+    ranks = rows.numbers(column, whole=True)
+    is_wrong = (ranks != ranks.round()) | (ranks < 1) | (ranks >= 2**31)
+    rows.forbid(is_wrong, f"{column} {{{column}}} is not a whole number from 1 up.")
+    return ranks.cast(pl.Int64, strict=False)
+
+
+def _read_chances(rows: Rows, column: str) -> pl.Series:
+    chances = rows.numbers(column)
+    rows.forbid((chances <= 0) | (chances > 1), "Chance {Chance} is not in (0, 1].")
+    return chances

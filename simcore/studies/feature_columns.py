@@ -8,6 +8,7 @@ import re
 
 from simcore.errors import InputError, quoted
 from simcore.files.rows import Rows
+from simcore.studies.other_columns import take_columns
 from simcore.terms import IMPORTED, SOURCE_FEATURES
 
 MOST_COLUMNS = 300
@@ -20,16 +21,7 @@ def read_feature_columns(rows: Rows) -> None:
     declared = {column: name for column, name in names.items() if name}
     if len(declared) > MOST_COLUMNS:
         raise InputError(rows.name, None, f"has over {MOST_COLUMNS} feature columns, the limit.")
-    for column, name in declared.items():
-        if name in rows.frame:
-            raise InputError(rows.name, None, f"has two columns named {quoted(name)}.")
-        # Messages name a column inside a format string, where a colon or a dot would be syntax.
-        shown = re.sub("[:.]", " ", name)
-        rows.frame = rows.frame.rename({column: shown})
-        rows.frame = rows.frame.with_columns(rows.numbers(shown).alias(name)).drop(shown)
-    headers = {rows.others[column] for column in declared}
-    rows.ignored = [header for header in rows.ignored if header not in headers]
-    rows.others = {column: header for column, header in rows.others.items() if not names[column]}
+    take_columns(rows, declared, Rows.numbers)
 
 
 def _declared(header: str, file: str) -> str | None:

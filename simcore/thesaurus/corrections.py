@@ -3,9 +3,9 @@
 import polars as pl
 
 from simcore.runs.decisions import keeps
+from simcore.studies.files import WORDS
 
-PAIR = ["Head", "Tail"]
-COLUMNS = [*PAIR, "Correction", "Relation"]
+COLUMNS = [*WORDS, "Correction", "Relation"]
 NO_CORRECTIONS = pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String))
 IS_ACCEPTED = pl.col("Correction").eq_missing("accepted")
 
@@ -15,8 +15,8 @@ def corrected(candidates: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFra
 
     A corrected pair that is no candidate gets a row at the end, with nulls in the other columns.
     """
-    words = candidates.with_columns(pl.col(PAIR).cast(pl.String))
-    return words.join(corrections, on=PAIR, how="full", coalesce=True, maintain_order="left_right")
+    words = candidates.with_columns(pl.col(WORDS).cast(pl.String))
+    return words.join(corrections, on=WORDS, how="full", coalesce=True, maintain_order="left_right")
 
 
 def is_in_entry(top: int, threshold: float) -> pl.Expr:

@@ -3,7 +3,8 @@
 import polars as pl
 
 from simcore.runs.decisions import keeps
-from simcore.thesaurus.corrections import IS_ACCEPTED, PAIR, is_in_entry
+from simcore.studies.files import WORDS
+from simcore.thesaurus.corrections import IS_ACCEPTED, is_in_entry
 
 _RELATION = pl.col("Relation")
 
@@ -30,7 +31,7 @@ def table_rows(pairs: pl.DataFrame, top: int, threshold: float) -> pl.DataFrame:
 def linked_pairs(pairs: pl.DataFrame, top: int, threshold: float) -> pl.DataFrame:
     """The entries, and every pair with a marked relation, such as the opposites left out of one."""
     is_marked = (_RELATION != "unrelated").fill_null(False)
-    return pairs.filter(is_in_entry(top, threshold) | is_marked).select(*PAIR, "Relation")
+    return pairs.filter(is_in_entry(top, threshold) | is_marked).select(*WORDS, "Relation")
 
 
 def synonym_pairs(
@@ -46,7 +47,7 @@ def synonym_pairs(
     """
     pairs = pairs.join(
         labelled.with_columns(is_labelled=True),
-        on=PAIR,
+        on=WORDS,
         how="full",
         coalesce=True,
         maintain_order="left_right",
@@ -55,9 +56,9 @@ def synonym_pairs(
     by_person = ((_RELATION == "synonym") | pl.col("is_labelled")).fill_null(False)
     found = pairs.filter(by_person | (keeps(threshold) & predicts_synonyms))
     found = found.filter(~is_ruled_out.fill_null(False)).sort(~by_person, maintain_order=True)
-    found = found.filter(pl.int_range(pl.len()).over("Head") < top).select(PAIR)
+    found = found.filter(pl.int_range(pl.len()).over("Head") < top).select(WORDS)
     is_labelled_bad = (pl.col("Label") == "bad") & pl.col("Correction").is_null()
     reversed_pairs = found.select(Head="Tail", Tail="Head").join(
-        pairs.filter(is_ruled_out | is_labelled_bad), on=PAIR, how="anti", maintain_order="left"
+        pairs.filter(is_ruled_out | is_labelled_bad), on=WORDS, how="anti", maintain_order="left"
     )
     return pl.concat([found, reversed_pairs]).unique(maintain_order=True)

@@ -11,8 +11,8 @@ from simcore.files.export import FORMATS, format_of, save_frame
 from simcore.files.streams import ending, writing
 from simcore.runs.report import wordnet_warning
 from simcore.runs.result import RunResult
+from simcore.studies.files import WORDS
 from simcore.studies.labels import Records, labelled
-from simcore.thesaurus.corrections import PAIR
 from simcore.thesaurus.exports import linked_pairs, synonym_pairs, table_rows
 from simcore.thesaurus.formats import skos_lines, solr_lines, solr_rules
 
@@ -73,7 +73,7 @@ class Export:
         """The run predicts synonyms only if no other answer was `good` when it was trained."""
         is_predicted = list(good) == ["synonym"]
         is_synonym = pl.col("Answer").cast(pl.String) == "synonym"
-        marked = labelled(records).filter(is_synonym, pl.col("Kind") != "model").select(PAIR)
+        marked = labelled(records).filter(is_synonym, pl.col("Kind") != "model").select(WORDS)
         synonyms = synonym_pairs(self.pairs, marked, is_predicted, self.top, self.threshold)
         if not (rules := solr_rules(synonyms)):
             raise HeadtailError(NO_SYNONYMS)

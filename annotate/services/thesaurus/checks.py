@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 
@@ -19,7 +18,7 @@ from annotate.services.tables import save_table
 from annotate.services.thesaurus.lists import spelt_as_table, thesaurus_of
 from simcore import Table as OpenedTable
 from simcore.errors import HeadtailError
-from simcore.precision.estimator import Evidence
+from simcore.precision.estimator import estimate_precision
 from simcore.progress import Progress, silent
 from simcore.results import Result
 from simcore.runs.rates import Share
@@ -160,9 +159,5 @@ def _checked(check: Study, thesaurus: Thesaurus) -> Checked:
 
 def _share_good(pairs: pl.DataFrame) -> Share:
     """Weight each label by its pair's chance of being drawn. No model helps to check a model."""
-    if pairs.is_empty():
-        return Share.of(0, 0)
-    good, chances = (pairs["Sense"] == "good").to_numpy(), pairs[CHANCE].to_numpy()
-    evidence = Evidence(good, chances, np.zeros(len(pairs)), np.empty(0), scored_share=1)
-    found = evidence.labels_only(np.ones(len(pairs), bool))
-    return Share(found.n, found.share, found.interval())
+    found = estimate_precision(pairs["Sense"] == "good", chances=pairs[CHANCE]).tables["all"]
+    return Share(found.n, found.precision, found.interval)

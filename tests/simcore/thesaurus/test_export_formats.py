@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from simcore.thesaurus.corrections import COLUMNS, PAIR, corrected
+from simcore.studies.files import WORDS
+from simcore.thesaurus.corrections import COLUMNS, corrected
 from simcore.thesaurus.exports import linked_pairs, synonym_pairs, table_rows
 from simcore.thesaurus.formats import skos_lines, solr_lines, solr_rules
 
@@ -48,7 +49,7 @@ def test_corrections_override_the_model_and_come_first(pairs):
 
 def test_similar_is_not_synonymous(pairs):
     def tails(labelled, predicts_synonyms):
-        found = synonym_pairs(pairs, frame(labelled, PAIR), predicts_synonyms, 10, 0.5)
+        found = synonym_pairs(pairs, frame(labelled, WORDS), predicts_synonyms, 10, 0.5)
         return set(found.filter(Head="buy")["Tail"])
 
     assert tails([], False) == {"acquire"}
@@ -67,7 +68,7 @@ def test_rdflib_reads_every_word_and_relation():
         ("cat", "puss", "synonym"),
         ("cat", "dog", "antonym"),
     ]
-    text = "\n".join(skos_lines(frame(rows, [*PAIR, "Relation"]), "pé ts", "pt-BR", ['"a"\nb']))
+    text = "\n".join(skos_lines(frame(rows, [*WORDS, "Relation"]), "pé ts", "pt-BR", ['"a"\nb']))
     graph, skos = rdflib.Graph().parse(data=text, format="turtle"), rdflib.SKOS
     labels = dict(graph.subject_objects(skos.prefLabel))
 
@@ -87,7 +88,7 @@ def test_lucene_reads_every_word(tmp_path):
     if len(jars) < 2 or not shutil.which("javac"):
         pytest.skip("Install liblucene8-java and default-jdk-headless to test synonym files.")
     rows = list(zip(ODD, ODD[1:] + ODD[:1], strict=True))
-    rules = solr_rules(frame([*rows, ("percent", "%")], PAIR))
+    rules = solr_rules(frame([*rows, ("percent", "%")], WORDS))
     (path := tmp_path / "synonyms.txt").write_text("\n".join(solr_lines(rules, ["a\nb, c"])))
     program = Path(__file__).with_name("ReadSynonyms.java")
     command = ["java", "-cp", ":".join(map(str, jars)), program, path]
@@ -97,4 +98,4 @@ def test_lucene_reads_every_word(tmp_path):
 
 
 def test_a_search_gets_words_without_their_tags():
-    assert solr_rules(frame([("car#NN", "auto#NN")], PAIR)) == ["car => car, auto"]
+    assert solr_rules(frame([("car#NN", "auto#NN")], WORDS)) == ["car => car, auto"]
