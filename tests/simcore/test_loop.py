@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -75,6 +76,20 @@ def test_a_pair_that_was_not_in_the_sample_stays_out_of_the_precision(toy_table)
 
     found = simcore.table_precision(study, toy_table, max_rank=20)
     assert (found.pairs.not_random, found.tables["table"].precision) == (2, 1)
+
+
+def test_the_synonyms_for_solr_are_those_that_people_marked(tmp_path):
+    points = np.random.default_rng(0).normal(size=(12, 3))
+    table = simcore.rank(simcore.Vectors(points, [f"w{k}" for k in range(12)]))
+    pairs = simcore.sample(table, train=40, test=0, directed=True)
+    answer = pl.when(pl.col("Rank") <= 3).then(pl.lit("synonym")).otherwise(pl.lit("unrelated"))
+    study = simcore.read_judgments(pairs.with_columns(Answer=answer), "relation")
+
+    written = simcore.export_thesaurus(simcore.train_model(study, table), tmp_path / "solr.txt")
+
+    marked = set(pairs.filter(pl.col("Rank") <= 3)["Head", "Tail"].rows())
+    assert marked <= set(written.rows()) <= marked | {(tail, head) for head, tail in marked}
+    assert "that people marked only" in (tmp_path / "solr.txt").read_text()
 
 
 def test_a_run_without_a_table_has_rates_but_no_thesaurus():
