@@ -1,4 +1,7 @@
-"""The labelling peer: doccano on SQLite, with one worker for each core, on loopback."""
+"""The labelling peer: doccano on SQLite, with one worker for each core, on loopback.
+
+Its environment needs `pip install doccano==1.8.4 "marshmallow<4" "numpy<2"`.
+"""
 
 import os
 import socket
@@ -14,11 +17,14 @@ from benchmarks.visitor import Visitor
 # Run by doccano's own Python. Its importer needs a task queue, so the rows go in directly.
 _PROJECT = """
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from examples.models import Example
 from label_types.models import CategoryType
 from projects.models import Member, TextClassificationProject
 from rest_framework.authtoken.models import Token
 from roles.models import Role
+call_command("migrate")
+call_command("create_roles")
 users = [User.objects.create_user(f"a{k}") for k in range(%d)]
 project = TextClassificationProject.objects.create(
     name="pairs", project_type="DocumentClassification", created_by=users[0])
@@ -48,14 +54,8 @@ def annotators(python: Path, number: int, pairs: int) -> Iterator[Callable[[bool
             "DATABASE_URL": f"sqlite:///{home}/db.sqlite3",
             "DOCCANO_HOME": home,
         }
-        for command in (["migrate"], ["create_roles"], ["shell", "-c", _PROJECT % (number, pairs)]):
-            said = subprocess.check_output(
-                [python, "manage.py", *command],
-                cwd=backend,
-                env=environment,
-                text=True,
-                stderr=subprocess.DEVNULL,
-            )
+        prepare = [python, "manage.py", "shell", "-c", _PROJECT % (number, pairs)]
+        said = subprocess.check_output(prepare, cwd=backend, env=environment, text=True)
         serve = [
             "-m",
             "gunicorn",

@@ -167,7 +167,7 @@ def dashboard(site: Installation, options: argparse.Namespace) -> None:
 
     print_table(
         ["150,000 judgments", "First ms", "After a new judgment ms"],
-        map(row, ("", "agreement/", "adjudicate/")),
+        map(row, ("", "agreement/", "adjudicate/", "pairs/")),
     )
 
 

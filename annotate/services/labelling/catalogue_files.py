@@ -77,7 +77,7 @@ def read_catalogue(path: Path, question: Question) -> Catalogue:
     entries = _parse(path.name, [line.strip() for line in read_text(path).split("\n")])
     known = keys_of(question)
     if known.isdisjoint(entries):
-        cause = "holds none of the study's texts. Start from the catalogue on its Guide page."
+        cause = "holds none of the study's texts. Start from the file under Settings, Guidelines."
         raise InputError(path.name, None, cause)
     uploaded = {
         key: str(entry.string)

@@ -5,56 +5,55 @@ their own, and yet a large study completes some pairs early instead of all at th
 """
 
 import random
+from collections.abc import Iterator, Mapping
 
-from annotate.services.labelling.statements import Row
-from annotate.services.labelling.states import AnnotatorState, PairState
-from annotate.services.labelling.working_copy import FreePairs, WorkingCopy
+from annotate.services.labelling.states import AnnotatorState, FreePair, PairState, Request
+from annotate.services.labelling.working_copy import WorkingCopy
 
 WINDOW = 512  # the number of pairs in it, roughly
 CHOICE = 8  # free pairs that are looked at for each one that is drawn
-_IDS_END = 2**53  # Pairs' ids are spread evenly below this.
-
-
-def plan_draws(needs: list[tuple[AnnotatorState, int]]) -> tuple[list[Row], int]:
-    """Say which free pairs to read ahead for annotators who are each expected to draw so many."""
-    drawing = {who.id: who for who, number in needs if number and who.remaining}
-    ranges: list[Row] = [(who.id, _random_start(who), _IDS_END) for who in drawing.values()]
-    return ranges, CHOICE * max(number for _, number in needs)
 
 
 class Drawing:
     """The draws of one batch of exchanges."""
 
-    def __init__(self, copy: WorkingCopy, read_ahead: FreePairs) -> None:
-        self._copy, self._read_ahead = copy, read_ahead
+    def __init__(self, copy: WorkingCopy, requests: list[Request]) -> None:
+        """Ask ahead for those who send answers, since they will most likely need as many pairs."""
+        needs = {r.annotator: min(len(r.judgments), r.want or 0) for r in requests}
+        places = {annotator: _random_place() for annotator, number in needs.items() if number}
+        self._copy = copy
+        self._asked_ahead = self._free_pairs(places, CHOICE * max(needs.values()))
+        self._read_ahead: list[FreePair] = []
+
+    def load(self) -> None:
+        """Read what was asked ahead. This must come before the copy is changed."""
+        self._read_ahead = list(self._asked_ahead)
 
     def draw(self, who: AnnotatorState, number: int) -> list[PairState]:
         """Choose among the free pairs that follow a random place in the window."""
         self._copy.update(who, cursor=who.cursor)
-        ahead = self._read_ahead.pop(who.id, {})
-        waits_elsewhere = {
-            pair: waits
-            for pair, waits in ahead.items()
-            if pair.is_free and self._copy.is_new_to(who, pair)
-        }
-        if len(ahead) < CHOICE * number or len(waits_elsewhere) < number:
-            waits_elsewhere = self._read_now(who, CHOICE * number)
-        offered = random.sample(list(waits_elsewhere), len(waits_elsewhere))
+        ahead = [found for found in self._read_ahead if found.annotator == who.id]
+        offered = [f for f in ahead if f.pair.is_free and self._copy.is_new_to(who, f.pair)]
+        if len(ahead) < CHOICE * number or len(offered) < number:
+            offered = self._read_now(who, CHOICE * number)
+        random.shuffle(offered)
         # Someone who has stopped answering may only be offline, so their pairs are taken last.
-        return sorted(offered, key=waits_elsewhere.__getitem__)[:number]
+        offered.sort(key=lambda found: found.waits_elsewhere)
+        return [found.pair for found in offered[:number]]
 
-    def _read_now(self, who: AnnotatorState, most: int) -> dict[PairState, bool]:
+    def _read_now(self, who: AnnotatorState, most: int) -> list[FreePair]:
         """At the end of the ids, go round to their beginning."""
-        start = _random_start(who)
-        found = self._copy.free_pairs([(who.id, start, _IDS_END)], most)[who.id]
+        found = list(self._free_pairs({who.id: _random_place()}, most))
         if len(found) < most:
-            lowest = self._copy.free_pairs([(who.id, 0, start)], most - len(found))[who.id]
-            self._copy.update(who, cursor=min((pair.id for pair in lowest), default=who.cursor))
-            found |= lowest
+            lowest = list(self._free_pairs({who.id: None}, most))
+            self._copy.update(who, cursor=min((f.pair.id for f in lowest), default=who.cursor))
+            found = list(dict.fromkeys(found + lowest))
         return found
 
+    def _free_pairs(self, places: Mapping[int, float | None], most: int) -> Iterator[FreePair]:
+        return self._copy.free_pairs(list(places.items()), most, WINDOW)
 
-def _random_start(who: AnnotatorState) -> int:
-    """One start in five is the window's very beginning, so that no pair is left behind there."""
-    width = (_IDS_END - who.cursor) * WINDOW // max(who.unjudged, WINDOW)
-    return who.cursor + max(0, round(width * random.uniform(-0.25, 1)))
+
+def _random_place() -> float:
+    """One place in five is the window's very beginning, so that no pair is left behind there."""
+    return max(0.0, WINDOW * random.uniform(-0.25, 1))

@@ -1,7 +1,7 @@
 """The labelling page's one request: store answers, and hand out pairs. Repeating it is harmless."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -9,24 +9,14 @@ from django.utils import timezone
 from annotate.models import Study
 from annotate.services.labelling import assignment, crowd, exchange_sql, recording
 from annotate.services.labelling.catalogues import catalogue_of
-from annotate.services.labelling.drawing import Drawing, plan_draws
+from annotate.services.labelling.drawing import Drawing
 from annotate.services.labelling.group_commit import GroupCommit
 from annotate.services.labelling.practice import other_round_id, practice_of
 from annotate.services.labelling.statements import Transaction
-from annotate.services.labelling.states import AnnotatorState, ControlPair, PairState, SentJudgment
-from annotate.services.labelling.working_copy import WorkingCopy, read_states
+from annotate.services.labelling.states import AnnotatorState, ControlPair, PairState, Request
+from annotate.services.labelling.working_copy import WorkingCopy
 
 Reply = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Request:
-    key: str
-    judgments: Sequence[Any]
-    slips: list[int]
-    want: int | None
-    showing: int | None
-    has_examples: set[int]
 
 
 def exchange(
@@ -44,13 +34,33 @@ def exchange(
     Without `want`, the annotator's holds stay as they are. `showing` is the pair on their screen.
     `has_examples` names the pairs whose examples they have, so that those are sent only once.
     """
-    marked = list(dict.fromkeys(filter(recording.is_pair_id, slips)))
-    not_wanted = set(filter(recording.is_pair_id, has_examples))
-    request = Request(key, judgments, marked, want, showing, not_wanted)
+    if (
+        request := request_of(study_id, key, judgments, slips, want, showing, has_examples)
+    ) is None:
+        return None
     reply = _group_commit.answer(study_id, request)
     if reply and reply["refused"]:
         _translate_reasons(study_id, reply["refused"])
     return reply
+
+
+def request_of(
+    study_id: int,
+    key: str,
+    judgments: Sequence[Any],
+    slips: Sequence[Any],
+    want: int | None,
+    showing: int | None = None,
+    has_examples: Sequence[Any] = (),
+) -> Request | None:
+    """Leave out whatever cannot be a pair's id. Return None for a stranger to the study."""
+    if (owner := exchange_sql.find_key(key)) is None or owner.study_id != study_id:
+        return None
+    marked = list(dict.fromkeys(filter(recording.is_pair_id, slips)))
+    not_wanted = set(filter(recording.is_pair_id, has_examples))
+    answered = (item.get("pair") for item in judgments if isinstance(item, dict))
+    named = set(filter(recording.is_pair_id, (*answered, *marked, showing)))
+    return Request(owner.annotator_id, key, judgments, marked, want, showing, not_wanted, named)
 
 
 def _translate_reasons(study_id: int, refused: list[dict[str, Any]]) -> None:
@@ -61,60 +71,45 @@ def _translate_reasons(study_id: int, refused: list[dict[str, Any]]) -> None:
         refusal["reason"] = catalogue.gettext(refusal["reason"], values=values)
 
 
-@dataclass
-class _Turn:
-    """One annotator's request, while it is being answered."""
-
-    who: AnnotatorState
-    request: Request
-    answers: list[SentJudgment] = field(default_factory=list)
-    receipt: recording.Receipt = field(default_factory=recording.Receipt)
-
-    def named_pairs(self) -> set[int]:
-        on_screen = [] if self.request.showing is None else [self.request.showing]
-        return {*(answer.pair for answer in self.answers), *self.request.slips, *on_screen}
-
-
 def answer_all(
     transaction: Transaction, study_id: int, requests: list[Request]
 ) -> list[Reply | None]:
-    """Answer the requests in turn. However many they are, this takes about a dozen statements."""
-    now, keys = timezone.now(), {request.key for request in requests}
-    annotators = read_states(transaction, study_id, keys, now)
-    if annotators and annotators[0].study.has_expired_holds:
+    """Answer the requests in turn. However many they are, the usual cost is a read and a write."""
+    now = timezone.now()
+    copy, drawing = _load(transaction, study_id, requests, now)
+    if copy.annotators and copy.study.has_expired_holds:
         exchange_sql.expire_holds(study_id, now)
-        annotators = read_states(transaction, study_id, keys, now)
-    if not annotators:
-        return [None] * len(requests)
-    study, by_key = annotators[0].study, {who.key: who for who in annotators}
-
-    turns = {k: _Turn(by_key[r.key], r) for k, r in enumerate(requests) if r.key in by_key}
-    for turn in turns.values():
-        turn.answers = recording.well_formed(turn.request.judgments, study.question, turn.receipt)
-    named = {(turn.who.id, pair) for turn in turns.values() for pair in turn.named_pairs()}
-    # Whoever sends answers will most likely need as many new pairs.
-    needs = [(turn.who, min(len(turn.answers), turn.request.want or 0)) for turn in turns.values()]
-    copy = WorkingCopy(transaction, annotators, now)
-    drawing = Drawing(copy, copy.load(list(named), *plan_draws(needs)))
-
-    replies = {k: _answer(copy, drawing, turn) for k, turn in turns.items()}
+        copy, drawing = _load(transaction, study_id, requests, now)
+    replies = [_answer(copy, drawing, request) for request in requests]
     copy.save()
-    _add_examples(copy, [(requests[k], reply) for k, reply in replies.items()])
-    return [replies.get(k) for k in range(len(requests))]
+    _add_examples(copy, requests, replies)
+    return replies
 
 
 _group_commit = GroupCommit(answer_all)
 
 
-def _answer(copy: WorkingCopy, drawing: Drawing, turn: _Turn) -> Reply:
-    who, request = turn.who, turn.request
+def _load(
+    transaction: Transaction, study_id: int, requests: list[Request], now: datetime
+) -> tuple[WorkingCopy, Drawing]:
+    copy = WorkingCopy(transaction, now)
+    drawing = Drawing(copy, requests)
+    copy.load(study_id, requests)
+    drawing.load()
+    return copy, drawing
+
+
+def _answer(copy: WorkingCopy, drawing: Drawing, request: Request) -> Reply | None:
+    who, receipt = copy.annotators.get(request.annotator), recording.Receipt()
+    if who is None or who.key != request.key:
+        return None
+    answers = recording.well_formed(request.judgments, who.study.question, receipt)
     # Answers that come before consent are neither saved nor refused. They wait in the browser.
     if not who.awaits_consent:
-        recording.record_answers(copy, who, turn.answers, turn.receipt)
-        recording.record_slips(copy, who, request.slips, turn.receipt)
-    reply = vars(turn.receipt) | _next_work(copy, drawing, who, request.want)
-    is_judged = request.showing is not None and copy.judgment_of(who, request.showing)
-    if is_judged:
+        recording.record_answers(copy, who, answers, receipt)
+        recording.record_slips(copy, who, request.slips, receipt)
+    reply = vars(receipt) | _next_work(copy, drawing, who, request.want)
+    if request.showing is not None and copy.judgment_of(who, request.showing):
         reply["already_judged"] = request.showing
     return reply
 
@@ -172,13 +167,14 @@ def _checks_to_come(
     return max(min(due, unmet), sum(pair.role == "check" for pair in held))
 
 
-def _add_examples(copy: WorkingCopy, answered: list[tuple[Request, Reply]]) -> None:
+def _add_examples(copy: WorkingCopy, requests: list[Request], replies: list[Reply | None]) -> None:
     """Give each pair its words' parts of speech and sentences, if it has any."""
     if not (with_examples := {pair.id for pair in copy.pairs.values() if pair.has_examples}):
         return
     wanting = [
         (other_round_id(sent["id"]) if sent.get("second_try") else sent["id"], sent)
-        for request, reply in answered
+        for request, reply in zip(requests, replies, strict=True)
+        if reply
         for sent in reply["pairs"]
         if sent["id"] not in request.has_examples
     ]

@@ -15,6 +15,7 @@ from annotate.services.sql import rows, run_each, slots
 
 
 class KeyOwner(NamedTuple):
+    annotator_id: int
     study_id: int
     study_name: str
     researcher_id: int | None  # the account, if this is a researcher's own key
@@ -25,14 +26,21 @@ def find_study(name: str) -> int | None:
     return found[0][0] if found else None
 
 
-@lru_cache(maxsize=10_000)
-def find_key(key: str) -> KeyOwner:
-    """Raise KeyError for an unknown key. The answer for a known one never changes, and is cached.
+def find_key(key: str) -> KeyOwner | None:
+    """The answer is cached, so the key may since have been replaced, or its study deleted.
 
-    The key may have been replaced since, or its study deleted. The exchange checks that itself.
+    The exchange checks that itself.
     """
+    try:
+        return _owner_of(key)
+    except KeyError:  # An unknown key raises, so that it stays out of the cache.
+        return None
+
+
+@lru_cache(maxsize=10_000)
+def _owner_of(key: str) -> KeyOwner:
     found = rows(
-        "SELECT s.id, s.name, a.researcher_id FROM annotate_annotator a"
+        "SELECT a.id, s.id, s.name, a.researcher_id FROM annotate_annotator a"
         " JOIN annotate_study s ON s.id = a.study_id WHERE a.key = %s",
         key,
     )
@@ -48,15 +56,15 @@ _PAIR = "p.id, p.head, p.tail, p.role, p.missing, p.held, p.examples IS NOT NULL
 _IS_NEW_TO_THEM = """
     (SELECT 1 FROM annotate_judgment WHERE pair_id = p.id AND annotator_id = {0}) IS NULL
     AND (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND annotator_id = {0}) IS NULL"""
-# The roles are given as a range. With a list, PostgreSQL would scan all the study's pairs.
-_IS_CONTROL = "p.role BETWEEN 'check' AND 'practice'"
+_FREE_FOR_THEM = f"""
+    FROM annotate_pair p WHERE a.done_open < s.open_pairs AND p.study_id = a.study_id
+    AND p.missing > p.held AND {_IS_NEW_TO_THEM.format("a.id")}"""
 
 STUDY = Statement(
     f"""
     SELECT s.state, s.open_pairs, s.open_places, s.consent <> '', s.check_every,
         s.guidelines_version, s.pass_mark, s.completion_code, s.completion_url,
         s.screened_out_code, CAST(s.question_data AS TEXT),
-        (SELECT 1 FROM annotate_pair p WHERE p.study_id = s.id AND {_IS_CONTROL} LIMIT 1),
         (SELECT 1 FROM annotate_annotator WHERE study_id = s.id AND holds_until < %(now)s LIMIT 1)
     FROM annotate_study s WHERE s.id = %(study)s AND substr(s.name, 1, 1) <> '{HIDDEN}'
     """
@@ -67,20 +75,17 @@ ANNOTATORS = Statement(
         a.researcher_id IS NOT NULL, a.consented IS NOT NULL, a.started, a.holds_until,
         a.completed, a.earned_code, a.comprehension, a.answers, a.done, a.done_open,
         COALESCE((
-            SELECT p.id FROM annotate_pair p WHERE a.done_open < s.open_pairs
-                AND p.study_id = a.study_id AND p.missing > p.held AND p.id >= a.cursor
-                AND {_IS_NEW_TO_THEM.format("a.id")}
-            ORDER BY p.id LIMIT 1
+            SELECT p.id {_FREE_FOR_THEM} AND p.id >= a.cursor ORDER BY p.id LIMIT 1
         ), a.cursor),
         (
             SELECT COUNT(*) FROM annotate_annotator o WHERE o.study_id = a.study_id
                 AND o.holds_until IS NOT NULL AND o.id <> a.id AND o.done_open < s.open_pairs
                 AND (o.quota IS NULL OR o.done < o.quota) AND NOT o.revoked AND NOT o.excluded
         )
-    FROM {{given}} LEFT JOIN annotate_annotator a ON a.key = given.annotator_key
+    FROM {{given}} LEFT JOIN annotate_annotator a ON a.id = given.annotator
     LEFT JOIN annotate_study s ON s.id = a.study_id
     """,
-    annotator_key="text",
+    annotator="bigint",
 )
 QUEUES = Statement(
     f"""
@@ -106,6 +111,7 @@ NAMED_PAIRS = Statement(
     annotator="bigint",
     pair="bigint",
 )
+# The roles are given as a range. With a list, PostgreSQL would scan all the study's pairs.
 CONTROL_PAIRS = Statement(
     f"""
     SELECT given.annotator, {_PAIR}, p.given_answer, p.feedback, p.retired,
@@ -113,27 +119,34 @@ CONTROL_PAIRS = Statement(
             WHERE pair_id = p.id AND annotator_id = given.annotator),
         (SELECT answer FROM annotate_secondtry
             WHERE pair_id = p.id AND annotator_id = given.annotator)
-    FROM {{given}} JOIN annotate_pair p ON p.study_id = %(study)s AND {_IS_CONTROL}
+    FROM {{given}} JOIN annotate_pair p ON p.study_id = %(study)s
+        AND p.role BETWEEN 'check' AND 'practice'
     ORDER BY p.role, p.serial
     """,
     annotator="bigint",
 )
-# The first free pairs in a range of ids that the annotator has not met. Each comes with whether it
-# waits in the browser of someone who has stopped answering.
+# The first free pairs that the annotator has not met, from about `place` pairs past their cursor,
+# or from the lowest id if that is NULL. Ids are spread evenly below 2**53, so the id at that place
+# can be estimated without counting. Each pair comes with whether it waits in the browser of
+# someone who has stopped answering.
 FREE_PAIRS = Statement(
     f"""
-    SELECT given.annotator,
+    SELECT a.id,
         (SELECT 1 FROM annotate_hold WHERE pair_id = p.id AND NOT reserved LIMIT 1), {_PAIR}
-    FROM {{given}} JOIN annotate_pair p ON p.id {{is_in}} ({{list_of}}(
-        SELECT p.id FROM annotate_pair p WHERE p.study_id = %(study)s AND p.missing > p.held
-            AND p.id >= given.start AND p.id < given.stop
-            AND {_IS_NEW_TO_THEM.format("given.annotator")}
+    FROM {{given}} LEFT JOIN annotate_annotator a ON a.id = given.annotator
+    LEFT JOIN annotate_study s ON s.id = a.study_id
+    LEFT JOIN annotate_pair p ON p.id {{is_in}} ({{list_of}}(
+        SELECT p.id {_FREE_FOR_THEM} AND p.id >= COALESCE(a.cursor + CAST(
+            ({2**53} - a.cursor) * given.place / CASE
+                WHEN s.open_pairs - a.done_open > %(window)s THEN s.open_pairs - a.done_open
+                ELSE %(window)s
+            END AS BIGINT
+        ), 0)
         ORDER BY p.id LIMIT %(most)s
     ))
     """,
     annotator="bigint",
-    start="bigint",
-    stop="bigint",
+    place="float",
 )
 # The sampled pairs that others have reserved, oldest first, and whether each is new to this
 # annotator. Holders whose latest answer reserved their pairs past `until` are left out.

@@ -14,7 +14,7 @@ Reply = TypeVar("Reply")
 
 
 class GroupCommit(Generic[Request, Reply]):
-    """`answer_all` takes a transaction, a study's id and some requests, and returns a reply for each."""
+    """`answer_all` takes a transaction, a study's id and requests, and returns their replies."""
 
     def __init__(
         self, answer_all: Callable[[Transaction, int, list[Request]], list[Reply]]

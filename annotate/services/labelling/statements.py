@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections
 
 from annotate.services.sql import LOCK_STUDY, locked_study, slots
 
@@ -31,6 +32,7 @@ _PLANNING = {
 _prepared: WeakKeyDictionary[Any, dict["Statement", str]] = WeakKeyDictionary()
 
 
+@lru_cache(maxsize=8)  # All the rows of a batch have the same few times.
 def stored_time(moment: datetime) -> str:
     return str(connection.ops.adapt_datetimefield_value(moment))
 
@@ -66,12 +68,18 @@ class Statement:
         }
 
 
+class _Call(NamedTuple):
+    statement: Statement
+    values: dict[str, Any]
+    rows: list[Row]  # filled in once it has run
+
+
 class Transaction:
     """Runs statements in order. They go to the database only when some rows are to be read."""
 
     def __init__(self) -> None:
         self._database = connections[DEFAULT_DB_ALIAS]
-        self._unsent: list[tuple[Statement, dict[str, Any], list[Row]]] = []
+        self._unsent: list[_Call] = []
 
     def run(
         self, statement: Statement, given: Sequence[Row] | None = None, **values: Any
@@ -79,7 +87,7 @@ class Transaction:
         """Add a statement, unless `given` is empty, and return its rows to come."""
         rows: list[Row] = []
         if given or given is None:
-            self._unsent.append((statement, values | {"given": json.dumps(given)}, rows))
+            self._unsent.append(_Call(statement, values | {"given": json.dumps(given)}, rows))
         return self._once_sent(rows)
 
     def _once_sent(self, rows: list[Row]) -> Iterator[Row]:
@@ -88,30 +96,49 @@ class Transaction:
 
     def send(self) -> None:
         unsent, self._unsent = self._unsent, []
-        if unsent and self._database.vendor == "sqlite":
-            with self._database.wrap_database_errors:
-                for statement, values, rows in unsent:
-                    rows += self._database.connection.execute(statement.for_sqlite, values)
-        elif unsent:  # All in one message, since each message costs more than its work.
-            text = "; ".join(self._call_of(statement) for statement, _, _ in unsent)
-            arguments = [values[name] for s, values, _ in unsent for name in s.parameters]
-            with self._database.cursor() as cursor:
-                cursor.execute(text, arguments)
-                for (_, _, rows), result in zip(unsent, cursor.results(), strict=True):
-                    if result.rownumber is not None:
-                        rows += result.fetchall()
+        if not unsent:
+            return
+        try:
+            self._execute(unsent)
+        except OperationalError:
+            # The database may have restarted since the connection was last used. Trying again
+            # here spares every other transaction the message that would check for that.
+            if unsent[0].statement is not _BEGIN:
+                raise
+            self._database.close()
+            self._execute(unsent)
 
-    def _call_of(self, statement: Statement) -> str:
-        if statement in (_BEGIN, _COMMIT):
-            return statement.for_postgresql
-        names = _prepared.setdefault(self._database.connection, {})
-        if statement not in names:
-            name = f"headtail_{len(names)}"
-            with self._database.cursor() as cursor:
-                cursor.execute(f"PREPARE {name} AS {statement.for_postgresql}")
-            names[statement] = name
-        arguments = f"({slots(statement.parameters)})" if statement.parameters else ""
-        return f"EXECUTE {names[statement]}{arguments}"
+    def _execute(self, calls: list[_Call]) -> None:
+        self._database.ensure_connection()
+        with self._database.wrap_database_errors:
+            if self._database.vendor == "sqlite":
+                for call in calls:
+                    call.rows.extend(
+                        self._database.connection.execute(call.statement.for_sqlite, call.values)
+                    )
+            else:
+                _execute_as_one_message(self._database.connection, calls)
+
+
+def _execute_as_one_message(postgresql: Any, calls: list[_Call]) -> None:
+    """A message to PostgreSQL takes longer than the work of a small statement."""
+    text = "; ".join(_text_that_runs(postgresql, call.statement) for call in calls)
+    arguments = [call.values[name] for call in calls for name in call.statement.parameters]
+    for call, result in zip(calls, postgresql.execute(text, arguments).results(), strict=True):
+        if result.rownumber is not None:  # It is of a kind that returns rows.
+            call.rows.extend(result.fetchall())
+
+
+def _text_that_runs(postgresql: Any, statement: Statement) -> str:
+    if statement in (_BEGIN, _COMMIT):
+        return statement.for_postgresql
+    names = _prepared.setdefault(postgresql, {})
+    if statement not in names:
+        name = f"headtail_{len(names)}"
+        postgresql.execute(f"PREPARE {name} AS {statement.for_postgresql}")
+        names[statement] = name
+    arguments = f"({slots(statement.parameters)})" if statement.parameters else ""
+    return f"EXECUTE {names[statement]}{arguments}"
 
 
 _BEGIN, _COMMIT = Statement("BEGIN"), Statement("COMMIT")
@@ -135,8 +162,6 @@ def exchange_transaction(study_id: int) -> Iterator[Transaction]:
             yield transaction
             transaction.send()
         return
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
     try:
         transaction.run(_BEGIN)
         transaction.run(_SET_PLANNING)

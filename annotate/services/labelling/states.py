@@ -1,10 +1,11 @@
-"""What an exchange knows of a study, its annotators, its pairs and their judgments."""
+"""What an exchange knows: its request, the study, annotators, pairs and judgments."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simcore.studies.questions import Question, stored_question
 
@@ -12,6 +13,18 @@ from simcore.studies.questions import Question, stored_question
 @lru_cache(maxsize=100)
 def _question(text: str) -> Question:
     return stored_question(json.loads(text))
+
+
+@dataclass(frozen=True)
+class Request:
+    annotator: int
+    key: str
+    judgments: Sequence[Any]  # as they were sent
+    slips: list[int]
+    want: int | None
+    showing: int | None
+    has_examples: set[int]
+    named_pairs: set[int]  # those of the judgments and the slips, and the one on screen
 
 
 @dataclass(slots=True)
@@ -28,7 +41,6 @@ class StudyState:
     completion_url: str
     screened_out_code: str
     question_json: str
-    has_control_pairs: bool
     has_expired_holds: bool
 
     @property
@@ -126,6 +138,12 @@ class StoredJudgment:
     late: bool
     revoked: bool
     slipped: bool = False
+
+
+class FreePair(NamedTuple):
+    annotator: int  # who has not met it
+    pair: PairState
+    waits_elsewhere: bool  # in the browser of someone who has stopped answering
 
 
 class OthersHold(NamedTuple):

@@ -7,7 +7,7 @@ the changes first, so that the database and the copy agree.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -16,41 +16,25 @@ from annotate.services.labelling.statements import Row, Statement, Transaction, 
 from annotate.services.labelling.states import (
     AnnotatorState,
     ControlPair,
+    FreePair,
     OthersHold,
     PairState,
+    Request,
     SentJudgment,
     StoredJudgment,
     StudyState,
 )
 
-# By annotator: free pairs, each with whether it waits for someone who has stopped answering.
-FreePairs = dict[int, dict[PairState, bool]]
-
-
-def read_states(
-    transaction: Transaction, study_id: int, keys: set[str], now: datetime
-) -> list[AnnotatorState]:
-    """Return the study's annotators who have these keys. They share one state of the study."""
-    studies = transaction.run(sql.STUDY, study=study_id, now=stored_time(now))
-    annotators = transaction.run(sql.ANNOTATORS, [[key] for key in keys])
-    return [
-        AnnotatorState(study, *row[1:])
-        for study in [StudyState(study_id, *row) for row in studies]
-        for row in annotators
-        if row[0] == study_id
-    ]
-
 
 class WorkingCopy:
     """It is valid for one transaction, in which the study is locked."""
 
-    def __init__(
-        self, transaction: Transaction, annotators: list[AnnotatorState], now: datetime
-    ) -> None:
-        self.study, self.now = annotators[0].study, now
-        self._run, self._stored_now = transaction.run, stored_time(now)
+    study: StudyState  # It is there if any annotator is.
+
+    def __init__(self, transaction: Transaction, now: datetime) -> None:
+        self._run, self.now = transaction.run, now
+        self.annotators: dict[int, AnnotatorState] = {}
         self.pairs: dict[int, PairState] = {}
-        self._annotators = {who.id: who for who in annotators}
         # By annotator, and then by pair. Those who are not in the batch appear only in part.
         self._holds: dict[int, dict[PairState, bool]] = defaultdict(dict)  # whether it is reserved
         self._controls: dict[int, dict[int, ControlPair]] = defaultdict(dict)
@@ -60,19 +44,22 @@ class WorkingCopy:
 
     # Reading
 
-    def load(self, named: list[Row], ranges: list[Row], most: int) -> FreePairs:
-        """Read the annotators' queues, their control pairs, and the pairs that they name.
-
-        `named` has an annotator and a pair in each row. The rest is as for `free_pairs`. All four
-        statements are started before any is read, so that the database is waited for only once.
-        """
-        everyone, study = [[key] for key in self._annotators], self.study
+    def load(self, study_id: int, requests: list[Request]) -> None:
+        """Read the study, the annotators with their queues, and the pairs that they name."""
+        everyone = [[annotator] for annotator in {request.annotator for request in requests}]
+        named = {(request.annotator, pair) for request in requests for pair in request.named_pairs}
+        studies = self._run(sql.STUDY, study=study_id, now=stored_time(self.now))
+        annotators = self._run(sql.ANNOTATORS, everyone)
         queues = self._run(sql.QUEUES, everyone)
-        controls = self._run(
-            sql.CONTROL_PAIRS, everyone if study.has_control_pairs else [], study=study.id
-        )
-        named_pairs = self._run(sql.NAMED_PAIRS, named)
-        free = self.free_pairs(ranges, most)
+        controls = self._run(sql.CONTROL_PAIRS, everyone, study=study_id)
+        named_pairs = self._run(sql.NAMED_PAIRS, list(named))
+        for row in studies:
+            self.study = StudyState(study_id, *row)
+            self.annotators = {
+                row[1]: AnnotatorState(self.study, *row[1:])
+                for row in annotators
+                if row[0] == study_id
+            }
         for row in queues:
             if row[0]:
                 self._holds[row[0]][self._pair(row[2:])] = row[1]
@@ -80,9 +67,8 @@ class WorkingCopy:
             pair = self._pair(row[1:8])
             self._controls[row[0]][pair.id] = ControlPair(pair, *row[8:])
         for row in named_pairs:
-            if row[0] == study.id:
+            if row[0] == study_id:
                 self._note_named_pair(row)
-        return free
 
     def _note_named_pair(self, row: Row) -> None:
         annotator, judge, holder, reserved = row[1:5]
@@ -98,13 +84,11 @@ class WorkingCopy:
         """Each pair has one object, so that all the exchanges see what the others did to it."""
         return self.pairs.setdefault(columns[0], PairState(*columns))
 
-    def free_pairs(self, ranges: list[Row], most: int) -> FreePairs:
-        """For each annotator, start and stop, read the first free pairs that they have not met."""
+    def free_pairs(self, places: list[Row], most: int, window: int) -> Iterator[FreePair]:
+        """For each annotator and place, find free pairs. The rows are read when they are needed."""
         self.save()
-        found: FreePairs = defaultdict(dict)
-        for row in self._run(sql.FREE_PAIRS, ranges, study=self.study.id, most=most):
-            found[row[0]][self._pair(row[2:])] = bool(row[1])
-        return found
+        rows = self._run(sql.FREE_PAIRS, places, most=most, window=window)
+        return (FreePair(r[0], self._pair(r[2:]), bool(r[1])) for r in rows if r[2] is not None)
 
     def holds_of_others(self, who: AnnotatorState, until: datetime) -> list[OthersHold]:
         self.save()
@@ -149,7 +133,7 @@ class WorkingCopy:
         said = (sent.answer, sent.ease, sent.ms)
         self._judgments[who.id][pair.id] = StoredJudgment(*said, who.answers, late, revoked)
         self._new_rows[sql.ADD_JUDGMENTS].append(
-            (who.id, pair.id, *said, version, who.answers, late, revoked, self._stored_now)
+            (who.id, pair.id, *said, version, who.answers, late, revoked, stored_time(self.now))
         )
         self._judges[pair].add(who.id)
         if pair.missing > 0:
@@ -164,7 +148,7 @@ class WorkingCopy:
 
     def add_slip(self, who: AnnotatorState, pair: int) -> None:
         self._judgments[who.id][pair].slipped = True
-        self._new_rows[sql.ADD_SLIPS].append((who.id, pair, self._stored_now))
+        self._new_rows[sql.ADD_SLIPS].append((who.id, pair, stored_time(self.now)))
 
     def shift_missing(self, pair: PairState, change: int) -> None:
         """Update the totals after a sampled pair gained a judgment (-1) or lost one (+1)."""
@@ -183,7 +167,7 @@ class WorkingCopy:
 
     def _shift_done_open(self, annotator: int, change: int) -> None:
         self._more_done_open[annotator] += change
-        if who := self._annotators.get(annotator):
+        if who := self.annotators.get(annotator):
             who.done_open += change
 
     def add_hold(self, who: AnnotatorState, pair: PairState) -> None:

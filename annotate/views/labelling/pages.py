@@ -124,7 +124,7 @@ def exchange_view(request: HttpRequest, name: str) -> HttpResponse:
     except ValueError as error:
         return JsonResponse({"error": str(error)}, status=400)
     key = key or annotator_session.latest_key(request, exchange_sql.find_study(name))
-    if key and (owner := _owner_of(key)) and owner.study_name == name:
+    if key and (owner := exchange_sql.find_key(key)) and owner.study_name == name:
         if owner.researcher_id and owner.researcher_id != request.user.pk:
             # The answers are not refused, so that they wait in the browser for the next sign-in.
             return _turned_away(request, "signed_out", N_("Sign in again to go on labelling."), [])
@@ -135,13 +135,6 @@ def exchange_view(request: HttpRequest, name: str) -> HttpResponse:
         return _turned_away(request, "deleted", reason, asked["judgments"])
     reason = N_("You are not an annotator of this study. Open your invitation link.")
     return _turned_away(request, "stranger", reason, asked["judgments"])
-
-
-def _owner_of(key: str) -> exchange_sql.KeyOwner | None:
-    try:
-        return exchange_sql.find_key(key)
-    except KeyError:
-        return None
 
 
 def _turned_away(

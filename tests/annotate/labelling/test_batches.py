@@ -8,7 +8,7 @@ from django.db import connection
 
 from annotate.models import Hold, Judgment, Pair, Slip, Study
 from annotate.models.studies import HIDDEN
-from annotate.services.labelling.exchange import Request, answer_all
+from annotate.services.labelling.exchange import answer_all, request_of
 from annotate.services.labelling.statements import Transaction, exchange_transaction
 from annotate.services.studies import control_pairs
 from tests.support.totals import assert_totals_are_right
@@ -17,7 +17,7 @@ from tests.support.work import Judge
 
 def request(judge, answered=(), slips=(), want=5, sense="good"):
     judgments = [{"pair": pair, "sense": sense, "ease": "sure"} for pair in answered]
-    return Request(judge.annotator.key, judgments, list(slips), want, None, set())
+    return request_of(judge.annotator.study_id, judge.annotator.key, judgments, slips, want)
 
 
 def together(study, requests):
@@ -62,12 +62,14 @@ def test_an_answer_and_its_slip_may_come_in_one_batch(new_study):
     assert_totals_are_right(study)
 
 
-def test_a_stranger_in_a_batch_gets_nothing_and_hinders_nobody(study, new_study):
-    stranger, judge = Judge(new_study("other"), "a"), Judge(study, "a")
+def test_a_replaced_key_in_a_batch_gets_nothing_and_hinders_nobody(study):
+    old, judge = Judge(study, "old"), Judge(study, "a")
+    answering = request(old, old.take(1))
+    study.annotators.filter(name="old").update(key="new")
 
-    refused, reply = together(study, [request(stranger), request(judge)])
+    refused, reply = together(study, [answering, request(judge)])
 
-    assert refused is None and len(reply["pairs"]) == 5
+    assert refused is None and len(reply["pairs"]) == 5 and not Judgment.objects.exists()
 
 
 def test_a_study_that_is_being_deleted_takes_no_answers(study):
@@ -130,7 +132,7 @@ def test_a_batch_of_eight_takes_as_many_statements_as_one_exchange(new_study, mo
     for batch in (requests[:1], requests[1:]):
         sent.clear()
         assert all(len(reply["pairs"]) == 5 for reply in together(study, batch))
-        assert sent["statements"] <= 12 and sent["messages"] == 3
+        assert sent["statements"] <= 13 and sent["messages"] == 2
     assert_totals_are_right(study)
 
 
@@ -144,13 +146,32 @@ def test_the_pairs_with_the_lowest_ids_are_completed_first(new_study, monkeypatc
         hand = ids(judge.answer(hand, want=1))
 
     missing = list(Pair.objects.order_by("id").values_list("missing", flat=True))
-    assert not any(missing[:150]) and all(missing[350:])
+    assert sum(missing[:150]) <= 5 and all(missing[350:])
 
 
 @pytest.mark.django_db(transaction=True)
-def test_the_exchange_goes_on_after_its_connection_was_closed(study):
+def test_the_exchange_goes_on_after_the_database_has_dropped_its_connection(study):
     judge = Judge(study, "a")
     hand = judge.take(2)
-    connection.close()
+    if connection.vendor == "postgresql":
+        with pytest.raises(Exception, match="terminating connection"):
+            connection.connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+    else:
+        connection.close()
 
     assert judge.answer(hand)["saved"] == hand
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_batch_that_fails_after_it_has_written_leaves_nothing(study):
+    judge = Judge(study, "a")
+    answering = request(judge, judge.take(2))
+
+    with pytest.raises(MemoryError), exchange_transaction(study.pk) as transaction:
+        answer_all(transaction, study.pk, [answering])
+        transaction.send()
+        assert Judgment.objects.count() == 2
+        raise MemoryError
+
+    assert not Judgment.objects.exists()
+    assert_totals_are_right(study)

@@ -191,7 +191,11 @@ def test_a_crowd_with_leavers_idle_tabs_and_slips_finishes_without_long_waits(
             heapq.heappush(turns, (now + (15 if is_idle else rng.uniform(2, 5)), number))
 
     votes = Judgment.objects.filter(FILLS_A_PLACE).values("pair").annotate(n=Count("id"))
-    assert len(votes) == 80 and min(vote["n"] for vote in votes) == 2
+    assert len(votes) == 80
+    # A pair can stay short only if all four have judged it, and three of them slipped.
+    for pair in (vote["pair"] for vote in votes if vote["n"] < 2):
+        judges = Judgment.objects.filter(pair=pair).values_list("annotator__name", flat=True)
+        assert set(judges) >= {f"crowd:p{number}" for number in range(4)}
     assert sum(vote["n"] for vote in votes) <= 170
     assert all(replies[number]["completion"] == CODE for number in range(4))
     assert longest_wait <= 70
