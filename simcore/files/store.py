@@ -26,7 +26,9 @@ def save_folder(folder: Path | str, about: Mapping[str, Any], parts: Mapping[str
                 if is_array:
                     np.save(file, part, allow_pickle=False)
                 else:
-                    file.write(json.dumps(part, ensure_ascii=False).encode())
+                    # With one item on each line, `JsonList` can read single items.
+                    text = json.dumps(part, ensure_ascii=False, separators=(",\n", ": "))
+                    file.write(text.encode())
 
 
 class Folder:
