@@ -34,7 +34,8 @@ def create_study(
     """Make a study of the given pairs, or an empty one."""
     if pairs:
         with as_file("pairs", _json_lines(pairs, question)) as path:
-            given = {"question": _saved_beside(path, question), "table": table, "seed": seed}
+            file = _saved_beside(path, question)
+            given: dict[str, Any] = {"question": file, "table": table, "seed": seed}
             imported = import_labels(owner=owner, name=name, path=path, must_be_new=True, **given)
         study = imported.study
     else:
