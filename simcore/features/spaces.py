@@ -160,7 +160,7 @@ def _moved_towards_partners(vectors: np.ndarray, links: sparse.csr_array) -> np.
     moves less, since so few may be chance.
     """
     cells = links.tocoo()
-    cuts = range(50_000, cells.nnz, 50_000)  # Batches keep the memory down.
+    cuts = range(500, cells.nnz, 500)  # Small batches stay in the processor's cache.
     batches = zip(np.split(cells.row, cuts), np.split(cells.col, cuts), strict=True)
     cosines = np.concatenate([np.einsum("ij,ij->i", vectors[a], vectors[b]) for a, b in batches])
     pull = sparse.csr_array((cells.data * np.maximum(cosines, 0), cells.coords), links.shape)

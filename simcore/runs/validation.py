@@ -39,8 +39,8 @@ class CrossValidation:
     def __init__(self, learner: Learner | TreeLearner, pairs: pl.DataFrame, seed: int) -> None:
         self.learner, self.seed, self.X = learner, seed, matrix_of(pairs, learner.variables)
         self.labels, self.fold = labels_of(pairs), folds_of(pairs, seed)
-        self.models = self._fit_folds(np.ones(len(self.X), bool))
-        scores = self._scores(self.models, self.X)
+        self.models = self._fit_folds(self.fold)
+        scores = _scores(self.models, self.fold, self.X)
         # A tree's answer is its leaf's majority, so its calibration must not move the boundary.
         self.sigmoid = platt(scores, self.labels.good, not isinstance(self.learner, TreeLearner))
         self.held_out = calibrated(scores, self.sigmoid)
@@ -58,16 +58,19 @@ class CrossValidation:
         return int(np.sum((probabilities >= THRESHOLD) == self.labels.good))
 
     def curve(self) -> list[CurvePoint]:
-        """The learning curve: how many held-out pairs are right as the training set grows."""
+        """The learning curve: how many held-out pairs are right as the training set grows.
+
+        A small training set leaves more pairs to hold out at a time, so folds are joined for it.
+        """
         n, points = len(self.X), []
-        place = np.random.default_rng([self.seed, 1]).permutation(n)
         whole = n * (1 - 1 / len(self.models))
         for share in CURVE_SHARES:
-            if share * whole >= FEWEST_ON_CURVE:
-                scores = self._scores(self._fit_folds(place < share * n), self.X)
-                points.append((share, calibrated(scores, self.sigmoid)))
-        points.append((1, self.held_out))
-        return [CurvePoint(share, round(share * whole), self.correct(p), n) for share, p in points]
+            if (size := round(share * whole)) >= FEWEST_ON_CURVE:
+                fold = self.fold % (2 if share <= 0.5 else 5)
+                scores = _scores(self._fit_folds(fold, size), fold, self.X)
+                correct = self.correct(calibrated(scores, self.sigmoid))
+                points.append(CurvePoint(share, size, correct, n))
+        return [*points, CurvePoint(1, round(whole), self.correct(self.held_out), n)]
 
     def importance(self) -> list[Importance]:
         """How much the held-out Brier score rises when a family of variables is shuffled.
@@ -79,27 +82,31 @@ class CrossValidation:
         repeats = 3 if len(self.X) < MANY_LABELS else 1
         shuffled = self.X[[rng.permutation(len(self.X)) for _ in range(repeats)]]
         for family in dict.fromkeys(families.tolist()):
-            scores = self._scores(self.models, np.where(families == family, shuffled, self.X))
+            scores = _scores(self.models, self.fold, np.where(families == family, shuffled, self.X))
             after = self.brier(calibrated(scores, self.sigmoid))
             found.append(Importance(family, round(after - self.brier(self.held_out), 6)))
         return sorted(found, key=lambda entry: -entry.rise)
 
-    def _fit_folds(self, used: np.ndarray) -> dict[int, Model]:
-        def without(fold: int) -> Model:
-            rows = used & (self.fold != fold)
+    def _fit_folds(self, fold: np.ndarray, size: int | None = None) -> dict[int, Model]:
+        """Fit a model without each fold: on all the other pairs, or on `size` random ones."""
+        order = np.random.default_rng([self.seed, 1]).permutation(len(fold))
+
+        def without(number: int) -> Model:
+            rows = np.sort(order[fold[order] != number][:size])
             return self.learner.fit(self.X[rows], self.labels.at(rows), self.seed)
 
-        folds = np.unique(self.fold).tolist()
-        return dict(zip(folds, in_threads(without, folds, default_threads()), strict=True))
+        numbers = np.unique(fold).tolist()
+        return dict(zip(numbers, in_threads(without, numbers, default_threads()), strict=True))
 
-    def _scores(self, models: dict[int, Model], X: np.ndarray) -> np.ndarray:
-        """Score each pair by its fold's model. `X` may be a stack of several versions."""
-        scores = np.empty(X.shape[:-1])
-        for fold, model in models.items():
-            own = X[..., self.fold == fold, :]
-            found = model.scores(own.reshape(-1, X.shape[-1]))
-            scores[..., self.fold == fold] = found.reshape(own.shape[:-1])
-        return scores
+
+def _scores(models: dict[int, Model], fold: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """Score each pair by its fold's model. `X` may be a stack of several versions."""
+    scores = np.empty(X.shape[:-1])
+    for number, model in models.items():
+        own = X[..., fold == number, :]
+        found = model.scores(own.reshape(-1, X.shape[-1]))
+        scores[..., fold == number] = found.reshape(own.shape[:-1])
+    return scores
 
 
 def platt(scores: np.ndarray, good: np.ndarray, intercept: bool) -> np.ndarray:

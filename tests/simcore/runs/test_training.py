@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from simcore.runs.model import Model
 from simcore.runs.plots import density_plots, summary_plots
 from simcore.runs.report import as_latex, rate_table
 from simcore.runs.training import train
-from simcore.runs.validation import folds_of
+from simcore.runs.validation import CrossValidation, folds_of
 from simcore.terms import FORMULAS, MODELS, VARIABLES
 
 
@@ -207,3 +208,27 @@ def test_the_kernel_model_copes_with_many_equal_pairs(distinct_values):
     model = Model(["a"], {"fill": np.zeros(1), **classifiers.kernel_ridge(X, grade, 0)})
 
     assert model.scores(X) == pytest.approx(exact, abs=1e-4)
+
+
+def test_the_curve_trains_on_as_many_pairs_as_it_says_and_never_on_those_it_rates():
+    sizes = []
+
+    class Memoriser:
+        """Gets wrong each pair that it was not trained on, and right each that it was."""
+
+        variables = ["Sim", "Truth"]
+
+        def fit(self, X, labels, seed):
+            sizes.append(len(X))
+            return SimpleNamespace(
+                scores=lambda new: np.where(np.isin(new[:, 0], X[:, 0]), 1, -1) * new[:, 1]
+            )
+
+    truth = (pl.col("Sense") == "good").replace_strict({True: 9, False: -9})
+    validated = CrossValidation(Memoriser(), pairs_with(400, 0).with_columns(Truth=truth), 0)
+    validated.sigmoid = np.array([1, 0])
+
+    points = validated.curve()
+
+    assert [point.pairs for point in points] == sorted(set(sizes)) == [45, 90, 180, 270, 360]
+    assert [point.correct for point in points[:-1]] == [0] * 4
