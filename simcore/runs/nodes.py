@@ -23,9 +23,11 @@ class FlatTrees(NamedTuple):
 
     def leaves(self, X: np.ndarray) -> np.ndarray:
         """Return the leaf that each row of `X` reaches in each tree, as rows × trees."""
-        rows, nodes = np.arange(len(X))[:, None], np.tile(self.roots, (len(X), 1))
+        # Flat arrays are quicker to index than tables.
+        values, row_starts = X.ravel(), X.shape[1] * np.arange(len(X))[:, None]
+        nodes = np.tile(self.roots, (len(X), 1))
         while True:
-            is_above = X[rows, self.variable[nodes]] >= self.threshold[nodes]
+            is_above = values[row_starts + self.variable[nodes]] >= self.threshold[nodes]
             next_nodes = self.children.ravel()[2 * nodes + is_above]
             if np.array_equal(next_nodes, nodes):
                 return nodes
