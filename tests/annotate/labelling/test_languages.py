@@ -82,7 +82,9 @@ def test_a_downloaded_catalogue_is_edited_and_serves_one_study(new_study, signed
     catalogue["Is it plain?"].string = "Är det tydligt?"
     catalogue.get("Clear", "question").string = "Tydligt"
     catalogue["Clear"].string = "Rensa"
-    catalogue["If a finger slips, {key} cancels that answer."].string = "<b>{key} {0.x} {no} %s {"
+    catalogue[
+        "If you press a wrong key, {key} cancels that answer."
+    ].string = "<b>{key} {0.x} {no} %s {"
     write_po(edited := io.BytesIO(), catalogue)
 
     assert "translates 4 of" in upload(signed_in, edited.getvalue()).text
