@@ -2,7 +2,8 @@
 
 import copy
 import time
-from contextlib import suppress
+from collections.abc import Mapping
+from contextlib import closing, suppress
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
@@ -15,19 +16,27 @@ from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 from waitress.wasyncore import dispatcher
 
-from annotate.limits import MOST_STRANGER_BYTES, MOST_UPLOAD_BYTES
+from annotate.limits import MOST_API_BYTES, MOST_STRANGER_BYTES, MOST_UPLOAD_BYTES
+from annotate.services import tokens
 
 LINGER_SECONDS = 2
 
 
-def _is_researcher(cookies: str) -> bool:
-    key = parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME, "")
-    try:
-        return key.isascii() and key.isalnum() and SESSION_KEY in SessionStore(key)
-    except Error:
-        return False
-    finally:
-        connection.close()
+def _limit_for(headers: Mapping[str, str]) -> tuple[int, str]:
+    """Return the most bytes that this sender may send, and the words that refuse more."""
+    key = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME, "")
+    token = headers.get("AUTHORIZATION", "").partition(" ")[2]
+    with suppress(Error), closing(connection):  # Without the database, everyone is a stranger.
+        if key.isascii() and key.isalnum() and SESSION_KEY in SessionStore(key):
+            return MOST_UPLOAD_BYTES, (
+                f"The limit on an upload is {MOST_UPLOAD_BYTES // 2**30} GiB. Compress the file, "
+                "or give it to a command on the server."
+            )
+        if token and tokens.is_valid(token):
+            size = f"{MOST_API_BYTES // 2**20} MiB"
+            return MOST_API_BYTES, f"The limit on a request to the API is {size}. Send fewer items."
+    size = f"{MOST_STRANGER_BYTES // 2**10} KiB"
+    return MOST_STRANGER_BYTES, f"The limit on a request is {size}. To upload a file, sign in."
 
 
 class _Parser(HTTPRequestParser):
@@ -35,15 +44,7 @@ class _Parser(HTTPRequestParser):
         super().parse_header(header_plus)
         if self.content_length < MOST_STRANGER_BYTES and not self.chunked:
             return
-        if _is_researcher(self.headers.get("COOKIE", "")):
-            limit = MOST_UPLOAD_BYTES
-            cause = (
-                f"The limit on an upload is {limit // 2**30} GiB. Compress the file, or give it to "
-                "a command on the server."
-            )
-        else:
-            limit = MOST_STRANGER_BYTES
-            cause = f"The limit on a request is {limit // 2**10} KiB. To upload a file, sign in."
+        limit, cause = _limit_for(self.headers)
         if self.chunked:  # Its length is unknown, so waitress counts it as it comes.
             self.adj = copy.copy(self.adj)
             self.adj.max_request_body_size = limit

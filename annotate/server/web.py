@@ -126,9 +126,12 @@ def serve(listener: socket.socket, proxy: str | None = None) -> None:
 
 def _warm_up() -> None:
     """Load what the researchers' pages import late, so that no first visit waits for it."""
+    from simcore.runs.result import RunResult, loader_of
+
     for module in _FOR_PAGES:
         import_module(module)
-    figures.drawn(lambda figure: figure.subplots().set_title("Headtail"), "svg")
+    loader_of(RunResult)
+    figures.Figure([figures.Panel([], figures.Axis(), figures.Axis())], (3, 2)).file("svg")
     gc.freeze()  # The garbage collector then skips these modules, so its pauses stay short.
 
 

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotate import limits
 from annotate.models import Annotator, Job, Judgment
+from annotate.services import tokens
 from annotate.services.accounts import one_time_path
 from annotate.services.studies.annotators import invite
 from benchmarks.visitor import Visitor
@@ -36,7 +37,7 @@ def upload(visitor, parts, length=None):
         b'--b\r\nContent-Disposition: form-data; name="path"; filename="big.tsv"\r\n\r\n'
     )
     end = b"\r\n--b--\r\n"
-    headers = {
+    headers = visitor.headers | {
         "Cookie": "; ".join(map("=".join, visitor.cookies.items())),
         "X-CSRFToken": visitor.cookies.get("csrftoken", ""),
         "Content-Type": "multipart/form-data; boundary=b",
@@ -57,6 +58,16 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(visitor, owner):
     visitor.fetch(one_time_path(owner, "demo"))
     status, text = upload(visitor, [], limits.MOST_UPLOAD_BYTES)
     assert status == 413 and "4 GiB" in text
+
+
+def test_a_valid_token_raises_the_limit_to_that_of_the_api(visitor, owner):
+    visitor.headers["Authorization"] = "Bearer headtail_unknown"
+    assert "512 KiB" in upload(visitor, [], limits.MOST_STRANGER_BYTES)[1]
+
+    visitor.headers["Authorization"] = f"Bearer {tokens.make(owner=owner, name='script')}"
+    assert upload(visitor, [MEBIBYTE], 2**20)[0] != 413
+    status, text = upload(visitor, [], limits.MOST_API_BYTES)
+    assert status == 413 and "2 MiB" in text
 
 
 def test_a_strangers_endless_request_is_cut_off(visitor):
