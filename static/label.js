@@ -145,7 +145,8 @@ function follow() {
   if (reply.saved.length) wasRepeated = reply.repeated.length > 0;
   for (const pair of reply.slipsSent ?? []) {
     const isMarked = reply.slipped?.includes(pair);
-    view.say("slipped", text(isMarked ? "marked" : "not-marked"));
+    // After a later answer, "Marked" would seem to speak of that one.
+    if (!isMarked || previous === null) view.say("slipped", text(isMarked ? "marked" : "not-marked"));
   }
   if (!current && reply.ended && guide.open) guide.close();
 }
