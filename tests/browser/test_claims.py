@@ -19,6 +19,7 @@ def test_a_click_just_after_a_pair_appears_does_nothing(page, study):
     control_pairs.add_control_pair(
         study=study, role="practice", head="cup", tail="mug", answer="good"
     )
+    page.clock.install()
     page.goto(annotators.invite(study=study, names=["a"])[0].path)
     expect(page.locator("#head")).to_have_text("cup")
     # Both clicks are made in one script, so that a slow machine cannot come between them.
@@ -30,7 +31,7 @@ def test_a_click_just_after_a_pair_appears_does_nothing(page, study):
     }"""
 
     for first in ("#guide button", "#answers button", "#go-on", "#answers button"):
-        page.wait_for_timeout(350)
+        page.clock.run_for(350)
         page.evaluate(double_click, first)
 
     expect(page.locator("#count")).to_have_text("1 of 100")
@@ -43,10 +44,12 @@ def test_one_link_on_two_devices(typist, new_context, study):
     phone = Typist(new_context().new_page(), study)
     assert phone.pair() == shown
     phone.type("k")
+    phone.expect_status("All saved")
+    typist.wait()
     expect(typist.page.locator("#pair")).not_to_have_text(" ".join(shown), timeout=10_000)
 
     typist.page.context.set_offline(True)
-    typist.page.wait_for_timeout(350)
+    typist.wait(0.35)
     phone.type("k")
     phone.expect_status("All saved")
     typist.type("d")
@@ -63,8 +66,11 @@ def test_a_reloaded_tab_stays_with_its_annotator_and_can_still_mark_a_slip(typis
 
     typist.page.reload()
     typist.pair()
+    typist.page.route(EXCHANGE, lambda route: route.abort())
     typist.page.keyboard.press("Backspace")
     typist.type("dd")
+    typist.page.unroute(EXCHANGE)
+    typist.wait()
 
     typist.expect_all_stored_once()
     expect(typist.page.get_by_text("Marked. It will not count.")).to_have_count(0)
@@ -83,6 +89,7 @@ def test_refused_answers_are_one_annotators_and_can_be_imported_and_cleared(
     who.refresh_from_db()
     annotators.restore(annotator=who)
     page.unroute(EXCHANGE)
+    typist.wait()
 
     expect(page.get_by_text("This link no longer works")).to_be_visible()
     expect(page.locator("#slipped")).to_have_text("The server refused to mark that answer.")
@@ -107,6 +114,7 @@ def test_a_consent_text_that_is_added_later_is_shown_at_once(typist, study):
     typist.type("k")
     study_settings.set_consent(study=study, text="You may stop at any time.")
     typist.page.unroute(EXCHANGE)
+    typist.wait()
 
     expect(typist.page.get_by_text("You may stop at any time.")).to_be_visible(timeout=10_000)
     assert typist.stored() == []
@@ -117,6 +125,7 @@ def test_a_consent_text_that_is_added_later_is_shown_at_once(typist, study):
 def test_a_revocation_and_a_deletion_are_called_what_they_are(typist, study, command):
     typist.pair()
     annotators.revoke(annotator=typist.annotator)
+    typist.wait()
     expect(typist.page.get_by_text("Your invitation has been withdrawn")).to_be_visible()
 
     command("delete", "study", "pilot", "--yes")
@@ -126,12 +135,15 @@ def test_a_revocation_and_a_deletion_are_called_what_they_are(typist, study, com
 
 def test_a_researchers_open_page_stops_when_they_sign_out(researcher_page, study):
     page, other_tab = researcher_page, researcher_page.context.new_page()
+    page.clock.install()
     page.goto("/studies/pilot/")
     page.get_by_role("button", name="Label pairs yourself").click()
     expect(page.locator("#head")).not_to_be_empty()
 
     other_tab.goto("/")
     other_tab.get_by_role("button", name="Sign out").click()
+    expect(other_tab.get_by_role("button", name="Sign in")).to_be_visible()
+    page.clock.run_for(3000)
 
     expect(page.get_by_text("You have signed out")).to_be_visible(timeout=10_000)
     page.keyboard.press("k")
@@ -146,6 +158,7 @@ def test_an_older_browser_works_or_says_that_it_is_too_old(page, study):
 
     page.route("**/label.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
     page.reload()
+    page.evaluate("document.getAnimations().forEach((delay) => delay.finish())")
     expect(page.get_by_text("the browser is too old")).to_be_visible()
 
 
@@ -159,20 +172,21 @@ def test_the_number_pad_answers_only_with_digits(typist):
     assert Judgment.objects.count() == 1
 
 
-@pytest.mark.parametrize(("width", "height"), [(360, 640), (740, 340)])
-def test_a_phone_shows_whole_words_and_whole_buttons(new_context, study, width, height):
+def test_a_phone_shows_whole_words_and_whole_buttons(new_context, study):
     Pair.objects.update(head="Kraftfahrzeughaftpflicht", tail="Versicherungsnehmer")
-    size = {"width": width, "height": height}
-    page = new_context(viewport=size, has_touch=True, is_mobile=True).new_page()
+    page = new_context(has_touch=True, is_mobile=True).new_page()
     typist = Typist(page, study)
-    typist.pair()
-
     lines = """(span) => {
         const range = document.createRange();
         range.selectNodeContents(span);
         return range.getClientRects().length;
     }"""
-    assert [page.locator(word).evaluate(lines) for word in ("#head", "#tail")] == [1, 1]
-    expect(page.locator("#answers")).to_be_in_viewport(ratio=1)
+
+    for width, height in [(360, 640), (740, 340)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.reload()
+        typist.pair()
+        assert [page.locator(word).evaluate(lines) for word in ("#head", "#tail")] == [1, 1]
+        expect(page.locator("#answers")).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="Guide").tap()
     assert "Backspace" not in page.inner_text("#guide")

@@ -37,7 +37,7 @@ class Platform(BaseHTTPRequestHandler):
 def platform():
     with ThreadingHTTPServer(("127.0.0.1", 0), Platform) as server:
         server.url, server.submissions = f"http://127.0.0.1:{server.server_port}", {}
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
         server.shutdown()
 
@@ -52,13 +52,17 @@ def test_participants_from_arrival_to_code(new_study, new_context, site, platfor
     options += ["--completion-code", "C0DE", "--completion-url", f"{platform.url}/done?cc=C0DE"]
     platform.study_link = site.url + command("study", "pilot", *options)["crowd_path"]
 
+    page = new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page.clock.install()
+
     def arrive(participant):
-        page = new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+        """Without the last one's cookies, the browser is another person's."""
+        page.context.clear_cookies()
         page.goto(f"{platform.url}/start?id={participant}")
         return page
 
     def practise(participant, keys):
-        page = arrive(participant)
+        arrive(participant)
         page.get_by_role("button", name="I agree").click()
         page.get_by_role("button", name="Start").click()
         for key in keys:
@@ -77,7 +81,6 @@ def test_participants_from_arrival_to_code(new_study, new_context, site, platfor
 
     leaver = practise("leaver", "k")
     expect(leaver.locator("#head")).to_contain_text("w")
-    leaver.close()
 
     first = practise("first", "dk")
     label(first, 3)
@@ -85,12 +88,14 @@ def test_participants_from_arrival_to_code(new_study, new_context, site, platfor
     first.get_by_role("button", name="Copy").click()
     assert first.evaluate("navigator.clipboard.readText()") == "C0DE"
     first.get_by_role("link", name="Return to the study's platform").click()
+    first.wait_for_url(f"{platform.url}/done*")
 
     second = practise("second", "k")
     label(second, 1)
     expect(second.get_by_text("Others are working on the last pairs")).to_be_visible()
     a_minute_earlier = F("holds_until") - timedelta(minutes=1)
     study.annotators.filter(name="crowd:leaver").update(holds_until=a_minute_earlier)
+    second.clock.run_for(3000)
     label(second, 1)
     second.get_by_role("link", name="Return to the study's platform").click()
     second.wait_for_url(f"{platform.url}/done*")

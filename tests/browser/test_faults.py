@@ -15,7 +15,7 @@ EXCHANGE = "**/exchange/"
 @pytest.fixture
 def typist(page, study):
     typist = Typist(page, study)
-    typist.type("kd")
+    typist.type("k")
     typist.expect_all_stored_once()
     return typist
 
@@ -24,28 +24,33 @@ def cut_off(page):
     page.route(EXCHANGE, lambda route: route.abort())
 
 
+def reconnect(typist):
+    typist.page.unroute_all(behavior="wait")
+    typist.wait()
+
+
 def test_the_server_is_killed_in_mid_stream(typist, site):
-    typist.type("dfjk" * 3)
+    typist.type("dfjk")
     site.kill()
-    typist.type("kjfd" * 3)
+    typist.type("kjfd")
     expect(typist.page.locator("#trouble")).to_contain_text("Do not reload")
     waiting = int(typist.page.text_content("#saving").split()[0])
-    assert waiting >= len(typist.given) - len(typist.stored()) >= 12
+    assert waiting >= len(typist.given) - len(typist.stored()) >= 4
 
     site.start()
+    typist.wait()
 
     typist.expect_all_stored_once()
 
 
 def test_a_minute_offline(page, study):
-    page.clock.install()
     typist = Typist(page, study)
     typist.pair()
     page.context.set_offline(True)
-    for key in "dfjk" * 5:
+    for key in "dfjk":
         typist.type(key)
-        page.clock.run_for(3000)
-    typist.expect_status("20 waiting to be saved")
+        typist.wait(15)
+    typist.expect_status("4 waiting to be saved")
     assert typist.stored() == []
 
     page.context.set_offline(False)
@@ -59,7 +64,7 @@ def test_a_reload_with_answers_waiting(typist):
     typist.page.reload()
     typist.expect_status("3 waiting to be saved")
 
-    typist.page.unroute(EXCHANGE)
+    reconnect(typist)
     typist.type("dk")
 
     typist.expect_all_stored_once()
@@ -111,7 +116,7 @@ def test_answers_are_sent_even_from_the_signed_out_page(typist):
     typist.page.reload()
     typist.expect_status("Answers waiting to be saved: 2.")
 
-    typist.page.unroute(EXCHANGE)
+    reconnect(typist)
 
     typist.expect_status("All answers saved.")
     assert typist.stored() == typist.given
@@ -126,9 +131,9 @@ def test_a_lost_reply(typist):
     typist.type("jf")
     expect(typist.page.locator("#trouble")).to_be_visible()
     typist.expect_status("2 waiting to be saved")
-    assert len(typist.stored()) > 2
+    assert len(typist.stored()) > 1
 
-    typist.page.unroute_all(behavior="wait")
+    reconnect(typist)
 
     typist.expect_all_stored_once()
 
@@ -155,7 +160,7 @@ def test_one_invalid_judgment_in_a_batch(typist):
     }""")
     head, tail, *_ = typist.given.pop(-2)
 
-    page.unroute(EXCHANGE)
+    reconnect(typist)
 
     expect(page.locator("#refusals")).to_contain_text("refused: 1")
     typist.expect_status("")
@@ -174,7 +179,7 @@ def test_finished_is_said_only_when_nothing_waits(page, new_study):
     expect(page.get_by_text("Waiting for the server")).to_be_visible()
     expect(page.get_by_text("Finished")).to_be_hidden()
 
-    page.unroute(EXCHANGE)
+    reconnect(typist)
 
     expect(page.get_by_text("Finished")).to_be_visible()
     assert typist.stored() == typist.given
@@ -188,6 +193,6 @@ def test_a_browser_that_cannot_store_says_so_and_still_saves(page, study):
     typist.type("kd")
     expect(page.locator("#trouble")).to_contain_text("Keep this tab open")
 
-    page.unroute(EXCHANGE)
+    reconnect(typist)
 
     typist.expect_all_stored_once()

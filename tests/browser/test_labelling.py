@@ -78,7 +78,6 @@ def test_backspace_marks_only_the_previous_answer_and_shows_nothing_again(typist
 
 
 def test_answer_time_leaves_out_time_with_the_tab_hidden(page, study):
-    page.clock.install()
     typist = Typist(page, study)
     typist.pair()
     set_hidden = """(value) => {
@@ -87,7 +86,7 @@ def test_answer_time_leaves_out_time_with_the_tab_hidden(page, study):
     }"""
     page.clock.run_for(2000)
     page.evaluate(set_hidden, True)
-    page.clock.run_for(600_000)
+    page.clock.fast_forward(600_000)
     page.evaluate(set_hidden, False)
 
     typist.type("k")
@@ -122,6 +121,7 @@ def test_changed_guidelines_are_shown_without_a_key_press_and_then_recorded(typi
     typist.type("k")
     typist.expect_status("All saved")
     study_settings.set_guidelines(study=study, text="Opposites are <b>good</b>.")
+    typist.wait()
 
     expect(typist.page.get_by_text("Opposites are <b>good</b>.")).to_be_visible()
     typist.page.keyboard.press("Enter")
@@ -134,38 +134,38 @@ def test_changed_guidelines_are_shown_without_a_key_press_and_then_recorded(typi
 def test_a_pause_is_noticed_without_a_key_press_and_work_resumes_by_itself(typist, study):
     typist.pair()
     study_settings.set_state(study=study, state="paused")
+    typist.wait()
     expect(typist.page.get_by_text("The study is paused")).to_be_visible(timeout=10_000)
     typist.page.keyboard.press("k")
 
     study_settings.set_state(study=study, state="open")
+    typist.wait()
     typist.type("f")
     typist.expect_all_stored_once()
 
 
-@pytest.mark.parametrize(
-    ("word", "direction", "marks"),
-    [
-        ("vero#uudistus", "ltr", 1),
-        ("-#" + "pitkä" * 59, "ltr", 1),
-        ("תפוח", "rtl", 0),
-        ("<script>#", "ltr", 0),
-    ],
-    ids=["compound", "long", "right-to-left", "markup"],
-)
-def test_any_word_fits_a_phone_as_it_is_spelt(new_context, study, word, direction, marks):
-    Pair.objects.update(head=word)
-    page = new_context(
-        viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True
-    ).new_page()
+def test_any_word_fits_a_phone_as_it_is_spelt(new_context, new_study):
+    direction_and_marks = {
+        "vero#uudistus": ("ltr", 1),
+        "-#" + "pitkä" * 59: ("ltr", 1),
+        "תפוח": ("rtl", 0),
+        "<script>#": ("ltr", 0),
+    }
+    study = new_study(train=4, test=0)
+    for pair, word in zip(study.pairs.all(), direction_and_marks, strict=True):
+        Pair.objects.filter(pk=pair.pk).update(head=word)
+    size = {"width": 360, "height": 640}
+    page = new_context(viewport=size, has_touch=True, is_mobile=True).new_page()
+    typist = Typist(page, study)
 
-    assert Typist(page, study).pair()[0] == word
-
-    expect(page.locator("#head")).to_have_css("direction", direction)
-    expect(page.locator("#head .mark")).to_have_count(marks)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.wait_for_timeout(350)
-    page.get_by_role("button", name="Bad sure").tap()
-    expect(page.locator("#count")).to_have_text("1 of 100")
+    for done in range(1, 5):
+        direction, marks = direction_and_marks.pop(typist.pair()[0])
+        expect(page.locator("#head")).to_have_css("direction", direction)
+        expect(page.locator("#head .mark")).to_have_count(marks)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        typist.wait(0.35)
+        page.get_by_role("button", name="Bad sure").tap()
+        expect(page.locator("#count")).to_have_text(f"{done} of 4")
 
 
 def test_adjudication_by_keyboard(researcher_page, new_study):
@@ -187,9 +187,11 @@ def test_adjudication_by_keyboard(researcher_page, new_study):
 
 
 def test_the_dashboard_keeps_itself_up_to_date(researcher_page, study):
+    researcher_page.clock.install()
     researcher_page.goto("/studies/pilot/")
     judge = Judge(study, "a")
 
     judge.answer(judge.take(3))
+    researcher_page.clock.run_for(5000)
 
     expect(researcher_page.get_by_text("3 of 100 pairs have a label")).to_be_visible()

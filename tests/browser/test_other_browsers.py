@@ -118,6 +118,7 @@ def test_label_lose_the_server_and_recover(name, request, site, study):
     wait_until(lambda: "cannot be reached" in text("trouble"))
     assert text("saving") == "3 waiting to be saved"
     site.start()
+    browser.evaluate("dispatchEvent(new Event('online'))")
 
     wait_until(lambda: text("saving") == "All saved")
     stored = Judgment.objects.order_by("sequence")

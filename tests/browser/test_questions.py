@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 from annotate.models import Judgment
 from annotate.services.labelling.catalogues import LANGUAGES
 from annotate.services.studies import annotators, control_pairs, study_settings
-from simcore.studies.questions import RELATION
+from simcore.studies.questions import RELATION, SENSE
 from tests.support.labelling import Typist
 
 SENTENCES = [["The <b>old</b> ", "apples", " lay under the tree until the first snow came."]] * 3
@@ -108,13 +109,13 @@ def test_refused_answers_are_downloaded_with_the_column_answer(page, new_study):
     assert not Judgment.objects.exists()
 
 
-@pytest.mark.parametrize("question", ["sense", "relation"])
-def test_the_page_and_its_files_are_under_50_kb_in_every_language(page, new_study, question):
-    study, files = new_study(question=question), []
+def test_the_page_and_its_files_are_under_50_kb_in_every_language(page, new_study):
+    study, files = new_study(), []
     page.on("response", lambda response: "/static/" in response.url and files.append(response))
     Typist(page, study).pair()
     size = sum({response.url: len(response.body()) for response in files}.values())
 
-    for language in LANGUAGES:
-        study_settings.set_language(study=study, language=language)
+    for question, language in product([SENSE, RELATION], LANGUAGES):
+        study.question, study.language = question, language
+        study.save(update_fields=["question_data", "language"])
         assert size + len(page.request.get(page.url).body()) < 50_000

@@ -17,6 +17,7 @@ class Typist:
     def __init__(self, page, study, name="first"):
         (self.annotator,) = invite(study=study, names=[name])
         self.given = []
+        page.clock.install()
         self.open(page)
 
     def open(self, page):
@@ -34,10 +35,14 @@ class Typist:
             self.given.append((*self.pair(), *ANSWERS[key]))
             self.page.keyboard.press(key)
 
+    def wait(self, seconds=3):
+        """Let the page's time pass at once. By default that is until it next asks the server."""
+        self.page.clock.run_for(round(1000 * seconds))
+
     def click(self, name):
         """Look at the pair first, as a person does."""
         self.pair()
-        self.page.wait_for_timeout(350)
+        self.wait(0.35)
         self.page.get_by_role("button", name=name).click()
 
     def expect_status(self, text):
