@@ -92,9 +92,10 @@ def with_draw_columns(pairs: pl.DataFrame, stored: pl.DataFrame | None) -> pl.Da
 
 def of_first_table(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
     """Leave out the pairs that a comparison drew from its other tables alone."""
-    if (stored := stored_pairs(study)) is None:
+    stored, first = stored_pairs(study), study.drawn_from.first()
+    if stored is None or first is None:
         return pairs
-    others = stored.filter(pl.col(RANK_IN + tables_of(study)[0].name).is_null())
+    others = stored.filter(pl.col(RANK_IN + first.name).is_null())
     return pairs.join(others, on=WORDS, how="anti", maintain_order="left")
 
 
