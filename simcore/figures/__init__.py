@@ -99,14 +99,3 @@ def bars(spans: Mapping[float, Sequence[float]], colour: str = GOOD, width: floa
 def dots(values: Mapping[float, float], colour: str = GOOD, label: str = "") -> Line:
     """A dot at each height."""
     return Line(list(values.values()), list(values), colour, label, width=0, dots=5)
-
-
-def drawn(draw: Any, ending: str, size: tuple[float, float] = (6, 3.6)) -> bytes:
-    """Call `draw` on a new matplotlib figure of so many inches, and return it as SVG or PDF."""
-    from matplotlib.figure import Figure
-
-    from simcore.figures.painting import saved, styled
-
-    with styled():
-        draw(figure := Figure(size, layout="constrained"))
-        return saved(figure, ending)
