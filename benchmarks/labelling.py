@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from benchmarks.installation import ROOT, Installation
 from benchmarks.timing import best_of, print_table
 from benchmarks.visitor import Load, Visitor, for_seconds, under_load
 
-PAIRS, SECONDS = 50_000, 10
+PAIRS, SECONDS, TURNS = 50_000, 10, 5
 LOAD = ("Requests", "A second", "Median ms", "p95 ms", "Worst ms")
 
 # From the key's own time stamp until the frame that shows the next pair has been drawn.
@@ -47,6 +48,19 @@ def make_study(site: Installation, name: str, pairs: int, judges: int = 0) -> No
         )
     frame.write_csv(file := site.home / f"{name}.csv")
     site.run("import_labels", name, file, "--kind", "model")
+
+
+@contextmanager
+def serving(database: str) -> Iterator[Installation]:
+    """A running server with one study, on SQLite unless a database is given."""
+    with tempfile.TemporaryDirectory() as home:
+        site = Installation(home, database)
+        make_study(site, "usual", PAIRS)
+        site.start()
+        try:
+            yield site
+        finally:
+            site.kill()
 
 
 def annotators(site: Installation, study: str, number: int) -> list[Callable[[], object]]:
@@ -114,14 +128,20 @@ def keys(site: Installation, options: argparse.Namespace) -> None:
 
 
 def throughput(site: Installation, options: argparse.Namespace) -> None:
-    def rows() -> Iterator[tuple[Any, ...]]:
-        yield "Headtail", *under_load(annotators(site, "usual", 8), for_seconds(SECONDS))
+    """The servers take turns, so that a drift in the machine's speed affects them alike."""
+    with ExitStack() as stack:
+        teams = {"Headtail": annotators(site, "usual", 8)}
+        if options.database:
+            teams["Headtail on SQLite"] = annotators(stack.enter_context(serving("")), "usual", 8)
         if options.doccano:
-            with doccano.annotators(options.doccano, 8, PAIRS) as steps:
-                yield "doccano", *under_load(steps(True), for_seconds(SECONDS))
-                yield "doccano, only storing", *under_load(steps(False), for_seconds(SECONDS))
-
-    print_table(["8 annotators", *LOAD], rows())
+            steps = stack.enter_context(doccano.annotators(options.doccano, 8, PAIRS))
+            teams |= {"doccano": steps(True), "doccano, only storing": steps(False)}
+        turns: dict[str, list[Load]] = {name: [] for name in teams}
+        for name in list(teams) * TURNS:
+            turns[name].append(under_load(teams[name], for_seconds(SECONDS / TURNS)))
+    # The turns are equally long, so sorting them by their requests puts the median in the middle.
+    middle = ((name, *sorted(loads)[TURNS // 2]) for name, loads in turns.items())
+    print_table(["8 annotators, the median turn", *LOAD], middle)
 
 
 def crowd(site: Installation, options: argparse.Namespace) -> None:
@@ -178,15 +198,9 @@ def main() -> None:
     parser.add_argument("--doccano", type=Path, help="the Python of an environment that has it")
     parser.add_argument("--database", default="", help="an empty PostgreSQL database")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        site = Installation(home, options.database)
-        make_study(site, "usual", PAIRS)
-        site.start()
-        try:
-            for name in options.parts or parts:
-                parts[name](site, options)
-        finally:
-            site.kill()
+    with serving(options.database) as site:
+        for name in options.parts or parts:
+            parts[name](site, options)
 
 
 if __name__ == "__main__":

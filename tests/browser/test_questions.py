@@ -4,7 +4,6 @@ import json
 from dataclasses import replace
 from itertools import product
 
-import pytest
 from playwright.sync_api import expect
 
 from annotate.models import Judgment

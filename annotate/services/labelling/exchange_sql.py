@@ -1,7 +1,7 @@
 """Every statement of the exchange, in plain SQL, because the ORM takes several times as long.
 
 Each one reaches a few rows through an index, so that an exchange costs the same in a study of any
-size. All but the two `find_` functions must run while the study is locked.
+size. All but those that find a study or a key must run while the study is locked.
 """
 
 from collections.abc import Iterable, Sequence
@@ -50,7 +50,7 @@ def _owner_of(key: str) -> KeyOwner:
 
 
 # Reading. The columns come in the order of the fields in states.py. A LEFT JOIN makes both
-# databases start from the given rows.
+# databases start from the given rows. One that matches nothing comes back as a row of NULLs.
 
 _PAIR = "p.id, p.head, p.tail, p.role, p.missing, p.held, p.examples IS NOT NULL"
 _IS_NEW_TO_THEM = """

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeGuard
 
 from annotate.services.labelling import assignment, practice
 from annotate.services.labelling.states import AnnotatorState, PairState, SentJudgment
@@ -27,7 +27,7 @@ class Receipt:
         self.refused.append({"pair": pair if type(pair) in (int, str) else None, "reason": reason})
 
 
-def is_pair_id(value: Any) -> bool:
+def is_pair_id(value: Any) -> TypeGuard[int]:
     return type(value) is int and 0 <= value < 2**63
 
 

@@ -45,7 +45,10 @@ class WorkingCopy:
     # Reading
 
     def load(self, study_id: int, requests: list[Request]) -> None:
-        """Read the study, the annotators with their queues, and the pairs that they name."""
+        """Read the study, the annotators with their queues, and the pairs that they name.
+
+        All the statements are added before any is read, so that they go as one message.
+        """
         everyone = [[annotator] for annotator in {request.annotator for request in requests}]
         named = {(request.annotator, pair) for request in requests for pair in request.named_pairs}
         studies = self._run(sql.STUDY, study=study_id, now=stored_time(self.now))
@@ -53,13 +56,12 @@ class WorkingCopy:
         queues = self._run(sql.QUEUES, everyone)
         controls = self._run(sql.CONTROL_PAIRS, everyone, study=study_id)
         named_pairs = self._run(sql.NAMED_PAIRS, list(named))
-        for row in studies:
-            self.study = StudyState(study_id, *row)
-            self.annotators = {
-                row[1]: AnnotatorState(self.study, *row[1:])
-                for row in annotators
-                if row[0] == study_id
-            }
+        if (found := next(studies, None)) is None:
+            return
+        self.study = StudyState(study_id, *found)
+        for row in annotators:
+            if row[0] == study_id:
+                self.annotators[row[1]] = AnnotatorState(self.study, *row[1:])
         for row in queues:
             if row[0]:
                 self._holds[row[0]][self._pair(row[2:])] = row[1]
