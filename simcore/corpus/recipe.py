@@ -9,10 +9,10 @@ from simcore.errors import HeadtailError
 from simcore.options import Options, option, options_of
 
 CONTEXTS = {
-    "dependency": "Words linked to it in a parse. Finds synonyms and sisters.",
-    "sentence": "The other words of the sentence. Finds associations; needs no parse.",
-    "window": "The words within a few places. Between the two; needs no parse.",
-    "translation": "The words aligned to it in a translation. Finds close synonyms.",
+    "dependency": "The words linked to a word in a parse. This finds synonyms and co-hyponyms.",
+    "sentence": "The other words of the sentence. This finds associations, and needs no parse.",
+    "window": "The nearest words. This finds a mix of both kinds, and needs no parse.",
+    "translation": "The words aligned to a word in a translation. This finds close synonyms.",
 }
 FORMATS = ("conllu", "conllx", "vertical", "text", "aligned")
 MOST_WINDOW = 100
@@ -54,49 +54,73 @@ class CountRecipe(Options):
 
     context: str = option("dependency", choices=CONTEXTS, described=True)
     window: int | None = _context(
-        "Places on each side, in the window context (5).", least=1, most=MOST_WINDOW
+        "How many words on each side count, in the window context. The default is 5.",
+        label="Window size",
+        least=1,
+        most=MOST_WINDOW,
     )
     adpositions: bool | None = _context("Add the adposition to a relation, as in obl:in.")
     language: str | None = _context(
-        "Target language of aligned text (from a name such as en-nl.tsv)."
+        "By default it is read from the file's name, such as en-nl.tsv.",
+        label="Target language of aligned text",
     )
 
     min_frequency: int | None = _cut_off(
-        "Fewest tokens of a word (5; for dependency, one in 400,000 if that is more)."
+        "Rarer words are dropped. The default is 5, or for dependency one token in 400,000 if "
+        "that is more.",
+        label="Minimum word frequency",
     )
-    stop_words: int | None = _cut_off("Most frequent words to drop (50 for sentence and window).")
+    stop_words: int | None = _cut_off(
+        "This many of the most frequent words are dropped. The default is 50 for sentence and "
+        "window.",
+        label="Number of stop words",
+    )
     max_words: int | None = _cut_off(
-        "Most words to keep; 0 keeps all (50,000 for sentence and window)."
+        "0 keeps all. The default is 50,000 for sentence and window.",
+        label="Maximum number of words",
     )
     max_attributes: int | None = _cut_off(
-        "Most attributes to keep; 0 keeps all (5,000 for sentence and window)."
+        "0 keeps all. The default is 5,000 for sentence and window.",
+        label="Maximum number of attributes",
     )
-    min_cell: int | None = _cut_off("Smallest count of a cell (1 for dependency, else 2).")
-    min_row_sum: int | None = _cut_off("Smallest sum of a word's counts (1).")
+    min_cell: int | None = _cut_off(
+        "A word's attribute is dropped if it was counted fewer times than this. The default is 1 "
+        "for dependency, and otherwise 2.",
+        label="Minimum count",
+    )
+    min_row_sum: int | None = _cut_off(
+        "A word is dropped if its remaining counts add up to less than this.",
+        label="Minimum word total",
+    )
 
     word_tags: Sequence[str] | None = _tags(
-        "Tags of words; * is a wildcard (those of the part of speech)."
+        "Only tokens with these tags become words, and * matches any letters. By default the part "
+        "of speech decides."
     )
     attribute_tags: Sequence[str] | None = _tags(
-        "Tags of attributes (NOUN,PROPN,ADJ,VERB for dependency, with ADV if not nouns; else any)."
+        "Only tokens with these tags become attributes. For dependency the default is "
+        "NOUN,PROPN,ADJ,VERB, and also ADV if the words are not nouns. Other contexts take any "
+        "tag."
     )
-    name_tags: Sequence[str] | None = _tags("Tags of names (PROPN).")
-    punctuation_tags: Sequence[str] | None = _tags("Tags of punctuation (PUNCT).")
+    name_tags: Sequence[str] | None = _tags("These tags mark names. The default is PROPN.")
+    punctuation_tags: Sequence[str] | None = _tags(
+        "These tags mark punctuation. The default is PUNCT."
+    )
     tag_column: str | None = _tags(
-        "Column of the tags (upos, or xpos where upos is empty).",
+        "The default is upos, or xpos where upos is empty.",
         choices=("upos", "xpos"),
         commas=False,
     )
 
     format: str | None = _files(
-        "Format (by each file's ending, else by its first lines).", choices=FORMATS
+        "By default it is recognised from each file's ending or first lines.", choices=FORMATS
     )
     columns: Sequence[str] | None = _files(
-        "Columns in order, such as word,ref,lemma,pos,dephead,deprel.", commas=True
+        "Name the columns in order, such as word,ref,lemma,pos,dephead,deprel.", commas=True
     )
-    encoding: str | None = _files("Encoding, such as cp1251 (detected).")
+    encoding: str | None = _files("An example is cp1251. By default the encoding is detected.")
     exclude: Sequence[str] | None = _files(
-        "Patterns of files to leave out, such as *glosses*.", commas=True
+        "Leave out the files that match these patterns, such as *glosses*.", commas=True
     )
 
     wrapped: bool | None = _plain_text("Lines are wrapped: only an empty line ends a paragraph.")
@@ -107,7 +131,7 @@ class CountRecipe(Options):
         None,
         "The words to count, in a tagged corpus.",
         choices={part: f"{part.capitalize()}s" for part in WORD_TAGS},
-        unset="nouns for dependency, else all words",
+        unset="nouns for dependency, otherwise all words",
     )
 
     def completed(self) -> "CountRecipe":
