@@ -20,7 +20,7 @@ from simcore.vectors.matrix import Vectors, spellings
 from simcore.words import normal
 
 MOST_NUMBERS = 10**9  # words × dimensions, which is 4 GB
-BATCH_NUMBERS = 2_000_000
+BATCH_NUMBERS = 2_000_000  # written at a time
 RECORDS_PER_REPORT = 5000
 TEXT_ENDINGS = (".vec", ".txt")
 
@@ -163,7 +163,7 @@ class _Kept:
         source, n_records, line = self.source, 0, 1
         if self.wanted is None:
             self._check_size(min(source.total or 0, self.most))
-        batch_size = BATCH_NUMBERS // source.dimensions
+        batch_size = source.batch_numbers // source.dimensions
         try:
             for record in source.records():
                 if n_records % RECORDS_PER_REPORT == 0:
@@ -193,7 +193,8 @@ class _Kept:
         # A few broken words are usual. If most beyond ASCII are, the encoding is another one.
         if self.dropped[_UNREADABLE] > self.readable_beyond_ascii:
             cause = (
-                f"the word is not in {self.encoding}. Give the file's encoding, such as latin-1."
+                f"the word is not in {self.encoding}. Give the file's encoding (--encoding), such "
+                "as latin-1."
             )
             raise InputError(source.file, self.first_unreadable, cause)
 
@@ -218,14 +219,14 @@ class _Kept:
             return
         self._check_size(len(self.words) + len(batch))
         matrix = self.source.matrix([record for _, record in batch])
-        rows, filled = [], np.count_nonzero(matrix, axis=1)
+        rows, filled = [], (matrix != 0).any(axis=1).tolist()
         for row, ((word, _), is_filled) in enumerate(zip(batch, filled, strict=True)):
             if is_filled and word not in self.words:
                 self.words[word] = None
                 rows.append(row)
             else:
                 self.dropped[_REPEATED if is_filled else _ZERO] += 1
-        self.numbers += matrix[rows].data
+        self.numbers += (matrix if len(rows) == len(matrix) else matrix[rows]).data
 
     def _check_size(self, n_words: int) -> None:
         if n_words > (most := MOST_NUMBERS // self.source.dimensions):

@@ -43,6 +43,8 @@ class Record(NamedTuple):
 class TextFormat:
     """A line for each word, with the word and then its numbers."""
 
+    batch_numbers = 2_000_000  # Each call of `matrix` is slow to start.
+
     def __init__(self, stream: io.BufferedReader, file: str, dimensions: int, total: int | None):
         self.stream, self.file, self.dimensions, self.total = stream, file, dimensions, total
         self.name = "GloVe text" if total is None else "word2vec text"
@@ -98,6 +100,7 @@ class BinaryFormat:
     """For each word, the word, a space, its numbers in float32, and perhaps a line feed."""
 
     name = "word2vec binary"
+    batch_numbers = 50_000  # So few stay in the cache.
 
     def __init__(self, stream: io.BufferedReader, file: str, dimensions: int, total: int):
         self.stream, self.file, self.dimensions, self.total = stream, file, dimensions, total

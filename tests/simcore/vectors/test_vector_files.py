@@ -24,6 +24,8 @@ def binary(words, matrix, end=b"\n"):
 @pytest.fixture
 def read(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "BATCH_NUMBERS", 21)
+    monkeypatch.setattr("simcore.vectors.formats.TextFormat.batch_numbers", 21)
+    monkeypatch.setattr("simcore.vectors.formats.BinaryFormat.batch_numbers", 21)
 
     def read(data, name="v.vec", **options):
         (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
