@@ -33,7 +33,11 @@ class DenseScorer(NamedTuple):
 
     matrix: np.ndarray
     lengths: np.ndarray
-    symmetric: bool = True
+    scores_both_ways: bool = True
+
+    @property
+    def costs(self) -> np.ndarray:
+        return np.ones(len(self.matrix))
 
     @property
     def margin(self) -> float:
@@ -48,13 +52,14 @@ class DenseScorer(NamedTuple):
             rows, columns = self._side(heads, floors), self._side(tails, floors)
             products = room[: len(heads) * len(tails)].reshape(len(heads), len(tails))
             np.matmul(rows.matrix, columns.matrix.T, out=products)
+            scales = (1 / columns.lengths).astype(np.float32)
             if tails.start == 0:
-                cosines = products / np.outer(rows.lengths, columns.lengths)
+                cosines = products * scales
+                cosines /= rows.lengths.astype(np.float32)[:, None]
                 floors.meet(cosines, heads, tails.start, self.margin)
                 rows = self._side(heads, floors)
             if not tile.both_ways:
                 columns.floors[:] = np.inf
-            scales = (1 / columns.lengths).astype(np.float32)
             passed = np.zeros(-(-len(tails) // 8) * 8, np.uint8)
             size = _promising(products, rows, columns.floors, scales, passed, places)
             entries = np.empty(2 * size, ENTRY)

@@ -29,7 +29,7 @@ from simcore.tables.heaps import (
 from simcore.threads import in_threads
 
 BLOCK = 2048  # tails in a tile
-MOST_HEADS = 8192  # in a tile
+MOST_HEADS = 8192  # in a tile, on average
 CHANCE_OF_SECOND_PASS = 1e-3
 MOST_ENTRIES = 2_000_000  # Ties can pass any floor, so a tile thins out more entries than these.
 
@@ -38,12 +38,13 @@ class Tile(NamedTuple):
     """Pairs of words that one task scores.
 
     With `both_ways`, a head meets only the tails before it, and each score is offered to the lists
-    of both words. That halves the work of a symmetric measure.
+    of both words. That halves the work.
     """
 
     heads: range
     tails: range
     both_ways: bool
+    cost: int
 
     def parts(self, size: int) -> Iterator[range]:
         """Yield the heads, so many at a time."""
@@ -79,8 +80,12 @@ class Scorer(Protocol):
     """All that a thread, or a cluster's worker, needs to score any tile."""
 
     @property
-    def symmetric(self) -> bool:
-        """Whether a pair has the same score both ways."""
+    def scores_both_ways(self) -> bool:
+        """Whether a pair's score also gives that with head and tail swapped."""
+
+    @property
+    def costs(self) -> np.ndarray:
+        """A number for each word. The time that a pair takes goes roughly by their product."""
 
     def entries(self, tile: Tile, floors: Floors) -> Iterator[np.ndarray]:
         """Yield the tile's entries that reach a floor, after giving its merits to `floors`."""
@@ -97,14 +102,14 @@ def filled_lists(
     """Return each word's list, best first. `spelling` is each word's place in code point order."""
     n_words = len(spelling)
     with pool_of(partial(_score_tile, scorer, spelling, top), threads, scheduler) as pool:
-        rounds = _rounds(n_words, scorer.symmetric, pool.threads)
+        rounds = _rounds(scorer.costs, scorer.scores_both_ways, pool.threads)
         for place in (_likely_place(n_words, top), top):
             lists = empty_lists(n_words, top)
             _fill(lists, spelling, Floors(lists.floors, place), rounds, pool, progress)
             # A guess was safe if the list's worst merit, which is at the heap's root, is above it.
             if (lists.floors <= np.maximum(lists.merits[:, 0] - SLACK, LOWEST)).all():
                 break
-    parts = _split(range(n_words), threads)
+    parts = _split(range(n_words), np.ones(n_words), threads)
     list(in_threads(lambda part: sort_lists(lists, part.start, part.stop), parts, threads))
     return lists
 
@@ -117,15 +122,15 @@ def _fill(
     pool: Pool,
     progress: Progress,
 ) -> None:
-    done, pairs = 0, sum(len(tile.heads) * len(tile.tails) for tiles in rounds for tile in tiles)
+    done, whole = 0, sum(tile.cost for tiles in rounds for tile in tiles)
     for tiles in rounds:
         results = pool.map((tile, floors) for tile in tiles)
         for tile, (entries, head_floors) in zip(tiles, results, strict=True):
             own = lists.floors[tile.heads.start : tile.heads.stop]
             np.maximum(own, head_floors, out=own)  # A cluster's worker has raised only its copy.
             admit(lists, entries, spelling)
-            done += len(tile.heads) * len(tile.tails)
-            progress("Ranking", done / pairs)
+            done += tile.cost
+            progress("Ranking", done / whole)
 
 
 def _score_tile(
@@ -144,35 +149,34 @@ def _score_tile(
     return by_head(found, len(spelling)), floors.values[tile.heads.start : tile.heads.stop]
 
 
-def _rounds(n_words: int, symmetric: bool, threads: int) -> list[list[Tile]]:
+def _rounds(costs: np.ndarray, both_ways: bool, threads: int) -> list[list[Tile]]:
     """Plan the tiles. Each round needs the floors that the round before it has started."""
-    words = range(n_words)
+    words = range(len(costs))
     sample, *blocks = (words[first : first + BLOCK] for first in words[::BLOCK])
 
-    def tiles(heads: range, tails: range, both_ways: bool, least: int) -> list[Tile]:
-        parts = _split(heads, max(least, -(-len(heads) // MOST_HEADS)))
-        return [Tile(part, tails, both_ways) for part in parts]
+    def cost(some: range) -> int:
+        return int(costs[some.start : some.stop].sum())
 
-    rest = [
-        tile
-        for block in blocks
-        for tile in tiles(
-            words[block.start :] if symmetric else words,
-            block,
-            symmetric,
-            -(-threads // len(blocks)),
-        )
-    ]
+    def tiles(heads: range, tails: range, both_ways: bool, least: int) -> list[Tile]:
+        parts = _split(heads, costs, max(least, -(-len(heads) // MOST_HEADS)))
+        return [Tile(part, tails, both_ways, cost(part) * cost(tails)) for part in parts]
+
+    rest = []
+    for block in blocks:
+        heads = words[block.start :] if both_ways else words
+        share_of_threads = -(-threads * cost(block) // cost(words[BLOCK:]))
+        rest += tiles(heads, block, both_ways, share_of_threads)
     return [
         tiles(sample, sample, False, threads),
-        tiles(words[BLOCK:], sample, symmetric, threads),
-        # The smallest tiles go last, so that the threads end together.
-        sorted(rest, key=lambda tile: -len(tile.heads) * len(tile.tails)),
+        tiles(words[BLOCK:], sample, both_ways, threads),
+        sorted(rest, key=lambda tile: -tile.cost),  # So the threads end at nearly the same time.
     ]
 
 
-def _split(words: range, parts: int) -> list[range]:
-    bounds = np.linspace(0, len(words), parts + 1).astype(int)
+def _split(words: range, costs: np.ndarray, parts: int) -> list[range]:
+    """Cut some words into parts of about equal cost."""
+    before = np.append(0, np.cumsum(costs[words.start : words.stop]))
+    bounds = np.searchsorted(before, np.linspace(0, before[-1], parts + 1))
     return [words[start:end] for start, end in pairwise(bounds) if start < end]
 
 

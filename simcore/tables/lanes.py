@@ -81,6 +81,12 @@ class Lanes(NDArrayOperatorsMixin):
             operand = builder.shuffle_vector(first, first, ir.VectorType(INT32, kind.count)(None))
         return Lanes(builder, operand)
 
+    def is_something(self) -> "Lanes":
+        """Mark the sums that are not `NOTHING`, which only their bits tell from 0."""
+        whole = ir.VectorType(INT64, self.value.type.count)
+        bits, nothing = (self.builder.bitcast(x.value, whole) for x in (self, self.like(NOTHING)))
+        return self.like(self.builder.icmp_signed("!=", bits, nothing))
+
     def doubled(self) -> "Lanes":
         """Return the lanes in float64."""
         kind = ir.VectorType(DOUBLE, self.value.type.count)
@@ -182,24 +188,17 @@ def _terms(context: Any, builder: Any, kind: Any, term: Formula, count: int, *gi
     return term(y.like(x), y, y.like(gx), gy).doubled()
 
 
-def strip_finisher(finish: Formula, sign: float) -> Any:
-    """Make a function that turns a strip of `sums` into merits, or −∞ where there was no term."""
+def strip_mapper(formula: Formula) -> Any:
+    """Make a function that applies a formula to a strip, a head's total and the tails' totals."""
 
     @intrinsic
-    def finished(typing: Any, sums: Any, at: Any, head_total: Any, totals: Any, tail: Any) -> Any:
+    def mapped(typing: Any, strip: Any, head_total: Any, tail_totals: Any) -> Any:
         def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            s = _load(context, builder, sums, *given[:2], STRIP)
-            b = _load(context, builder, totals, *given[3:], STRIP)
-            whole = ir.VectorType(INT64, STRIP)
-            bits, nothing = (builder.bitcast(x.value, whole) for x in (s, s.like(NOTHING)))
-            has_terms = Lanes(builder, builder.icmp_signed("!=", bits, nothing))
-            # Adding 0 keeps LLVM from writing only the lanes that change, which is slow.
-            merits = sign * finish(s, s.like(given[2]), b) + 0.0
-            return np.where(has_terms, merits, -np.inf).value
+            return formula(*map(Lanes(builder, given[0]).like, given)).value
 
-        return _STRIP(sums, types.intp, head_total, totals, types.intp), write
+        return strip(strip, head_total, tail_totals), write
 
-    return finished
+    return mapped
 
 
 @intrinsic
@@ -214,16 +213,24 @@ def copy_run(typing: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
 
 
 @intrinsic
-def reaching(typing: Any, merits: Any, at: Any, floor: Any, floors: Any, tail: Any) -> Any:
-    """Return a bit for each merit of a strip that reaches either `floor` or its own in `floors`."""
+def strip_at(typing: Any, values: Any, at: Any) -> Any:
+    """Return the strip of `values` from `at` on."""
 
     def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        strip = _load(context, builder, merits, *given[:2], STRIP)
-        own = _load(context, builder, floors, *given[3:], STRIP)
-        passed = strip >= np.minimum(own, own.like(given[2]))
+        return _load(context, builder, values, *given, STRIP).value
+
+    return _STRIP(values, types.intp), write
+
+
+@intrinsic
+def reaching(typing: Any, strip: Any, floors: Any) -> Any:
+    """Return a bit for each merit that reaches its floor. `floors` is a strip, or one for all."""
+
+    def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        passed = Lanes(builder, given[0]) >= given[1]
         return builder.zext(builder.bitcast(passed.value, ir.IntType(STRIP)), INT64)
 
-    return types.int64(merits, types.intp, floor, floors, types.intp), write
+    return types.int64(strip, floors), write
 
 
 @intrinsic

@@ -146,6 +146,11 @@ def skew(s: Number, a: Number, b: Number) -> Number:
     return np.maximum(MOST_SKEW - s, 0.0)
 
 
+def bayes(score: Number, a: Number, b: Number) -> Number:
+    """Turn P(tail | head) into P(head | tail)."""
+    return score * a / b
+
+
 @dataclass(frozen=True)
 class Measure:
     name: str
@@ -155,7 +160,8 @@ class Measure:
     finish: Callable[[Number, Number, Number], Number]
     good_for: str
     smaller_is_better: bool = False
-    symmetric: bool = True
+    # Turns a score and the two totals into the score with head and tail swapped, if that can be.
+    swapped: Callable[[Number, Number, Number], Number] | None = plain
     own_weight: Weight | None = None
 
     @property
@@ -209,7 +215,7 @@ MEASURES = {measure.name: measure for measure in (
     Measure("skew", "probability", odds, skew_term, skew,
             "How well the head's attributes cover the tail's. It is asymmetric, and finds "
             "narrower words.",
-            smaller_is_better=True, symmetric=False),
+            smaller_is_better=True, swapped=None),
     Measure("cosine", "vector", directions, product, plain,
             "The cosine of the angle between two words. With ppmi, it is the usual baseline."),
     Measure("euclidean", "vector", squares, product, euclidean,
@@ -236,7 +242,7 @@ MEASURES = {measure.name: measure for measure in (
     Measure("confusion", "own weights", conditionals, confusion_term, plain,
             "The probability that the tail can replace the head. It is asymmetric, and "
             "finds broader words.",
-            symmetric=False, own_weight=weights.frequency),
+            swapped=bayes, own_weight=weights.frequency),
 )}
 # fmt: on
 

@@ -14,7 +14,7 @@ Words that share nothing may not be listed, even though their sum is zero like t
 terms cancel. To tell them apart at no cost, every sum starts at `NOTHING`, which is −0.0. In
 floating point, adding any other number to it, even +0.0, gives something that is not −0.0.
 
-Compiling takes time. So the first three loops are small, and each is compiled once for all the
+Compiling takes time. So the loops are small, and each is compiled once for all the
 measures that have the same formula in it.
 """
 
@@ -32,7 +32,6 @@ from simcore.tables.lanes import (
     NOTHING,
     RUN,
     STRIP,
-    Formula,
     copy_run,
     empty_strip,
     prefetch,
@@ -40,10 +39,11 @@ from simcore.tables.lanes import (
     reaching,
     run_writer,
     strip_adder,
-    strip_finisher,
+    strip_at,
+    strip_mapper,
     trailing_zeros,
 )
-from simcore.tables.measures import Measure
+from simcore.tables.measures import Measure, plain
 from simcore.tables.weighted_rows import AHEAD, Postings, Rows
 
 WAITING_TERMS = 128  # computed before they are added to their sums
@@ -129,40 +129,45 @@ def finish_sums(head_totals: np.ndarray, tail_totals: np.ndarray, sums: np.ndarr
     for head in range(len(sums)):
         for tail in range(0, sums.shape[1], STRIP):
             at = head * sums.shape[1] + tail
-            put_strip(sums, at, formula(sums, at, head_totals[head], tail_totals, tail))
+            merits = formula(strip_at(sums, at), head_totals[head], strip_at(tail_totals, tail))
+            put_strip(sums, at, merits)
 
 
-def gather(
-    merits: np.ndarray,
-    first_head: int,
-    first_tail: int,
-    both_ways: bool,
-    floors: np.ndarray,
-    tail_floors: np.ndarray,
-    entries: np.ndarray,
-) -> int:
+class Side(NamedTuple):
+    """The heads or the tails of a matrix of merits."""
+
+    first: int
+    totals: np.ndarray
+    floors: np.ndarray
+
+
+def gather(merits: Any, heads: Side, tails: Side, both_ways: bool, room: Any, entries: Any) -> int:
     """Write the merits that reach a floor to `entries`, and return their number.
 
-    With `both_ways` a head takes only the tails before it, and is also offered to their lists.
+    With `both_ways` a head takes only the tails before it. It is also offered to their lists, with
+    the merits that the measure's `swapped` gives. `room` holds a strip of those.
     """
     found = 0
     for row in range(len(merits)):
-        head = first_head + row
-        floor = floors[head]
-        for strip in range(0, merits.shape[1], STRIP):
-            bits = reaching(merits, row * merits.shape[1] + strip, floor, tail_floors, strip)
+        head, total, floor = heads.first + row, heads.totals[row], heads.floors[row]
+        for start in range(0, merits.shape[1], STRIP):
+            strip = strip_at(merits, row * merits.shape[1] + start)
+            swapped = formula(strip, total, strip_at(tails.totals, start))
+            put_strip(room, 0, swapped)
+            bits = reaching(strip, floor) | reaching(swapped, strip_at(tails.floors, start))
             while bits:
-                column = strip + trailing_zeros(bits)
+                lane = trailing_zeros(bits)
                 bits &= bits - 1  # This clears the bit that was just found.
-                tail, merit = first_tail + column, merits[u64(row), u64(column)]
+                column, tail = u64(start + lane), tails.first + start + lane
                 if both_ways and tail > head:
                     break
+                # An entry is always written, and kept by counting it. A branch would be slower.
                 entry = entries[u64(found)]
-                entry.head, entry.tail, entry.merit = head, tail, merit
-                found += merit >= floor
+                entry.head, entry.tail, entry.merit = head, tail, merits[u64(row), column]
+                found += entry.merit >= floor
                 entry = entries[u64(found)]
-                entry.head, entry.tail, entry.merit = tail, head, merit
-                found += merit >= tail_floors[u64(column)]
+                entry.head, entry.tail, entry.merit = tail, head, room[u64(lane)]
+                found += entry.merit >= tails.floors[column]
     return found
 
 
@@ -176,10 +181,14 @@ class Loops(NamedTuple):
 @cache
 def compiled_loops(measure: Measure, has_negatives: bool) -> Loops:
     """Return the loops with a measure's formulas in them."""
-    term, finish = measure.term, measure.finish
+    term, finish, swapped = measure.term, measure.finish, measure.swapped or plain
 
     def term_if_shared(x: Any, y: Any, gx: Any, gy: Any) -> Any:
         return np.where(y != 0, term(x, y, gx, gy), NOTHING)
+
+    def merit(s: Any, a: Any, b: Any) -> Any:
+        # Adding 0 keeps LLVM from writing only the lanes that change, which is slow.
+        return np.where(s.is_something(), measure.sign * finish(s, a, b) + 0.0, -np.inf)
 
     # A tail that lacks a wide attribute has `NOTHING` there, and its term must be `NOTHING` too.
     wide_term = term if measure.keeps_zero and not has_negatives else term_if_shared
@@ -189,16 +198,16 @@ def compiled_loops(measure: Measure, has_negatives: bool) -> Loops:
         _compiled(
             finish_sums,
             f"{finish.__name__}_{measure.sign < 0}",
-            strip_finisher(finish, measure.sign),
+            strip_mapper(merit),
         ),
-        _compiled(gather, "all", None),
+        _compiled(gather, swapped.__name__, strip_mapper(swapped)),
     )
 
 
 _copies: dict[str, Any] = {}
 
 
-def _compiled(loop: Any, variant: str, formula: Formula | None) -> Any:
+def _compiled(loop: Any, variant: str, formula: Any) -> Any:
     """Return the copy of a loop that has this formula in it. It is compiled at its first call."""
     # numba caches compiled code under the function's name, and notices edits only in this file.
     # So each copy's name holds its variant, and a checksum of the other files that go into it.

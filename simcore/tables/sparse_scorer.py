@@ -10,7 +10,7 @@ from simcore.tables.filling import BLOCK, Floors, Tile
 from simcore.tables.heaps import ENTRY
 from simcore.tables.lanes import STRIP
 from simcore.tables.measures import Measure
-from simcore.tables.scoring_loops import compiled_loops, narrow_room
+from simcore.tables.scoring_loops import Side, compiled_loops, narrow_room
 from simcore.tables.weighted_rows import Block, WeightedRows, aligned, weighted_rows
 
 # Past this many terms, those with a logarithm are computed in float32, and still summed in float64.
@@ -31,8 +31,15 @@ class SparseScorer(NamedTuple):
     has_negatives: bool
 
     @property
-    def symmetric(self) -> bool:
-        return self.measure.symmetric
+    def scores_both_ways(self) -> bool:
+        return self.measure.swapped is not None
+
+    @property
+    def costs(self) -> np.ndarray:
+        """A word takes time for each of its cells, and also some without any."""
+        wide, narrow = self.rows.wide, self.rows.narrow
+        cells = wide.ends - wide.starts + narrow.ends - narrow.starts
+        return cells + cells.mean() / 2 + 1
 
     def entries(self, tile: Tile, floors: Floors) -> Iterator[np.ndarray]:
         loops, rows = compiled_loops(self.measure, self.has_negatives), self.rows
@@ -43,7 +50,8 @@ class SparseScorer(NamedTuple):
         room_for_terms = narrow_room(step, most_cells, len(tile.tails))
         room_for_sums = aligned((step * len(block.totals),), float, 0)
         entries = np.empty(2 * len(room_for_sums) + 1, ENTRY)
-        tail_floors = np.full(len(block.totals), np.inf)
+        tails = Side(first_tail, block.totals, np.full(len(block.totals), np.inf))
+        room_for_strip = np.empty(STRIP)
         for heads in tile.parts(step):
             first, last = heads.start, heads.stop
             block.add(tile.last_tail(heads))
@@ -51,13 +59,12 @@ class SparseScorer(NamedTuple):
             sums = room_for_sums[: len(heads) * width].reshape(len(heads), width)
             loops.add_wide(rows.wide, first, last, block.x, block.g, sums)
             loops.add_narrow(rows.narrow, first, last, block.postings, room_for_terms, sums)
-            loops.finish_sums(rows.totals[first:last], block.totals, sums)
+            own = Side(first, rows.totals[first:last], floors.values[first:last])
+            loops.finish_sums(own.totals, tails.totals, sums)
             floors.meet(sums, heads, first_tail)
             if tile.both_ways:
-                tail_floors[: len(tile.tails)] = floors.values[first_tail : tile.tails.stop]
-            found = loops.gather(
-                sums, first, first_tail, tile.both_ways, floors.values, tail_floors, entries
-            )
+                tails.floors[: len(tile.tails)] = floors.values[first_tail : tile.tails.stop]
+            found = loops.gather(sums, own, tails, tile.both_ways, room_for_strip, entries)
             # NumPy copies plain numbers several times as fast as records.
             yield entries[:found].view(np.int64).copy().view(ENTRY)
 
