@@ -14,7 +14,7 @@ from simcore.threads import ahead, in_threads
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # to wait while a cluster has no worker
 MOST_ATTEMPTS = 4
-_WORKERS_DIED = "Several workers died on one task. Give them more memory."
+_WORKERS_DIED = "Several workers stopped while doing the same task. Give them more memory."
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # the numbers of two settings in glibc's malloc.h
 
 

@@ -54,7 +54,9 @@ def find_files(paths: Paths, exclude: Iterable[str]) -> CorpusFiles:
         files = [file for file in files if file not in hits]
         left_out += sorted(hits)
     if not files:
-        raise HeadtailError("No corpus file is left to read. They end in .conllu, .vrt or .txt.")
+        raise HeadtailError(
+            "There is no corpus file to read. Its name must end in .conllu, .vrt or .txt."
+        )
     files, repeated = _without_repeats(files)
     return CorpusFiles(_distinct_names(files), left_out, repeated)
 

@@ -217,7 +217,8 @@ def _require_words(census: _Census, recipe: CountRecipe, frequency: np.ndarray) 
         raise HeadtailError(
             f"No token is tagged {wanted}. "
             + (
-                f"The commonest tags are {tags}: name yours (--word-tags, --attribute-tags)."
+                f"The commonest tags are {tags}: name the tags to count "
+                "(--word-tags, --attribute-tags)."
                 if tags
                 else "The corpus has no tags: use the sentence or window context, without tags."
             )

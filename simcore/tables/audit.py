@@ -1,4 +1,4 @@
-"""The thesis's first look at a table: random words of like frequency, with their closest ones."""
+"""Piitulainen's first look at a table: random words of similar frequency, with their neighbours."""
 
 from typing import NamedTuple
 

@@ -164,7 +164,7 @@ def _distinct_pairs(rows: Rows, row_of: dict[str, int], n_words: int) -> pl.Data
     rows.frame = rows.frame.with_columns(pair=head * n_words + tail)
     if rows.frame["pair"].n_unique() < len(rows.frame):
         differs = pl.col("score") != pl.col("score").first().over("pair")
-        rows.forbid(differs, "{head} and {tail} stand above with another score.")
+        rows.forbid(differs, "{head} and {tail} are on an earlier line with another score.")
         rows.refuse_if_wrong()
     pairs = rows.frame.unique("pair", keep="first", maintain_order=True).filter(head != tail)
     if pairs.is_empty():

@@ -13,9 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 STRIP = 32  # sums that stay in the processor's registers together
@@ -35,6 +34,7 @@ _LOG2_DOUBLE = (
 _LOG2_SINGLE = (2.88539042196183, 0.9615889466945785, 0.5957596068861494)
 
 Formula = Callable[..., Any]
+intrinsic: Any = extending.intrinsic  # Callers leave out the first argument, `typing`.
 
 
 class Lanes(NDArrayOperatorsMixin):
@@ -116,8 +116,10 @@ class _StripType(types.Type):
 
 
 _STRIP = _StripType("Strip")
-register_model(_StripType)(
-    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(DOUBLE, STRIP))
+extending.register_model(_StripType)(
+    lambda manager, kind: extending.models.PrimitiveModel(
+        manager, kind, ir.VectorType(DOUBLE, STRIP)
+    )
 )
 
 
@@ -175,7 +177,7 @@ def run_writer(term: Formula) -> Any:
     ) -> Any:
         def write(context: Any, builder: Any, signature: Any, given: Any) -> None:
             terms = _terms(context, builder, ys, term, RUN, *given[2:])
-            _store(context, builder, out, *given[:2], terms.value)
+            _store(context, builder, out, given[0], given[1], terms.value)
 
         return types.void(out, types.intp, x, gx, ys, gys, types.intp), write
 
@@ -206,8 +208,8 @@ def copy_run(typing: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
     """Copy `RUN` values from `source[at:]` to `target[to:]`."""
 
     def write(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        run = _load(context, builder, source, *given[2:], RUN)
-        _store(context, builder, target, *given[:2], run.value)
+        run = _load(context, builder, source, given[2], given[3], RUN)
+        _store(context, builder, target, given[0], given[1], run.value)
 
     return types.void(target, types.intp, source, types.intp), write
 
@@ -217,7 +219,7 @@ def strip_at(typing: Any, values: Any, at: Any) -> Any:
     """Return the strip of `values` from `at` on."""
 
     def write(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return _load(context, builder, values, *given, STRIP).value
+        return _load(context, builder, values, given[0], given[1], STRIP).value
 
     return _STRIP(values, types.intp), write
 

@@ -39,5 +39,6 @@ def warning_if_too_small(table: Table) -> str | None:
         return None
     return (
         f"The corpus is too small to trust: a word shares a median of {median:g} attributes with "
-        f"its top {MAX_RANK} tails, and under {TRUSTED_NSHARED} the lists rest on chance and ties."
+        f"its top {MAX_RANK} tails. With fewer than {TRUSTED_NSHARED}, the order of a list is "
+        "mostly chance."
     )

@@ -46,7 +46,8 @@ from simcore.tables.lanes import (
 from simcore.tables.measures import Measure, plain
 from simcore.tables.weighted_rows import AHEAD, Postings, Rows
 
-WAITING_TERMS = 128  # computed before they are added to their sums
+WAITING_TERMS = 128  # So many terms are computed before they are added to their sums.
+# A head's cell, with the bounds of its attribute's posting list.
 _LIST = np.dtype([("cell", np.uint64), ("start", np.uint32), ("end", np.uint32)], align=True)
 u64 = np.uint64  # An unsigned index spares numba a test for a negative one.
 
@@ -78,7 +79,7 @@ def add_narrow(rows: Rows, first: int, last: int, postings: Postings, room: Any,
     starts, ends, ids, x, g = rows
     bounds, tails, ys, gys = postings
     lists, last_lists, terms, places = room
-    found = 0
+    found = 0  # `last_lists` will say how many lists had been found by the end of each head.
     for head in range(first, last):
         for cell in range(u64(starts[head]), u64(ends[head])):
             prefetch(bounds, 2 * np.int64(ids[cell + u64(AHEAD)]))
@@ -90,7 +91,7 @@ def add_narrow(rows: Rows, first: int, last: int, postings: Postings, room: Any,
         last_lists[head - first] = found
     done = u64(0)
     for row in range(u64(last - first)):
-        waiting = 0
+        waiting = np.int64(0)
         for k in range(done, last_lists[row]):
             # Posting lists lie far apart in memory, so they are asked for in advance.
             soon = lists[k + u64(AHEAD)].start
@@ -101,19 +102,19 @@ def add_narrow(rows: Rows, first: int, last: int, postings: Postings, room: Any,
                 prefetch(gys, soon + step)
             at, end = np.int64(lists[k].start), np.int64(lists[k].end)
             p, gp = x[lists[k].cell], g[lists[k].cell]
-            to = waiting - at
+            shift = waiting - at  # from a place in the list to the place of its term
             waiting += end - at
             while True:
                 # Terms past the list's end are overwritten by the next list's.
-                formula(terms, to + at, p, gp, ys, gys, at)
-                copy_run(places, to + at, tails, at)
+                formula(terms, at + shift, p, gp, ys, gys, at)
+                copy_run(places, at + shift, tails, at)
                 at += RUN
                 if at >= end:
                     break
             if waiting > WAITING_TERMS or k + u64(1) == last_lists[row]:
                 for term in range(u64(waiting)):
                     sums[row, places[term]] += terms[term]
-                waiting = 0
+                waiting = np.int64(0)
         done = last_lists[row]
 
 

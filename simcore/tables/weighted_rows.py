@@ -13,7 +13,7 @@ from simcore.tables.weights import Cells
 from simcore.threads import in_threads
 
 PART_CELLS = 50_000  # weighed at a time, so that NumPy's temporaries stay in the cache
-AHEAD = 16  # How many steps in advance a loop asks for memory that lies far apart.
+AHEAD = 16  # A loop asks for memory that lies far apart so many steps in advance.
 u64 = np.uint64  # An unsigned index spares numba a test for a negative one.
 
 
@@ -64,14 +64,13 @@ def weighted_rows(
 ) -> WeightedRows:
     """Weigh the rows in `order`. An attribute is wide if `wide_from` words have it."""
     # The commonest attributes get the first numbers, which keeps them together in the cache.
-    words = counts.attribute_words
-    shared = np.flatnonzero(words > 1)
-    size_classes = np.where(words[shared] >= wide_from, 100, np.frexp(words[shared])[1])
-    numbers = np.full(len(words), -1, np.int32)
-    numbers[shared[np.argsort(-size_classes.astype(np.int8), kind="stable")]] = np.arange(
-        len(shared)
-    )
-    n_wide = int(np.count_nonzero(size_classes == 100))
+    # The logarithm is enough for that, and is quick to sort by.
+    shared = np.flatnonzero(counts.attribute_words > 1)
+    sizes = counts.attribute_words[shared]
+    rarity = np.where(sizes >= wide_from, -100, -np.frexp(sizes)[1]).astype(np.int8)
+    numbers = np.full(len(counts.attribute_words), -1, np.int32)
+    numbers[shared[np.argsort(rarity, kind="stable")]] = np.arange(len(shared))
+    n_wide = int(np.count_nonzero(sizes >= wide_from))
 
     # A row's wide cells fill its room from the start, and its narrow cells from the end.
     lengths = np.diff(counts.matrix.indptr)[order].astype(np.int64)
@@ -136,6 +135,7 @@ def _fill_rows(
     x: np.ndarray,
     g: np.ndarray,
 ) -> None:
+    """Copy the cells of some words into their rows. An attribute of one word has the id -1."""
     offset = wide.starts[first]
     for word in range(first, last):
         low, high = wide.starts[word], narrow_starts[word]
@@ -176,11 +176,12 @@ def _add_tails(
 ) -> None:
     bounds, tails, x, g = postings
     for word in range(start, end):
-        strip, lane = u64((word - first) // STRIP), u64((word - first) % STRIP)
+        strip, lane = divmod(u64(word - first), u64(wide_x.shape[2]))
         for cell in range(u64(wide.starts[word]), u64(wide.ends[word])):
             wide_g[strip, wide.ids[cell], lane] = wide.g[cell]
             wide_x[strip, wide.ids[cell], lane] = wide.x[cell]
         for cell in range(u64(narrow.starts[word]), u64(narrow.ends[word])):
+            # The lists lie far apart in memory, so the next ones are asked for in advance.
             prefetch(bounds, 2 * np.int64(narrow.ids[cell + u64(AHEAD)]))
             soon = bounds[narrow.ids[cell + u64(AHEAD // 2)], 1]
             prefetch(tails, soon)
