@@ -146,7 +146,8 @@ def columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     table = Table(box=None, pad_edge=False)
     for k, title in enumerate(header):
         is_text = any(isinstance(row[k], str) for row in rows)
-        table.add_column(Text(title), justify="left" if is_text else "right")
+        # A gloss in brackets goes under the name, to keep the table narrow.
+        table.add_column(Text(title.replace(" (", "\n(")), justify="left" if is_text else "right")
     for row in rows:
         table.add_row(*(Text(_shown(value)) for value in row))
     # No line is wrapped or cut short, so that a link can be copied and a script can read the rows.

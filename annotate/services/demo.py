@@ -39,8 +39,9 @@ def prepare(*, owner: User, progress: Progress = silent) -> None:
     ).study
     if not finished.runs.exists():
         training.retrain(study=finished, progress=progress)
-    if not Study.objects.filter(name=FRESH).exists():
-        sampling.sample(owner=owner, name=FRESH, table=table, seed=1)
     if not Study.objects.filter(name=COMPARISON).exists():
         sampling.sample(owner=owner, name=COMPARISON, table=table, others=[second], seed=2)
+    # This one comes last, because the home page offers the newest study for labelling.
+    if not Study.objects.filter(name=FRESH).exists():
+        sampling.sample(owner=owner, name=FRESH, table=table, seed=1)
     ready.touch()
