@@ -29,7 +29,8 @@ from simcore.tables.heaps import (
 from simcore.threads import in_threads
 
 BLOCK = 2048  # tails in a tile
-MOST_HEADS = 8192  # in a tile, on average
+# A tile has about so many heads. Long lists make more entries wait in memory, and so get fewer.
+MOST_HEADS, LEAST_HEADS, HEADS_TIMES_TOP = 8192, 512, 1_000_000
 CHANCE_OF_SECOND_PASS = 1e-3
 MOST_ENTRIES = 2_000_000  # Ties can pass any floor, so a tile thins out more entries than these.
 
@@ -101,8 +102,10 @@ def filled_lists(
 ) -> Lists:
     """Return each word's list, best first. `spelling` is each word's place in code point order."""
     n_words = len(spelling)
+    if n_words < 2:
+        return empty_lists(n_words, top)
     with pool_of(partial(_score_tile, scorer, spelling, top), threads, scheduler) as pool:
-        rounds = _rounds(scorer.costs, scorer.scores_both_ways, pool.threads)
+        rounds = _rounds(scorer.costs, scorer.scores_both_ways, top, pool.threads)
         for place in (_likely_place(n_words, top), top):
             lists = empty_lists(n_words, top)
             _fill(lists, spelling, Floors(lists.floors, place), rounds, pool, progress)
@@ -149,16 +152,16 @@ def _score_tile(
     return by_head(found, len(spelling)), floors.values[tile.heads.start : tile.heads.stop]
 
 
-def _rounds(costs: np.ndarray, both_ways: bool, threads: int) -> list[list[Tile]]:
+def _rounds(costs: np.ndarray, both_ways: bool, top: int, threads: int) -> list[list[Tile]]:
     """Plan the tiles. Each round needs the floors that the round before it has started."""
-    words = range(len(costs))
+    words, size = range(len(costs)), min(MOST_HEADS, max(LEAST_HEADS, HEADS_TIMES_TOP // top))
     sample, *blocks = (words[first : first + BLOCK] for first in words[::BLOCK])
 
     def cost(some: range) -> int:
         return int(costs[some.start : some.stop].sum())
 
     def tiles(heads: range, tails: range, both_ways: bool, least: int) -> list[Tile]:
-        parts = _split(heads, costs, max(least, -(-len(heads) // MOST_HEADS)))
+        parts = _split(heads, costs, max(least, -(-len(heads) // size)))
         return [Tile(part, tails, both_ways, cost(part) * cost(tails)) for part in parts]
 
     rest = []

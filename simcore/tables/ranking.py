@@ -86,8 +86,6 @@ def rank(
             f"{n_words:,} lists of {top:,} are past the limit of {MOST_ENTRIES:,} entries. "
             "Ask for shorter lists."
         )
-    width = max(min(top, n_words - 1), 1)
-    tails, scores = np.full((n_words, width), -1, np.int32), np.full((n_words, width), np.nan)
     progress("Weighting the counts" if empty.measure else "Preparing the vectors", 0)
     scorer: Scorer
     if empty.vectors:
@@ -95,19 +93,20 @@ def rank(
     else:
         assert empty.counts and empty.measure
         order, scorer = count_scorer(empty.counts, empty.measure, empty.recipe["weight"], threads)
-    if len(order) > 1:
-        by_spelling = code_point_order(empty.words)
-        spelling = places(by_spelling)[order]
-        # Each of our threads multiplies its own vectors, so the BLAS must not start more.
-        with threadpool_limits(1, "blas") if empty.vectors else nullcontext():
-            lists = filled_lists(scorer, spelling, width, threads, scheduler, progress)
-        del scorer  # Its memory is free before the table's is written.
-        # The lists number tails in code point order. The appended -1 leaves an empty place empty.
-        tails[order] = np.append(by_spelling, np.int32(-1)).take(lists.tails)
-        merits = lists.merits
-        merits *= -1.0 if empty.recipe["smaller_is_better"] else 1.0
-        merits += 0.0  # This turns −0.0 into 0.0.
-        merits[lists.tails < 0] = np.nan
-        scores[order] = merits
+    width, by_spelling = max(min(top, n_words - 1), 1), code_point_order(empty.words)
+    spelling = places(by_spelling)[order]
+    # Each of our threads multiplies its own vectors, so the BLAS must not start more.
+    with threadpool_limits(1, "blas") if empty.vectors else nullcontext():
+        lists = filled_lists(scorer, spelling, width, threads, scheduler, progress)
+    del scorer  # This frees its memory for the table.
+
+    tails, scores = np.full((n_words, width), -1, np.int32), np.full((n_words, width), np.nan)
+    # The lists number tails in code point order. The appended -1 leaves an empty place empty.
+    tails[order] = np.append(by_spelling, np.int32(-1))[lists.tails]
+    merits = lists.merits
+    merits *= -1.0 if empty.recipe["smaller_is_better"] else 1.0
+    merits += 0.0  # This turns −0.0 into 0.0.
+    merits[lists.tails < 0] = np.nan
+    scores[order] = merits
     recipe = empty.recipe | {"top": top}
     return Table(empty.words, tails, scores, recipe, empty.counts, vectors=empty.vectors)

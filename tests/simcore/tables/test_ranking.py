@@ -208,6 +208,10 @@ def test_threads_change_nothing(measure, sweep):
         assert np.array_equal(table.scores, one.scores, equal_nan=True)
 
 
+def test_counts_without_words_give_an_empty_table():
+    assert rank(Counts(np.zeros((0, 3)), [], list("abc"))).sizes["pairs"] == 0
+
+
 def test_default_weights_follow_the_family():
     defaults = {
         name: MEASURES[name].weight_name(None) for name in ("skew", "dice", "cosine", "lin")
