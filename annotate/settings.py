@@ -54,7 +54,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "annotate.server.content_policy.add_content_policy",
     "annotate.views.errors.RefusalMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -159,14 +159,6 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 CSRF_FAILURE_VIEW = "annotate.views.errors.stale_form"
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        **dict.fromkeys(("default-src", "base-uri", "frame-ancestors"), ["'none'"]),
-        **dict.fromkeys(
-            ("script-src", "style-src", "img-src", "connect-src", "form-action"), ["'self'"]
-        ),
-    }
-}
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 LOGGING = {

@@ -2,13 +2,14 @@
 
 import json
 
-from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import Resolver404, resolve, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
+
+from annotate.server import content_policy
 
 
 @login_not_required
@@ -36,9 +37,10 @@ def openapi(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
-@csp_update({"img-src": ["data:"]})  # for the icons in the page's style sheet
 def docs(request: HttpRequest) -> HttpResponse:
     """Show django-ninja's own page. Our settings make it load its files from this server."""
     settings = {"url": reverse("api_schema"), "deepLinking": True, "validatorUrl": None}
     context = {"api": {"title": "Headtail's API"}, "swagger_settings": json.dumps(settings)}
-    return render(request, "ninja/swagger.html", context)
+    page = render(request, "ninja/swagger.html", context)
+    page[content_policy.HEADER] = content_policy.POLICY_WITH_INLINE_IMAGES  # for its icons
+    return page

@@ -26,6 +26,7 @@ from simcore.studies.questions import N_
 
 # Prolific's name comes first; the others are Mechanical Turk's and a plain one.
 PARTICIPANT = ("prolific_pid", "workerid", "participant")
+_QUICK_JSON = {"check_circular": False, "separators": (",", ":")}
 
 
 def _dead_link(request: HttpRequest) -> HttpResponse:
@@ -129,7 +130,9 @@ def exchange_view(request: HttpRequest, name: str) -> HttpResponse:
             # The answers are not refused, so that they wait in the browser for the next sign-in.
             return _turned_away(request, "signed_out", N_("Sign in again to go on labelling."), [])
         if reply := exchange(study_id=owner.study_id, key=key, **asked):
-            return JsonResponse(reply, headers={"Cache-Control": "no-store"})
+            return JsonResponse(
+                reply, json_dumps_params=_QUICK_JSON, headers={"Cache-Control": "no-store"}
+            )
     if annotator_session.was_deleted(request, key):
         reason = N_("The study has been deleted.")
         return _turned_away(request, "deleted", reason, asked["judgments"])

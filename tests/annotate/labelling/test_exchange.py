@@ -44,6 +44,14 @@ def test_an_answer_is_saved_and_the_hand_is_refilled_oldest_first(client, pairs)
     )
 
 
+def test_a_reply_has_the_security_headers_and_is_not_cached(client, pairs):
+    reply = post(client, want=5)
+
+    assert "default-src 'none'" in reply["Content-Security-Policy"]
+    assert (reply["X-Frame-Options"], reply["X-Content-Type-Options"]) == ("DENY", "nosniff")
+    assert reply["Cache-Control"] == "no-store"
+
+
 def test_annotators_get_words_and_nothing_else(client, pairs):
     assert {key for pair in pairs for key in pair} == {"id", "head", "tail"}
 
