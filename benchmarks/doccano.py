@@ -54,7 +54,7 @@ def annotators(python: Path, number: int, pairs: int) -> Iterator[Callable[[bool
             "DATABASE_URL": f"sqlite:///{home}/db.sqlite3",
             "DOCCANO_HOME": home,
         }
-        prepare = [python, "manage.py", "shell", "-c", _PROJECT % (number, pairs)]
+        prepare = [str(python), "manage.py", "shell", "-c", _PROJECT % (number, pairs)]
         said = subprocess.check_output(prepare, cwd=backend, env=environment, text=True)
         serve = [
             "-m",
