@@ -8,9 +8,10 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotate.forms.fields import FilesField, Form, NameField, RowsField, field_for
-from annotate.models import Gold, Sweep, Table
+from annotate.models import Gold, Job, Sweep, Table
 from annotate.options.common import Reading
 from annotate.options.evaluation import Evaluate, Grid
+from annotate.services.evaluation import sweeps
 from simcore.errors import HeadtailError
 from simcore.evaluation import lexicons
 from simcore.evaluation.kinds import WORDNET, FileKind
@@ -73,11 +74,25 @@ class SweepForm(EvaluateForm):
     name = NameField(Sweep)
     options = options_of(Evaluate, Grid)
     field_order = ["name", "counts", "tables"]
+    reopened_job: Job | None = None
+    stopped: Sweep | None = None
+
+    def full_clean(self) -> None:
+        """A form that is opened again may replace the sweep that it had started."""
+        name: Any = self.fields["name"]
+        if self.reopened_job and (stopped := sweeps.left_unfinished_by(self.reopened_job)):
+            self.stopped = name.replaceable = stopped
+            name.help_text = (
+                f"If you keep the name {stopped}, the stopped sweep and its scores are replaced. "
+                "If you choose another name, you can still resume it."
+            )
+        super().full_clean()
 
     def clean(self) -> dict[str, Any]:
         inputs = self.chosen("counts", "tables") + super().clean()["standards"]
         rows = ("counts", "tables", "golds", "studies")
-        return {k: v for k, v in self.cleaned_data.items() if k not in rows} | {"inputs": inputs}
+        given = {k: v for k, v in self.cleaned_data.items() if k not in rows}
+        return given | {"inputs": inputs, "stopped": self.stopped}
 
 
 class CompareForm(Form):

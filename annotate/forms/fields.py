@@ -15,6 +15,7 @@ from annotate.models import Gold
 from annotate.models.work import Work
 from simcore.errors import HeadtailError
 from simcore.options import Option
+from simcore.words import normal
 
 MOST_LINE = 500  # characters in a field of one line
 
@@ -123,6 +124,7 @@ class NameField(forms.CharField):
     """The name of something new. Some kinds of work need only be unique for their `owner`."""
 
     owner: User | None = None
+    replaceable: Work | None = None  # Its name may be used, though it is taken.
 
     def __init__(self, model: type[Work]) -> None:
         advice = "Use letters, digits, dots, hyphens and underscores, but no spaces."
@@ -130,8 +132,11 @@ class NameField(forms.CharField):
         self.model = model
 
     def clean(self, value: Any) -> str:
+        name = normal(super().clean(value))
+        if self.replaceable and name == self.replaceable.name:
+            return name
         with as_form_error():
-            return self.model.free_name(super().clean(value), self.owner)
+            return self.model.free_name(name, self.owner)
 
 
 class _Refusal(forms.ValidationError):

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -109,9 +110,18 @@ def using(work: Work) -> list[Sweep]:
     return [sweep for sweep in named if work in surviving_inputs(sweep).values()]
 
 
-def start(*, owner: User, **planned: Any) -> Job:
-    with transaction.atomic():  # If the job cannot be queued, the name must stay free.
-        return resume(plan(owner=owner, **planned))
+def start(*, owner: User, name: str, stopped: Sweep | None = None, **planned: Any) -> Job:
+    """If the new sweep has the name of the `stopped` one, it replaces that one."""
+    replaced = stopped if stopped and stopped.name == name else None
+    # If the job cannot be queued, the name must stay free, and the stopped sweep must stay.
+    with changing_folder(replaced) if replaced else nullcontext(), transaction.atomic():
+        if replaced:
+            Sweep.objects.filter(pk=replaced.pk, finished=None).delete()
+        return resume(plan(owner=owner, name=name, **planned))
+
+
+def left_unfinished_by(job: Job) -> Sweep | None:
+    return Sweep.objects.filter(pk=job.arguments["sweep"]["row"][1], finished=None).first()
 
 
 def resume(sweep: Sweep) -> Job:
