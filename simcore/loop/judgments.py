@@ -98,16 +98,30 @@ def _path_of(name: str, source: FrameOrFile) -> Iterator[Path]:
     if isinstance(source, pl.DataFrame):
         source.write_parquet(file := io.BytesIO())
         content = file.getvalue()
-    elif hasattr(source, "to_json"):
-        # Unlike Parquet, JSON takes a pandas column that mixes texts and numbers.
-        lines = source.to_json(orient="records", lines=True, date_format="iso", double_precision=15)
-        content = lines.encode()
+    elif hasattr(source, "to_json") and hasattr(source, "columns"):
+        content = _json_lines(name, source)
     else:
         raise HeadtailError(
             f"Give the {name} as a pandas or polars DataFrame, or as a file's path."
         )
     with as_file(name, content) as path:
         yield path
+
+
+def _json_lines(name: str, frame: "pd.DataFrame") -> bytes:
+    """Unlike Parquet, JSON takes a pandas column that mixes texts and numbers."""
+    # After `pivot` or `groupby`, Head and Tail are in the index.
+    if levels := [level for level in frame.index.names if level and level not in frame.columns]:
+        frame = frame.reset_index(levels)
+    if frame.columns.nlevels > 1 or frame.columns.has_duplicates:
+        raise HeadtailError(f"{name}: each column needs one name, which no other column has.")
+    lines = frame.to_json(orient="records", lines=True, date_format="iso", double_precision=15)
+    return lines.encode()
+
+
+def require_study(study: object) -> None:
+    if not isinstance(study, Records):
+        raise HeadtailError("Read the judgments with `read_judgments` first, and give its result.")
 
 
 def measure_agreement(study: Records, seed: int = 0) -> AgreementReport:
@@ -136,6 +150,7 @@ def measure_agreement(study: Records, seed: int = 0) -> AgreementReport:
     >>> round(found.sense.alpha, 2), found.sense.pairs
     (0.44, 3)
     """
+    require_study(study)
     return report(study.judgments, seed, study.question)
 
 
@@ -163,4 +178,5 @@ def make_labels(study: Records) -> pl.DataFrame:
     >>> simcore.make_labels(simcore.read_judgments("judgments.csv"))["Tail", "Sense"].rows()
     [('dog', 'good'), ('tax', 'bad')]
     """
+    require_study(study)
     return labels_frame(study)

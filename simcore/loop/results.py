@@ -16,6 +16,7 @@ from simcore.features.from_counts import pair_features
 from simcore.features.providers import Provider, with_sources
 from simcore.features.sources import providers_for
 from simcore.features.spaces import Spaces, prepare
+from simcore.loop.judgments import require_study
 from simcore.precision.result import StudyPrecision
 from simcore.precision.study import Source, study_precision
 from simcore.progress import Progress, silent
@@ -119,6 +120,7 @@ def train_model(
     >>> run.rates.n, run.rates.overall > 0.8
     (20, True)
     """
+    require_study(study)
     first, *others = _by_name(table).values() if table else [None]
     labels = labelled(study).drop_nulls("Sense")
     if first:
@@ -184,6 +186,7 @@ def table_precision(
     >>> low < 5 / 20 < high
     True
     """
+    require_study(study)
     tables, pairs = _by_name(table), study.pairs.filter("Random").select("pair", *WORDS)
     opened, max_rank = list(tables.values()), max_rank or _drawn_rank(study)
     if not max_rank and len(opened) > 1:
