@@ -37,7 +37,10 @@ class RefusalMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
+        response = self.get_response(request)
+        if response.status_code == 405 and request.method == "GET":
+            return _only_a_button(request, response)
+        return response
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         if any(map(_NOT_TEXT.search, _texts(request))):
@@ -51,6 +54,16 @@ class RefusalMiddleware:
         if isinstance(error, OperationalError | OSError | MemoryError):
             return unavailable(request, error)
         return None
+
+
+def _only_a_button(request: HttpRequest, blank: HttpResponse) -> HttpResponse:
+    """Someone who pressed a button while signed out comes to its address after signing in."""
+    if request.path.startswith("/api/") or is_annotators_page(request):
+        return blank
+    cause = "Nothing was changed. Open the page that has the button, and press it again."
+    page = refusal(request, 405, "Please press the button again", cause)
+    page["Allow"] = blank["Allow"]
+    return page
 
 
 def _texts(request: HttpRequest) -> Iterator[str]:

@@ -5,14 +5,20 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from annotate.failures import disk_has_room
 from annotate.forms.refusals import naming_fields
 from annotate.models import Job
 from annotate.services.jobs import queue
+from annotate.views.access import researcher
+from annotate.views.errors import refusal
 
+_GONE = (
+    "You have no job at this address. It may have been discarded, or replaced by a newer job. "
+    "Your jobs are listed on the home page."
+)
 _HEADER_CHOICES = {"True": True, "False": False}
 
 
@@ -20,7 +26,8 @@ def job(request: HttpRequest, key: UUID) -> HttpResponse:
     # Previews load the numeric libraries, which would slow the start of every command.
     from annotate.services.previews import preview_of, set_header
 
-    found = get_object_or_404(Job, pk=key, owner=request.user)
+    if not (found := Job.objects.filter(pk=key, owner=researcher(request)).first()):
+        return refusal(request, 404, "Not found", _GONE)
     if request.method == "POST":
         if "discard" in request.POST:
             queue.discard(found)
