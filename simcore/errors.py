@@ -56,6 +56,11 @@ def quoted(text: str) -> str:
     return f"“{text[:57]}…”" if len(text) > 60 else f"“{text}”"
 
 
+def number_of(count: int, one: str, many: str = "") -> str:
+    """Return "1 pair" or "2 pairs". Give `many` if the plural does not just add an s."""
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
 def cause_of(error: BaseException) -> str | None:
     """Put a failure that a user can mend into words. A fault in the program gives None."""
     if isinstance(error, HeadtailError):

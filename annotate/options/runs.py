@@ -49,7 +49,7 @@ class Predictions(FromRun):
         "How far down each list to go. Pairs below the sampled ranks are marked as not validated.",
         label="Highest rank",
         least=1,
-        unset="as sampled",
+        unset="the highest rank that was sampled",
         group=MORE,
     )
 

@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.forms import refusals
-from annotate.templatetags.glossary import MEANINGS, anchor_of
+from annotate.templatetags.glossary import MEANINGS, WITH_ARTICLE, anchor_of
 from simcore.defaults import THRESHOLD
 from simcore.studies.questions import Question
 from simcore.words import compound_marks, compound_parts
@@ -21,17 +21,22 @@ register = template.Library()
 # What a page calls the settings of a recipe whose keys are not plain words. None hides one.
 _SETTINGS = {
     "cut_from": "Cut from the counts",
+    "extended": "Pairs added later",
     "golds": "Gold standards",
     "max_attributes": "Maximum number of attributes",
+    "max_rank": "Tails per head to draw from",
     "max_words": "Maximum number of words",
     "min_cell": "Minimum count",
     "min_cells": "Minimum counts",
     "min_frequency": "Minimum word frequency",
     "min_row_sum": "Minimum word total",
     "min_row_sums": "Minimum word totals",
+    "names": "Proper names",
     "senses_in_order": None,
     "smaller_is_better": "Smaller scores are better",
+    "test": "Pairs to test on",
     "top": "Tails per head",
+    "train": "Pairs to train on",
     "words_of": "Words taken from the counts",
 }
 
@@ -99,7 +104,8 @@ def term(heading: str, text: str = "") -> SafeString:
 @register.simple_tag
 def explain(*headings: str) -> SafeString:
     """A quiet paragraph that explains each term in a sentence, and links it to the glossary."""
-    sentences = format_html_join(" ", "{} {}", ((term(one), MEANINGS[one]) for one in headings))
+    parts = ((term(one, WITH_ARTICLE.get(one, one)), MEANINGS[one]) for one in headings)
+    sentences = format_html_join(" ", "{} {}", parts)
     return format_html('<p class="terms">{}</p>', sentences)
 
 

@@ -4,7 +4,7 @@ from django.utils.text import slugify
 
 # Each text follows its term, and the two make a whole sentence.
 MEANINGS = {
-    "Head": "is the word whose similar words are listed.",
+    "Head": "is a word whose similar words are listed.",
     "Tail": "is a word on the head's list.",
     "Sense": "says whether a pair is good or bad. It does not mean a word sense.",
     "Ease": "says whether the annotator was sure or unsure.",
@@ -17,6 +17,7 @@ MEANINGS = {
     "Rank": "is the tail's place in the head's list.",
     "Knar": "is the head's place in the tail's list.",
 }
+WITH_ARTICLE = {"Head": "A head", "Tail": "A tail", "Attribute": "An attribute"}
 _RATES = ("Overall", "Expected good", "Expected bad", "Predicted good", "Predicted bad")
 
 

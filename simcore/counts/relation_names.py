@@ -18,17 +18,13 @@ def _roles(labels_by_role: dict[str, str]) -> dict[str, Names]:
 
 
 _MODIFIED = ("modified by", "modifies")
-_COORDINATED = ("and/or a later word", "and/or an earlier word")
-_BY_A_PHRASE = ("modified by a phrase", "in a phrase that modifies")
+_COORDINATED = ("and/or, before", "and/or, after")
+_BY_A_PHRASE = ("modified by the phrase", "phrase modifying")
 
 # Universal Dependencies, with the older labels of Stanford's and spaCy's parsers beside them.
 UNIVERSAL: dict[str, Names] = {
-    **dict.fromkeys(["amod", "advmod"], _MODIFIED),
+    **dict.fromkeys(["amod", "advmod", "compound", "compound:nn", "nn", "compmod"], _MODIFIED),
     **dict.fromkeys(["nmod", "obl", "prep"], _BY_A_PHRASE),
-    **dict.fromkeys(
-        ["compound", "compound:nn", "nn", "compmod"],
-        ("in a compound with the modifier", "in a compound with the main word"),
-    ),
     "conj": _COORDINATED,
     "flat": ("in a name or title, before", "in a name or title, after"),
     "flat:name": ("in a name, before", "in a name, after"),
@@ -126,5 +122,5 @@ def names_of(label: str, known: dict[str, Names]) -> Names:
     if not (rest := ", ".join(parts[size:])):
         return names
     if names == _BY_A_PHRASE:
-        return f"modified by a phrase with “{rest}”", f"in a phrase with “{rest}” that modifies"
+        return f"modified by the {rest}-phrase", f"{rest}-phrase modifying"
     return f"{names[0]} ({rest})", f"{names[1]} ({rest})"

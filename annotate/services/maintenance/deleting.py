@@ -20,7 +20,7 @@ from annotate.services.runs import export_jobs
 from annotate.services.sql import locked_study
 from annotate.services.store import changing_folder
 from annotate.services.studies import stepwise
-from simcore.errors import HeadtailError
+from simcore.errors import HeadtailError, number_of
 from simcore.progress import Progress, silent
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Deleted:
 
 
 def _counted(number: int, one: str, many: str = "") -> list[str]:
-    return [f"{number:,} {one if number == 1 else many or f'{one}s'}"] if number else []
+    return [number_of(number, one, many)] if number else []
 
 
 def loss_of(work: Deletable) -> Loss:
@@ -125,9 +125,9 @@ def _loss_of_stored(work: Stored) -> Loss:
     loss = Loss([f"{filesizeformat(size)} of files"] if size else [])
     if isinstance(work, Counts | Vectors) and (tables := work.tables.select_related("owner")):
         loss.obstacle = (
-            f"“{work}” is still needed by {_counted(len(tables), 'table')[0]}: {_listed(tables)}. "
-            "Ask each table's owner to delete it first, or run `headtail delete table NAME` on the "
-            "server. Deleting a table does not delete its studies."
+            f"“{work}” is still needed by {number_of(len(tables), 'table')}: {_listed(tables)}. "
+            "Each table must be deleted first. Its owner can do that on its page, or with "
+            "`headtail delete table NAME` on the server. This does not delete its studies."
         )
     if isinstance(work, Table) and (studies := _studies_of(work)):
         loss.stays = (

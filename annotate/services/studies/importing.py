@@ -22,7 +22,7 @@ from annotate.services.studies.pairs import check_pair_count, pair_rows, variabl
 from annotate.services.studies.records import judgments_of
 from annotate.services.studies.stored_features import new_features
 from annotate.services.studies.study_settings import change_study
-from simcore.errors import HeadtailError, quoted
+from simcore.errors import HeadtailError, number_of, quoted
 from simcore.files.rows import LINE, Rows
 from simcore.progress import Progress, silent
 from simcore.studies.answers import SKIP, answer_column
@@ -238,19 +238,31 @@ def _exclude(study: Study, names: set[str], file: str) -> None:
 def _report(study: Study, rows: Rows, lines: int, new: Additions, is_new_bundle: bool) -> Imported:
     on_checks = note_on_stored_checks(study)
     notes = (
-        (new.splits_drawn, f"Split was drawn for {new.splits_drawn:,} pairs."),
-        (new.without_variables, f"{new.without_variables:,} pairs have no variables."),
+        (
+            new.splits_drawn,
+            f"The split (training or test) of {number_of(new.splits_drawn, 'pair')} was drawn.",
+        ),
+        (
+            new.without_variables,
+            f"{number_of(new.without_variables, 'pair has', 'pairs have')} no variables.",
+        ),
         (
             new.is_recomputed,
             f"The file's variables differ from those of the table {study.table}. "
             "The table's are used.",
         ),
-        (new.unanswered, f"{new.unanswered:,} rows have no answer, and were skipped."),
+        (
+            new.unanswered,
+            f"{number_of(new.unanswered, 'row has', 'rows have')} no answer, and gave no judgment.",
+        ),
         (
             new.on_control_pairs,
-            f"Skipped {new.on_control_pairs:,} rows on practice and check pairs.",
+            f"Skipped {number_of(new.on_control_pairs, 'row')} on practice and check pairs.",
         ),
-        (new.own_labels, f"Skipped {new.own_labels:,} labels that repeat the study's own answers."),
+        (
+            new.own_labels,
+            f"Skipped {number_of(new.own_labels, 'label')} that the study's own answers give.",
+        ),
         (
             rows.ignored,
             f"Ignored columns: {', '.join(map(quoted, rows.ignored[:10]))}. "

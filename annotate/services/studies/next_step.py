@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from annotate.models import Annotator, PrecisionEstimate, StoredThesaurus, Study
 from simcore.defaults import FEWEST_LABELS
+from simcore.errors import number_of
 from simcore.runs.digest import labels_digest
 from simcore.studies.labels import PairCounts, count_pairs
 
@@ -38,7 +39,7 @@ def next_step(study: Study, pairs: pl.DataFrame) -> NextStep:
     if step := _gathering(study, counts):
         return step
     if counts.tied:
-        ties = _number_of(counts.tied, "tie")
+        ties = number_of(counts.tied, "tie")
         sentence = f"Adjudicate {ties}: a pair has no label while its annotators are evenly split."
         return NextStep(sentence, "Adjudicate the ties", "adjudicate")
     if not counts.labelled:
@@ -58,7 +59,7 @@ def _gathering(study: Study, counts: PairCounts) -> NextStep | None:
     waiting = study.open_pairs if is_awaited else counts.unjudged + counts.short
     if not waiting:
         return None
-    pairs = _number_of(waiting, "pair")
+    pairs = number_of(waiting, "pair")
     if study.state == Study.State.PAUSED:
         return _reopening(f"The study is paused with {pairs} left to judge, so open it to go on.")
     if study.crowd_token:
@@ -150,7 +151,3 @@ def _using_a_model(study: Study, labels: pl.DataFrame) -> NextStep:
         return NextStep(sentence, "Build the thesaurus", "build_thesaurus", is_action=True)
     results = "the labels, the rates and the thesaurus" if is_built else "the labels and the rates"
     return NextStep(f"Everything is up to date, so export {results}.", "Choose files", "exports")
-
-
-def _number_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
