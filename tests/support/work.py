@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -44,10 +45,12 @@ def _seeded_ids_and_dealing(request, monkeypatch):
 
 
 @pytest.fixture
-def owner(db):
+def owner(db, settings):
+    """The first researcher. Their files go with their rows, or every backup would copy them."""
     from annotate.services.accounts import first_researcher
 
-    return first_researcher()
+    yield first_researcher()
+    shutil.rmtree(settings.HOME / "store", ignore_errors=True)
 
 
 @pytest.fixture
