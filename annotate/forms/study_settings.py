@@ -125,7 +125,7 @@ class ControlPairForm(Form):
         super().__init__(**bound)
         choices = [(answer.value, answer.label) for answer in question.answers]
         self.fields["answer"] = forms.ChoiceField(label="Right answer", choices=choices)
-        columns = f"Head, Tail, {question.columns[0]}"
+        columns = f"Head, Tail and {question.columns[0]}"
         self.fields["file"].help_text = f"It needs the columns {columns}. Feedback is optional."
 
     def clean(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ class CorpusForm(Form):
         label="Corpus files",
         allow_empty_file=True,
         help_text="The format can be CoNLL-U, CoNLL-X, vertical text, plain text or word-aligned "
-        "text. The files may be compressed as .gz or .xz.",
+        "text. The files may be compressed as .gz, .xz or .bz2.",
     )
     options = options_of(CountRecipe, Count)
 

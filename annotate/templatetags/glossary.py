@@ -17,7 +17,7 @@ MEANINGS = {
     "Rank": "is the tail's place in the head's list.",
     "Knar": "is the head's place in the tail's list.",
 }
-WITH_ARTICLE = {"Head": "A head", "Tail": "A tail", "Attribute": "An attribute"}
+WITH_ARTICLE = {"Head": "A head", "Tail": "A tail", "Attribute": "An attribute", "Rank": "The rank"}
 _RATES = ("Overall", "Expected good", "Expected bad", "Predicted good", "Predicted bad")
 
 

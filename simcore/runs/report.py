@@ -166,9 +166,10 @@ def more_labels(result: RunResult) -> str:
     if 0.5 not in rates:
         return "Almost surely. There are still too few labels to draw a learning curve."
     gain = rates[1] - rates[0.5]
+    change = f"{gain:+.3f}".replace("-", "−")
     return (
         f"{'Probably' if gain >= CLEAR_GAIN else 'Probably only a little'}. Going from half of the "
-        f"training pairs to all of them changed the overall rate by {gain:+.3f}. The next doubling "
+        f"training pairs to all of them changed the overall rate by {change}. The next doubling "
         "usually brings less."
     )
 

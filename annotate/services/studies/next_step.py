@@ -10,11 +10,12 @@ import polars as pl
 from django.db.models import F, Q
 from django.urls import reverse
 
-from annotate.models import Annotator, PrecisionEstimate, StoredThesaurus, Study
+from annotate.models import Annotator, PrecisionEstimate, Run, StoredThesaurus, Study
 from simcore.defaults import FEWEST_LABELS
 from simcore.errors import number_of
 from simcore.runs.digest import labels_digest
 from simcore.studies.labels import PairCounts, count_pairs
+from simcore.terms import IMPORTED, kind_of
 
 _PAIRS_LOOKED_AT = 500  # to tell whether the labelled pairs have variables
 
@@ -26,9 +27,10 @@ class NextStep:
     view: str  # the name of the address that the button leads to
     is_action: bool = False  # The button acts at once. Otherwise it only opens a page.
     ending: str = ""  # what follows the address
+    other_study: str = ""  # the name of the study that the button leads to, if it is another
 
     def address_in(self, study: Study) -> str:
-        return reverse(self.view, args=[study.name]) + self.ending
+        return reverse(self.view, args=[self.other_study or study.name]) + self.ending
 
 
 def next_step(study: Study, pairs: pl.DataFrame) -> NextStep:
@@ -44,6 +46,10 @@ def next_step(study: Study, pairs: pl.DataFrame) -> NextStep:
         return NextStep(sentence, "Adjudicate the ties", "adjudicate")
     if not counts.labelled:
         return _reopening("The study is closed and has no labels, so open it to gather some.")
+    if run := _checked_run(study):
+        sentence = "Read the precision of the thesaurus that this sample was drawn from."
+        place = {"ending": f"?run={run.number}", "other_study": run.study.name}
+        return NextStep(sentence, "Read the result", "thesaurus", is_action=False, **place)
     labels = pairs.drop_nulls("Sense")
     if study.drawn_from.count() > 1:
         return _comparing(study, labels)
@@ -96,6 +102,16 @@ def _reopening(sentence: str) -> NextStep:
     return NextStep(sentence, "Open the study", "set_state", is_action=True, ending="?state=open")
 
 
+def _checked_run(study: Study) -> Run | None:
+    """If the study is a sample from a run's thesaurus, return that run."""
+    if "checks" not in study.recipe:
+        return None
+    source = study.recipe.get("table", {})
+    runs = Run.objects.filter(study__name=source.get("thesaurus_of"), number=source.get("run"))
+    # A later run belongs to another study that has since taken the name.
+    return runs.filter(created__lte=study.created).only("study", "number").first()
+
+
 def _comparing(study: Study, labels: pl.DataFrame) -> NextStep:
     estimates = PrecisionEstimate.objects.filter(study=study)
     digest = estimates.values_list("labels_digest", flat=True).first()
@@ -143,7 +159,7 @@ def _using_a_model(study: Study, labels: pl.DataFrame) -> NextStep:
         sentence = f"The labels have changed since run {run.number}, so train the models again."
         return NextStep(sentence, "Train again", "retrain", is_action=True)
     is_built = StoredThesaurus.objects.filter(run=run).exists()
-    if study.table_id and not is_built:
+    if study.table_id and not is_built and not _learnt_from_imported_columns(run):
         sentence = (
             f"Build the thesaurus, in which the model of run {run.number} chooses each word's "
             "best neighbours."
@@ -151,3 +167,8 @@ def _using_a_model(study: Study, labels: pl.DataFrame) -> NextStep:
         return NextStep(sentence, "Build the thesaurus", "build_thesaurus", is_action=True)
     results = "the labels, the rates and the thesaurus" if is_built else "the labels and the rates"
     return NextStep(f"Everything is up to date, so export {results}.", "Choose files", "exports")
+
+
+def _learnt_from_imported_columns(run: Run) -> bool:
+    """Only the study's own pairs have such columns, so the model cannot build a thesaurus."""
+    return IMPORTED in map(kind_of, run.report.about[run.report.recommended].variables)
