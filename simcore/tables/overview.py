@@ -38,7 +38,7 @@ def warning_if_too_small(table: Table) -> str | None:
     if median >= TRUSTED_NSHARED:
         return None
     return (
-        f"The corpus is too small to trust: a word shares a median of {median:g} attributes with "
-        f"its top {MAX_RANK} tails. With fewer than {TRUSTED_NSHARED}, the order of a list is "
-        "mostly chance."
+        f"The corpus is too small to trust: the median number of attributes that a word shares "
+        f"with its top {MAX_RANK} tails is {median:g}. With fewer than {TRUSTED_NSHARED}, the "
+        "order of a list is mostly chance."
     )

@@ -19,10 +19,16 @@ def full_training():
 
 @pytest.fixture(autouse=True)
 def _quick_training(request, monkeypatch):
-    """Use a smaller forest and fewer folds, and prepare the toy counts' spaces only once."""
-    if "table" not in request.fixturenames or "full_training" in request.fixturenames:
+    """Use a smaller forest and fewer folds, and prepare the toy counts' spaces only once.
+
+    A bundle's many PDF figures get the kind of font that is quicker to embed.
+    """
+    if not {"db", "transactional_db"} & set(request.fixturenames):
+        return
+    if "toy_table" not in request.fixturenames or "full_training" in request.fixturenames:
         return
     from simcore.features.spaces import prepare
+    from simcore.figures import painting
 
     toy_table = request.getfixturevalue("toy_table")
 
@@ -35,3 +41,4 @@ def _quick_training(request, monkeypatch):
     monkeypatch.setattr("annotate.services.runs.features.prepare", prepared)
     monkeypatch.setattr("simcore.runs.classifiers.TREES", 3)
     monkeypatch.setattr("simcore.runs.validation.FOLDS", 3)
+    monkeypatch.setitem(painting._STYLE, "pdf.fonttype", 3)

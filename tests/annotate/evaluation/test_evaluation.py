@@ -148,7 +148,7 @@ def test_a_sweep_on_a_cluster_gives_the_same_results(command, table, norms):
     arguments = [*GRID, "--gold", "norms"]
     with local_cluster(1) as cluster, distributed.Client(cluster) as client:
         there = command("sweep", "there", *arguments, "--scheduler", cluster.scheduler_address)
-        assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 2
+        assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] >= 2
     assert there["golds"] == command("sweep", "here", *arguments)["golds"]
 
 

@@ -304,7 +304,7 @@ def test_an_annotators_rows_on_check_pairs_are_skipped(load, study):
     done = load("Head,Tail,Sense,Annotator\na,b,good,x\ncat,dog,bad,x\n", study="pilot")
 
     assert stored_judgments() == [("a", "x", "good")]
-    assert "Skipped 1 rows" in done["message"]
+    assert "Skipped 1 row " in done["message"]
 
 
 def test_exported_labels_do_not_bring_back_what_was_taken_away(command, study, owner, tmp_path):
