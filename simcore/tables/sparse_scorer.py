@@ -17,7 +17,7 @@ from simcore.tables.weighted_rows import Block, WeightedRows, aligned, weighted_
 # Smaller jobs keep float64: they are quick anyway, and rounding would break their many exact ties.
 MOST_DOUBLE_LOGARITHMS = 5e8
 # An attribute is wide if this share of the words have it. A dearer term needs a larger share.
-WIDE_SHARE, WIDE_SHARE_WITH_LOGARITHM = 0.12, 0.35
+WIDE_SHARE, WIDE_SHARE_IF_DEAR = 0.12, 0.4
 # Heads in one call of a loop. The sums of a few stay in the cache. But each call reads all the
 # tails' wide attributes, so where those are many, more heads share the reading.
 FEW_HEADS, MANY_HEADS = 64, 256
@@ -80,7 +80,7 @@ def count_scorer(
     rest[:] = rest[np.argsort(-np.diff(counts.matrix.indptr)[rest], kind="stable")]
     terms = np.square(counts.attribute_words, dtype=float).sum() / 2
     is_single = measure.has_logarithm and terms > MOST_DOUBLE_LOGARITHMS
-    share = WIDE_SHARE_WITH_LOGARITHM if measure.has_logarithm else WIDE_SHARE
+    share = WIDE_SHARE if measure.keeps_zero else WIDE_SHARE_IF_DEAR
     wide_from, precision = int(share * len(order)), np.float32 if is_single else np.float64
     rows = weighted_rows(counts, measure, weight, order, wide_from, precision, threads)
     return order, SparseScorer(measure, rows, bool(rows.wide.x.min(initial=0) < 0))

@@ -45,7 +45,7 @@ def test_serve_starts_on_loopback_with_a_link_for_the_first_account(installation
 
     assert started["url"].startswith("http://127.0.0.1:")
     assert "Choose the name and password" in visitor()(started["link"])
-    assert "An annotator needs no account" in visitor()(started["url"])
+    assert "you need no account" in visitor()(started["url"])
     if os.name == "posix":
         assert (installation.home / "secret-key").stat().st_mode & 0o077 == 0
 

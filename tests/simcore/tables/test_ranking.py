@@ -101,7 +101,7 @@ def scores_of_case(case, measure, weight):
 def sweep(request, monkeypatch):
     """Send the attributes through either loop or both, and cut the words into small blocks."""
     monkeypatch.setattr(sparse_scorer, "WIDE_SHARE", request.param)
-    monkeypatch.setattr(sparse_scorer, "WIDE_SHARE_WITH_LOGARITHM", request.param)
+    monkeypatch.setattr(sparse_scorer, "WIDE_SHARE_IF_DEAR", request.param)
     monkeypatch.setattr(sparse_scorer, "BLOCK", 70)
     monkeypatch.setattr(filling, "BLOCK", 70)
 
