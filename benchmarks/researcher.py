@@ -16,7 +16,9 @@ from benchmarks.installation import Installation
 
 POLL_SECONDS = 0.05
 _JSON = {"Content-Type": "application/json"}
-_DOWNLOAD = re.compile(r"\.(csv|tsv|xlsx|jsonl|parquet|tex|pdf|zip|json)\b|^/(static|jobs|join)/")
+_DOWNLOAD = re.compile(
+    r"\.(csv|tsv|xlsx|jsonl|parquet|tex|pdf|zip|json|vec)\b|^/(static|jobs|join)/"
+)
 
 
 class Researcher:
