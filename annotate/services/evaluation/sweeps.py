@@ -135,10 +135,8 @@ def resume(sweep: Sweep) -> Job:
 
 def discard_stopped_jobs(sweep: Sweep) -> None:
     """Once a sweep is resumed, it must no longer be listed as cancelled or failed."""
-    for job in Job.objects.filter(
-        task=Job.Task.SWEEP, state__in=[Job.State.CANCELLED, Job.State.FAILED]
-    ):
-        if job.arguments["sweep"]["row"] == [sweep._meta.label, sweep.pk]:
+    for job in queue.using(sweep, [Job.State.CANCELLED, Job.State.FAILED]):
+        if job.task == Job.Task.SWEEP:
             queue.discard(job)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -94,16 +94,16 @@ def arguments_of(job: Job) -> dict[str, Any]:
     return {name: unpacked(value) for name, value in job.arguments.items()}
 
 
-def using(row: models.Model) -> list[Job]:
-    """The waiting and running jobs that have this row among their arguments."""
+def using(row: models.Model, states: Sequence[Job.State] = Job.ACTIVE) -> list[Job]:
+    """Return the jobs that name a row in their arguments. By default, only the active ones."""
 
     def names_row(value: Any) -> bool:
         if isinstance(value, list):
             return any(map(names_row, value))
         return value.get("row") == [row._meta.label, row.pk]
 
-    active = Job.objects.filter(state__in=Job.ACTIVE)
-    return [job for job in active if names_row(list(job.arguments.values()))]
+    jobs = Job.objects.filter(state__in=states)
+    return [job for job in jobs if names_row(list(job.arguments.values()))]
 
 
 def cancel(job: Job) -> None:
